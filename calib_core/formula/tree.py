@@ -1,0 +1,63 @@
+"""The tree that a typed formula becomes. It is data: nothing in it can be executed."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from typing import Literal
+
+
+@dataclass(frozen=True)
+class Number:
+    value: float
+
+
+@dataclass(frozen=True)
+class Variable:
+    """The margin a = y·t, the label y (−1 or +1) or the score t."""
+
+    name: Literal["a", "y", "t"]
+
+
+@dataclass(frozen=True)
+class Parameter:
+    name: str
+
+
+@dataclass(frozen=True)
+class Call:
+    op: str
+    args: tuple[Node, ...]
+
+
+Node = Number | Variable | Parameter | Call
+
+# A comparison is the number 1 or 0, and any nonzero number is true. sign(0) is −1.
+COMPARISONS = ("lt", "le", "gt", "ge", "eq", "ne")
+ARITY: dict[str, int] = {
+    **dict.fromkeys(("neg", "abs", "sign", "not", "floor", "ceil", "sqrt"), 1),
+    **dict.fromkeys(("exp", "expm1", "log", "log1p", "log2", "log10", "sigmoid", "softplus"), 1),
+    **dict.fromkeys(("sin", "cos", "atan", "sinh", "cosh", "tanh", "asinh", "erf", "erfc"), 1),
+    **dict.fromkeys(("add", "sub", "mul", "div", "pow", "max", "min", "and", "or"), 2),
+    **dict.fromkeys(COMPARISONS, 2),
+    "where": 3,
+}
+
+
+def call(op: str, *args: Node) -> Call:
+    return Call(op, args)
+
+
+def walk(node: Node) -> Iterator[Node]:
+    """Every node of the tree, parents first."""
+    yield node
+    if isinstance(node, Call):
+        for arg in node.args:
+            yield from walk(arg)
+
+
+def substitute(node: Node, leaf: Callable[[Node], Node]) -> Node:
+    """The tree with each leaf replaced by `leaf(it)`."""
+    if isinstance(node, Call):
+        return Call(node.op, tuple(substitute(arg, leaf) for arg in node.args))
+    return leaf(node)
