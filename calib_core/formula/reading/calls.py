@@ -1,0 +1,54 @@
+"""Match a call's arguments to a function's."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from calib_core.errors import InputError
+from calib_core.formula.reading.functions import FUNCTIONS, IGNORED_KEYWORDS, KEYWORD_SYNONYMS, library_sign
+from calib_core.formula.reading.tokens import Token
+from calib_core.formula.tree import Node
+
+
+@dataclass(frozen=True)
+class Argument:
+    value: Node | Token | None  # a token is an option such as torch.float32; None is Python's None
+    keyword: Token | None = None
+
+
+def apply(name: Token, arguments: Sequence[Argument]) -> Node:
+    function = FUNCTIONS[name.text]
+    values = _bind(name, function.arguments.split(), arguments)
+    lower = library_sign if name.library and name.text in ("sign", "sgn") else function.lower
+    try:
+        return lower(*values)
+    except InputError as error:
+        raise name.refusal(f"In {name.text}: {error}") from None
+
+
+def _bind(name: Token, signature: list[str], arguments: Sequence[Argument]) -> list[Node | Token | None]:
+    values = [argument.value for argument in arguments if argument.keyword is None]
+    if signature == ["..."]:
+        signature = ["x", "other", *["..."] * (len(values) - 2)]
+        usage = f"{name.text} takes two or more values, as in {name.text}(0, 1 - a)."
+    else:
+        usage = f"Write {name.text}({', '.join(signature).replace('?', '')})."
+    if len(values) > len(signature):
+        raise name.refusal(f"{name.text} has too many arguments. {usage} Decimals take a point, as in 0.5.")
+    slots = [slot.rstrip("?") for slot in signature]
+    values += [None] * (len(slots) - len(values))
+    for argument in arguments:
+        if argument.keyword is None:
+            continue
+        keyword = KEYWORD_SYNONYMS.get(argument.keyword.text, argument.keyword.text)
+        if keyword in slots and values[slots.index(keyword)] is None:
+            values[slots.index(keyword)] = argument.value
+        elif keyword == "dtype" and "type" in slots:
+            values[-1] = argument.value
+        elif keyword not in IGNORED_KEYWORDS and (name.text, keyword) != ("softplus", "threshold"):
+            raise argument.keyword.refusal(f"{name.text} cannot take {argument.keyword.text}= here. {usage}")
+    if any(value is None and not slot.endswith("?") for slot, value in zip(signature, values, strict=True)):
+        raise name.refusal(f"{name.text} has too few arguments. {usage}")
+    for slot, value in zip(slots, values, strict=True):
+        if isinstance(value, Token) and slot != "type":
+            raise value.refusal(f"{value.text} is not a value. {usage}")
+    return values

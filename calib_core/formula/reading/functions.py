@@ -1,0 +1,199 @@
+"""The functions that a formula may call, each lowered to the operations of the tree."""
+
+import math
+import re
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import partial, reduce
+
+from calib_core.errors import InputError
+from calib_core.formula.reading.tokens import Token
+from calib_core.formula.tree import COMPARISONS, Call, Node, Number, Parameter, call
+
+ZERO, HALF, ONE, TWO = Number(0.0), Number(0.5), Number(1.0), Number(2.0)
+
+# Marks a mean or a sum over examples until `review` has checked that it is outermost.
+REDUCTION = "reduction"
+# Options of array libraries that leave each example's value as it is.
+IGNORED_KEYWORDS = ("dtype", "device", "axis", "dim", "keepdim", "keepdims", "inplace")
+KEYWORD_SYNONYMS = {
+    **dict.fromkeys(("a_min", "min_val", "min_value", "clip_value_min"), "min"),
+    **dict.fromkeys(("a_max", "max_val", "max_value", "clip_value_max"), "max"),
+    **dict.fromkeys(("input", "features"), "x"),
+    "negative_slope": "alpha",
+}
+
+
+@dataclass(frozen=True)
+class Function:
+    arguments: str  # names in order; "?" marks an optional one, and "..." stands for two or more values
+    lower: Callable[..., Node]
+
+
+def is_condition(node: Node) -> bool:
+    return isinstance(node, Call) and node.op in (*COMPARISONS, "and", "or", "not")
+
+
+def condition(node: Node) -> Node:
+    """Libraries disagree on the truth of a number, so only comparisons may be tested."""
+    if isinstance(node, Call) and node.op == "mul" and all(map(is_condition, node.args)):
+        return call("and", *node.args)
+    if not is_condition(node):
+        raise InputError("A condition is needed here, such as a <= 0 or y == 1.")
+    return node
+
+
+def negate(x: Node) -> Node:
+    return Number(-x.value or 0.0) if isinstance(x, Number) else call("neg", x)
+
+
+def power(base: Node, exponent: Node) -> Node:
+    return call("exp", exponent) if base == Number(math.e) else call("pow", base, exponent)
+
+
+def logarithm(x: Node, base: Node | None = None) -> Node:
+    if base is None or base == Number(math.e):
+        return call("log", x)
+    if not isinstance(base, Number | Parameter):
+        raise InputError("The base of a logarithm must be a number or a parameter: log(x, 2) or log_2(x).")
+    if base in (TWO, Number(10.0)):
+        return call("log2" if base == TWO else "log10", x)
+    return call("div", call("log", x), call("log", base))
+
+
+def library_sign(x: Node) -> Node:
+    """The sign of NumPy and PyTorch, which is 0 at 0."""
+    return call("sub", call("gt", x, ZERO), call("lt", x, ZERO))
+
+
+def _clip(x: Node, low: Node | None = None, high: Node | None = None) -> Node:
+    if low is None and high is None:
+        raise InputError("Clipping needs a lower or an upper limit, as in clip(x, 0, None).")
+    x = x if low is None else call("max", low, x)
+    return x if high is None else call("min", high, x)
+
+
+def _softplus(x: Node, beta: Node | None = None) -> Node:
+    return call("softplus", x) if beta is None else call("div", call("softplus", call("mul", beta, x)), beta)
+
+
+def _log_sum_exp(*terms: Node) -> Node:
+    return call("log", reduce(partial(call, "add"), (ONE if x == ZERO else call("exp", x) for x in terms)))
+
+
+def _normal_tail(x: Node) -> Node:
+    return call("mul", HALF, call("erfc", call("div", x, call("sqrt", TWO))))
+
+
+def _where(test: Node, value: Node, otherwise: Node) -> Node:
+    return call("where", condition(test), value, otherwise)
+
+
+def _heaviside(x: Node, at_zero: Node) -> Node:
+    return call("where", call("eq", x, ZERO), at_zero, call("gt", x, ZERO))
+
+
+def _leaky_relu(x: Node, slope: Node | None = None) -> Node:
+    if slope is None:
+        raise InputError("Libraries differ on the slope of leaky_relu. Give it: leaky_relu(x, 0.01).")
+    return call("where", call("gt", x, ZERO), x, call("mul", slope, x))
+
+
+def _elu(x: Node, scale: Node | None = None) -> Node:
+    return call("where", call("gt", x, ZERO), x, call("mul", scale or ONE, call("expm1", x)))
+
+
+def _whole_number(x: Node) -> Node:
+    if not is_condition(x):
+        raise InputError("Only a condition can be converted to a whole number. Use floor or ceil to round.")
+    return x
+
+
+def _cast(x: Node, data_type: object) -> Node:
+    keeps_value = isinstance(data_type, Token) and re.search("float|double|dtype", data_type.text)
+    return x if keeps_value else _whole_number(x)
+
+
+def _unary(op: str) -> Function:
+    return Function("x", partial(call, op))
+
+
+def _binary(op: str) -> Function:
+    return Function("x other", partial(call, op))
+
+
+def _logical(op: str) -> Function:
+    return Function("x other", lambda x, other: call(op, condition(x), condition(other)))
+
+
+_SAME_NAME = "floor ceil sqrt exp expm1 log1p log2 log10 sin cos sinh cosh tanh erf erfc"
+_TABLE = {
+    **{op: _unary(op) for op in _SAME_NAME.split()},
+    "abs fabs absolute": _unary("abs"),
+    "sign sgn": _unary("sign"),
+    "atan arctan": _unary("atan"),
+    "asinh arcsinh arsinh": _unary("asinh"),
+    "sigmoid expit": _unary("sigmoid"),
+    "neg negative": Function("x", negate),
+    "ln": _unary("log"),
+    "log": Function("x base?", logarithm),
+    "tan": Function("x", lambda x: call("div", call("sin", x), call("cos", x))),
+    "sech": Function("x", lambda x: call("div", ONE, call("cosh", x))),
+    "exp2": Function("x", partial(call, "pow", TWO)),
+    "square": Function("x", lambda x: call("pow", x, TWO)),
+    "reciprocal": Function("x", partial(call, "div", ONE)),
+    "rsqrt": Function("x", lambda x: call("div", ONE, call("sqrt", x))),
+    "hypot": Function("x other", lambda x, y: call("sqrt", call("add", power(x, TWO), power(y, TWO)))),
+    "pow power float_power": Function("x exponent", power),
+    "add": _binary("add"),
+    "sub subtract": _binary("sub"),
+    "mul multiply": _binary("mul"),
+    "div divide true_divide": _binary("div"),
+    "max maximum fmax": Function("...", lambda *values: reduce(partial(call, "max"), values)),
+    "min minimum fmin": Function("...", lambda *values: reduce(partial(call, "min"), values)),
+    "relu": Function("x", partial(call, "max", ZERO)),
+    "relu6": Function("x", lambda x: _clip(x, ZERO, Number(6.0))),
+    "leaky_relu": Function("x alpha?", _leaky_relu),
+    "elu": Function("x alpha?", _elu),
+    "clip clamp clip_by_value": Function("x min? max?", _clip),
+    "clamp_min": Function("x min", _clip),
+    "clamp_max": Function("x max", lambda x, high: _clip(x, None, high)),
+    "hardtanh": Function("x min? max?", lambda x, low, high: _clip(x, low or negate(ONE), high or ONE)),
+    "softplus": Function("x beta?", _softplus),
+    "softsign soft_sign": Function("x", lambda x: call("div", x, call("add", ONE, call("abs", x)))),
+    "logsigmoid log_sigmoid log_expit": Function("x", lambda x: negate(_softplus(negate(x)))),
+    "logaddexp": Function("x other", _log_sum_exp),
+    "logaddexp2": Function("x other", lambda x, y: call("log2", call("add", power(TWO, x), power(TWO, y)))),
+    "logsumexp": Function("...", _log_sum_exp),
+    "norm_cdf ndtr": Function("x", lambda x: _normal_tail(negate(x))),
+    "norm_sf": Function("x", _normal_tail),
+    "norm_logcdf log_ndtr": Function("x", lambda x: call("log", _normal_tail(negate(x)))),
+    "where": Function("condition x other", _where),
+    "indicator ind": Function("condition", condition),
+    "heaviside": Function("x values", _heaviside),
+    "lt less": _binary("lt"),
+    "le less_equal": _binary("le"),
+    "gt greater": _binary("gt"),
+    "ge greater_equal": _binary("ge"),
+    "eq equal": _binary("eq"),
+    "ne not_equal": _binary("ne"),
+    "logical_and": _logical("and"),
+    "logical_or": _logical("or"),
+    "logical_not": Function("x", lambda x: call("not", condition(x))),
+    "zeros_like": Function("x", lambda _: ZERO),
+    "ones_like": Function("x", lambda _: ONE),
+    "full_like": Function("x fill_value", lambda _, value: value),
+    "float double float32 float64 tensor as_tensor constant array asarray": Function("x", lambda x: x),
+    "int long": Function("x", _whole_number),
+    "astype cast to type": Function("x type?", _cast),
+    "mean sum reduce_mean reduce_sum": _unary(REDUCTION),
+}
+FUNCTIONS = {name: function for names, function in _TABLE.items() for name in names.split()}
+
+# On a blackboard these take their argument without brackets, as in ln 2.
+BRACKETS_OPTIONAL = frozenset(
+    {"exp", "log", "ln", "sqrt", "sign", "sgn", "erf", "erfc", "sin", "cos", "tan", "atan", "arctan"}
+    | {"sinh", "cosh", "tanh", "sech", "asinh", "arcsinh", "arsinh"}
+)
+# f^{-1} names the inverse function.
+INVERSES = {"tan": "atan", "sinh": "asinh"}

@@ -1,0 +1,175 @@
+"""Find the tokens whose meaning depends on their neighbours: functions, keywords and positive parts."""
+
+from collections.abc import Collection, Sequence
+from dataclasses import replace
+from difflib import get_close_matches
+
+from calib_core.errors import InputError
+from calib_core.formula.reading.functions import BRACKETS_OPTIONAL, FUNCTIONS, IGNORED_KEYWORDS
+from calib_core.formula.reading.tokens import (
+    CLOSERS,
+    OPERAND_STARTS,
+    Token,
+    after,
+    after_scripts,
+    at,
+    inside,
+    outermost,
+    split_at,
+)
+from calib_core.formula.reading.vocabulary import CONSTANTS
+
+# Letters that are a function only in front of a bracket, and otherwise a parameter.
+_FUNCTION_SYMBOLS = {"sigma": "sigmoid", "Phi": "norm_cdf"}
+_INDICATOR_SYMBOLS = ("1", "I", "chi")
+
+
+def read_operators(tokens: list[Token], given: Collection[str]) -> list[Token]:
+    tokens = _mark_parts(tokens)
+    _mark_function_symbols(tokens, given)
+    for index, token in enumerate(tokens):
+        if token.text in _INDICATOR_SYMBOLS and _starts_indicator(tokens, index):
+            token.type, token.text = "NAME", "indicator"
+        if token.type in ("NAME", "COMMAND", "METHOD"):
+            _classify(tokens, index, given)
+        if token.type in ("FUNCTION", "METHOD") and at(tokens, index + 1).text == "(":
+            _mark_keywords(token, inside(tokens, index + 1))
+    return [
+        token
+        for index, token in enumerate(tokens)
+        if not (token.text == "=" and at(tokens, index - 1).type == "KEYWORD")
+        and not (token.text == "_" and at(tokens, index - 1).text == "indicator")
+    ]
+
+
+def unknown_function(token: Token, advice: str = "") -> InputError:
+    near = get_close_matches(token.text.lower(), FUNCTIONS, n=1, cutoff=0.75)
+    advice = (
+        f"Did you mean {near[0]}?" if near else advice or "Write it out with max, exp, log, abs or where."
+    )
+    return token.refusal(f"Unknown function {token.text}. {advice}")
+
+
+def _mark_parts(tokens: list[Token]) -> list[Token]:
+    """Make one token of _+, ^+, _{+} and their negative kin."""
+    marked: list[Token] = []
+    exponent = range(0)  # where the latest exponent lies in `tokens`, with its ^
+    index = 0
+    while index < len(tokens):
+        token, length = tokens[index], _part_length(tokens, index)
+        if length:
+            part = replace(token, type="PART", text=tokens[index + length // 2].text)
+            # (1 - z)^2_+ typesets exactly as (1 - z)_+^2, and means that.
+            behind = len(exponent) if token.text == "_" and index == exponent.stop else 0
+            marked.insert(max(0, len(marked) - behind), part)
+        else:
+            if token.type == "POWER" and at(tokens, index + 1).text not in ("(", "["):
+                exponent = range(index, after(tokens, index + 1))
+            marked.append(token)
+        index += length or 1
+    return marked
+
+
+def _part_length(tokens: list[Token], index: int) -> int:
+    if tokens[index].type not in ("UNDERSCORE", "POWER"):
+        return 0
+    first, second, third = (at(tokens, index + step) for step in (1, 2, 3))
+    if first.text == "{" and second.text in ("+", "-") and third.text == "}":
+        return 4
+    if first.text not in ("+", "-"):
+        return 0
+    after_bracket = first.text == "+" and at(tokens, index - 1).type in CLOSERS
+    signed_exponent = second.type in OPERAND_STARTS or second.type == "COMMAND"
+    return 2 if tokens[index].text == "_" or after_bracket or not signed_exponent else 0
+
+
+def _mark_function_symbols(tokens: list[Token], given: Collection[str]) -> None:
+    for symbol, function in _FUNCTION_SYMBOLS.items():
+        uses = [index for index, token in enumerate(tokens) if token.text == symbol]
+        calls = [index for index in uses if at(tokens, index + 1).text in ("(", "[")]
+        if calls and len(calls) < len(uses):
+            raise tokens[calls[0]].refusal(
+                f"{symbol} is ambiguous: a function here and a parameter elsewhere. "
+                f"Write {function}(...) or {symbol}*(...)."
+            )
+        if symbol not in given:
+            for index in calls:
+                tokens[index].text = function
+
+
+def _starts_indicator(tokens: list[Token], index: int) -> bool:
+    bracket = index + 1 + (at(tokens, index + 1).type == "UNDERSCORE")
+    if at(tokens, bracket).type != "OPEN" or at(tokens, index - 1).type in ("POWER", "UNDERSCORE"):
+        return False
+    return any(token.type in ("COMPARE", "IN") for token in inside(tokens, bracket))
+
+
+def _classify(tokens: list[Token], index: int, given: Collection[str]) -> None:
+    token, following = tokens[index], at(tokens, index + 1)
+    name = token.text.lower()
+    if token.type == "METHOD":
+        if following.text != "(":
+            raise token.refusal(
+                f"Attribute access (.{token.text}) is not part of a formula. To multiply, use *."
+            )
+        if name not in FUNCTIONS:
+            raise unknown_function(token)
+        token.text = name
+    elif name not in FUNCTIONS:
+        if token.type == "COMMAND":
+            raise token.refusal(f"Unknown LaTeX command \\{token.text}.")
+        if token.library and token.text not in CONSTANTS:
+            if following.text == "(":
+                raise unknown_function(token)
+            token.type = "STRING"  # a data type, such as torch.float32
+    elif token.type == "COMMAND" and name == "sqrt" and following.text == "[":
+        token.type = "ROOT"
+    elif name == "indicator" or at(tokens, after_scripts(tokens, index + 1)).type == "OPEN":
+        token.type, token.text = "FUNCTION", name
+    elif token.text in given and token.type == "NAME":
+        return
+    elif name in BRACKETS_OPTIONAL:
+        token.type, token.text = "BARE_FUNCTION", name
+    else:
+        raise token.refusal(f"{token.text} is a function, and needs its arguments in brackets: {name}(...).")
+
+
+def _mark_keywords(function: Token, arguments: Sequence[Token]) -> None:
+    signature = FUNCTIONS[function.text]
+    for place, argument in enumerate(split_at(arguments, "COMMA")):
+        # In where(y = 1, ...) the sign compares.
+        compares = place == 0 and signature.arguments.startswith("condition")
+        if at(argument, 1).text == "=" and argument[0].type == "NAME" and not compares:
+            argument[0].type = "KEYWORD"
+        option = at(argument, 0).type == "KEYWORD" and argument[0].text in IGNORED_KEYWORDS
+        data_type = signature.arguments.endswith("type?") and (place > 0 or function.type == "METHOD")
+        if (option or data_type) and argument and argument[-1].type == "NAME":
+            argument[-1].type = "STRING"
+    if function.text in ("max", "min"):
+        _refuse_decimal_comma(arguments)
+
+
+def _refuse_decimal_comma(arguments: Sequence[Token]) -> None:
+    """max and min take any number of arguments, so their count cannot expose a 0,5."""
+    parts = split_at(arguments, "COMMA")
+    constants = sum([token.type for token in part] == ["NUMBER"] for part in parts)
+    for index in outermost(arguments):
+        if is_decimal_comma(arguments, index):
+            ends_a_term = at(arguments, index - 2).type in ("PLUS", "MINUS", "TIMES", "SLASH")
+            idle_zero = ends_a_term and arguments[index - 1].text == "0"
+            if idle_zero or (len(parts) > 2 and (ends_a_term or constants > 1)):
+                raise decimal_comma(arguments, index)
+
+
+def is_decimal_comma(tokens: Sequence[Token], index: int) -> bool:
+    whole, comma, fraction = (at(tokens, index + step) for step in (-1, 0, 1))
+    digits = whole.text.isdigit() and fraction.text.isdigit()
+    return comma.type == "COMMA" and digits and not comma.gap and not fraction.gap
+
+
+def decimal_comma(tokens: Sequence[Token], index: int) -> InputError:
+    whole, fraction = tokens[index - 1].text[-20:], tokens[index + 1].text[:20]
+    return tokens[index].refusal(
+        f"{whole},{fraction} is ambiguous: it looks like a decimal comma. "
+        f"Write {whole}.{fraction}, or put a space after a comma that separates arguments."
+    )

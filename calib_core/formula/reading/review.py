@@ -1,0 +1,59 @@
+"""Refuse a finished tree that is well formed but is probably not what its author meant."""
+
+from collections.abc import Iterator, Sequence
+
+from calib_core.errors import InputError
+from calib_core.formula.reading.functions import FUNCTIONS, ONE, REDUCTION
+from calib_core.formula.reading.names import LABEL, MARGIN
+from calib_core.formula.reading.tokens import Token
+from calib_core.formula.tree import Call, Node, Variable, call, walk
+
+
+def review(tree: Node, tokens: Sequence[Token]) -> Node:
+    tree = _without_reduction(tree)
+    calls = [node for node in walk(tree) if isinstance(node, Call)]
+    if any(node.op == REDUCTION for node in calls):
+        token = [token for token in tokens if FUNCTIONS.get(token.text) is FUNCTIONS["mean"]][-1]
+        raise token.refusal(f"{token.text} mixes examples here. Give the loss of one example.")
+    if label := next((token for token in tokens if token.meaning == LABEL), None):
+        for node in calls:
+            _check_label(node, label)
+    return tree
+
+
+def _without_reduction(node: Node) -> Node:
+    """The loss of one example, where code ends in its mean or sum, perhaps scaled."""
+    if not isinstance(node, Call):
+        return node
+    if node.op == REDUCTION:
+        return node.args[0]
+    varying = [arg for arg in node.args if any(isinstance(part, Variable) for part in walk(arg))]
+    if len(varying) == 1 and (node.op in ("neg", "mul") or (node.op == "div" and varying[0] is node.args[0])):
+        return call(node.op, *(_without_reduction(arg) if arg is varying[0] else arg for arg in node.args))
+    return node
+
+
+def _check_label(node: Call, label: Token) -> None:
+    if node.op not in ("add", "sub", "mul"):
+        return
+    left, right = (list(_factors(arg)) for arg in node.args)
+    for one, other in ((left, right), (right, left)):
+        if LABEL in one and MARGIN in other:
+            raise _margin_as_score(label)
+        if node.op != "mul" and LABEL in one and len(one) > 1 and call("sub", ONE, LABEL) in other:
+            raise label.refusal(
+                "The weights y and 1 - y are for 0/1 labels, as in cross-entropy. Here labels are -1 and +1: "
+                "write where(y > 0, ..., ...), or log(1 + exp(-y*t)) for cross-entropy."
+            )
+
+
+def _margin_as_score(label: Token) -> InputError:
+    return label.refusal("This is ambiguous: the margin a = y*t already holds the label. Call the score t.")
+
+
+def _factors(node: Node) -> Iterator[Node]:
+    if isinstance(node, Call) and node.op in ("mul", "neg"):
+        for arg in node.args:
+            yield from _factors(arg)
+    else:
+        yield node

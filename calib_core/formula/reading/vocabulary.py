@@ -1,0 +1,35 @@
+"""The names that mean something by themselves."""
+
+import math
+
+GREEK = dict(
+    zip(
+        "αβγδεζηθικλμνξπρστυφχψωΓΔΘΛΞΠΣΦΨΩ",
+        (
+            *("alpha", "beta", "gamma", "delta", "epsilon", "zeta", "eta", "theta", "iota", "kappa"),
+            *("lambda", "mu", "nu", "xi", "pi", "rho", "sigma", "tau", "upsilon", "phi", "chi", "psi"),
+            *("omega", "Gamma", "Delta", "Theta", "Lambda", "Xi", "Pi", "Sigma", "Phi", "Psi", "Omega"),
+        ),
+        strict=True,
+    )
+)
+GREEK_NAMES = frozenset(GREEK.values())
+
+CONSTANTS = {"e": math.e, "pi": math.pi, "inf": math.inf, "Inf": math.inf, "infinity": math.inf}
+
+LABELS = frozenset({"y", "Y", "y_true", "ytrue", "label", "labels", "target", "targets"})
+# Every spelling of "the model applied to the features" becomes this one name.
+MODEL_OUTPUT = "f(x)"
+SCORES = frozenset(
+    {"t", "f", "s", MODEL_OUTPUT, "yhat", "fhat", "y_hat", "y_pred", "ypred", "yp", "y_score", "fx"}
+    | {word + plural for word in ("score", "logit", "pred", "prediction", "output") for plural in ("", "s")}
+)
+# These are the margin even next to a label, where z or u could as well be the score.
+EXPLICIT_MARGINS = frozenset({"a", "margin", "margins"})
+MARGINS = EXPLICIT_MARGINS | {"z", "u", "m", "v", "x", "alpha", "t"}
+VARIABLE_NAMES = LABELS | SCORES | MARGINS
+
+# Letters that usually name a function, so that h(1 - a) is not taken for a product.
+FUNCTION_LETTERS = frozenset(
+    {"f", "g", "h", "l", "F", "G", "H", "I", "L", "S", "ell", "phi", "psi", "theta", "Gamma", "Psi", "Theta"}
+)
