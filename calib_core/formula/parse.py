@@ -68,5 +68,8 @@ def _declared_names(arguments: Sequence[Token], one_side: bool) -> list[str]:
     fixed_label = ("PLUS", "MINUS", "NUMBER") if one_side else ()
     for token in arguments:
         if token.type not in ("NAME", "COMMA", "TIMES", "OPEN", "CLOSE", *fixed_label):
-            raise token.refusal("The left-hand side's arguments must be names, as in phi(a) or L(y, t).")
+            raise token.refusal(
+                "A left-hand side's arguments must be names, as in phi(a) or L(y, t). "
+                "After it, give one expression."
+            )
     return list(dict.fromkeys(token.text for token in arguments if token.type == "NAME"))

@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterator
 from enum import IntEnum
 from itertools import chain, count
+from typing import ClassVar
 
 from calib_core.errors import InputError
 from calib_core.formula.parse import parse_formula
@@ -56,10 +57,10 @@ class _Text:
     """The layout that both notations share, spelled as plain text."""
 
     margin_function = "phi"
-    signs = dict(
+    signs: ClassVar = dict(
         zip((*COMPARISONS, "and", "or"), ("<", "<=", ">", ">=", "==", "!=", "and", "or"), strict=True)
     )
-    constants = {math.e: "e", math.pi: "pi", math.inf: "inf"}  # noqa: RUF012
+    constants: ClassVar = {math.e: "e", math.pi: "pi", math.inf: "inf"}
 
     def __init__(self, tree: Node) -> None:
         self.two_variables = any(node in (LABEL, SCORE) for node in walk(tree))
@@ -189,12 +190,12 @@ class _Text:
 
 class _Latex(_Text):
     margin_function = r"\varphi"
-    signs = dict(
+    signs: ClassVar = dict(
         zip(
             _Text.signs, ("<", r"\le", ">", r"\ge", "=", r"\ne", r"\text{ and }", r"\text{ or }"), strict=True
         )
     )
-    constants = {math.e: "e", math.pi: r"\pi", math.inf: r"\infty"}  # noqa: RUF012
+    constants: ClassVar = {math.e: "e", math.pi: r"\pi", math.inf: r"\infty"}
 
     def operation(self, node: Call) -> _Printed:
         match node:
@@ -204,10 +205,11 @@ class _Latex(_Text):
                 return rf"\frac{{{self.show(top)}}}{{{self.show(bottom)}}}", _Binding.POWER
             case Call("pow", (base, exponent)):
                 return f"{self.show(base, _Binding.ATOM)}^{{{self.show(exponent)}}}", _Binding.POWER
-            case Call("exp", (exponent,)) if not re.search(_TALL, raised := self.show(exponent)):
+            case Call("exp", (exponent,)):
+                raised = self.show(exponent)
+                if re.search(_TALL, raised):
+                    return r"\exp" + self.bracket(raised), _Binding.ATOM
                 return f"e^{{{raised}}}", _Binding.POWER
-            case Call("exp"):
-                return r"\exp" + self.bracket(raised), _Binding.ATOM
             case Call("expm1", (value,)):
                 return self._value(call("sub", call("exp", value), ONE))
             case Call("log1p", (value,)):

@@ -4,30 +4,33 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from calib_core.errors import InputError
-from calib_core.formula.reading.functions import FUNCTIONS, IGNORED_KEYWORDS, KEYWORD_SYNONYMS, library_sign
+from calib_core.formula.reading.functions import FUNCTIONS, IGNORED_KEYWORDS, KEYWORD_SYNONYMS, LIBRARY_SIGN
 from calib_core.formula.reading.tokens import Token
 from calib_core.formula.tree import Node
+
+# A tuple is a list in square brackets, and a token is an option such as torch.float32.
+ArgumentValue = Node | tuple[Node, ...] | Token | None
 
 
 @dataclass(frozen=True)
 class Argument:
-    value: Node | Token | None  # a token is an option such as torch.float32; None is Python's None
+    value: ArgumentValue
     keyword: Token | None = None
 
 
 def apply(name: Token, arguments: Sequence[Argument]) -> Node:
-    function = FUNCTIONS[name.text]
+    function = LIBRARY_SIGN if name.library and name.text in ("sign", "sgn") else FUNCTIONS[name.text]
     values = _bind(name, function.arguments.split(), arguments)
-    lower = library_sign if name.library and name.text in ("sign", "sgn") else function.lower
     try:
-        return lower(*values)
+        return function.lower(*values)
     except InputError as error:
         raise name.refusal(f"In {name.text}: {error}") from None
 
 
-def _bind(name: Token, signature: list[str], arguments: Sequence[Argument]) -> list[Node | Token | None]:
+def _bind(name: Token, signature: list[str], arguments: Sequence[Argument]) -> list[ArgumentValue]:
     values = [argument.value for argument in arguments if argument.keyword is None]
     if signature == ["..."]:
+        values = list(values[0]) if len(values) == 1 and isinstance(values[0], tuple) else values
         signature = ["x", "other", *["..."] * (len(values) - 2)]
         usage = f"{name.text} takes two or more values, as in {name.text}(0, 1 - a)."
     else:
@@ -51,4 +54,6 @@ def _bind(name: Token, signature: list[str], arguments: Sequence[Argument]) -> l
     for slot, value in zip(slots, values, strict=True):
         if isinstance(value, Token) and slot != "type":
             raise value.refusal(f"{value.text} is not a value. {usage}")
+        if isinstance(value, tuple) and not slot.endswith("list"):
+            raise name.refusal(f"{name.text} cannot take a list here. {usage}")
     return values

@@ -61,11 +61,6 @@ def logarithm(x: Node, base: Node | None = None) -> Node:
     return call("div", call("log", x), call("log", base))
 
 
-def library_sign(x: Node) -> Node:
-    """The sign of NumPy and PyTorch, which is 0 at 0."""
-    return call("sub", call("gt", x, ZERO), call("lt", x, ZERO))
-
-
 def _clip(x: Node, low: Node | None = None, high: Node | None = None) -> Node:
     if low is None and high is None:
         raise InputError("Clipping needs a lower or an upper limit, as in clip(x, 0, None).")
@@ -87,6 +82,16 @@ def _normal_tail(x: Node) -> Node:
 
 def _where(test: Node, value: Node, otherwise: Node) -> Node:
     return call("where", condition(test), value, otherwise)
+
+
+def _select(tests: Node | tuple[Node, ...], values: Node | tuple[Node, ...], default: Node | None) -> Node:
+    tests, values = (items if isinstance(items, tuple) else (items,) for items in (tests, values))
+    if len(tests) != len(values):
+        raise InputError("There must be as many values as conditions.")
+    node = default or ZERO
+    for test, value in zip(reversed(tests), reversed(values), strict=True):
+        node = _where(test, value, node)
+    return node
 
 
 def _heaviside(x: Node, at_zero: Node) -> Node:
@@ -169,6 +174,7 @@ _TABLE = {
     "norm_sf": Function("x", _normal_tail),
     "norm_logcdf log_ndtr": Function("x", lambda x: call("log", _normal_tail(negate(x)))),
     "where": Function("condition x other", _where),
+    "select": Function("condlist choicelist default?", _select),
     "indicator ind": Function("condition", condition),
     "heaviside": Function("x values", _heaviside),
     "lt less": _binary("lt"),
@@ -189,6 +195,8 @@ _TABLE = {
     "mean sum reduce_mean reduce_sum": _unary(REDUCTION),
 }
 FUNCTIONS = {name: function for names, function in _TABLE.items() for name in names.split()}
+# The sign of NumPy and PyTorch, which is 0 at 0.
+LIBRARY_SIGN = Function("x", lambda x: call("sub", call("gt", x, ZERO), call("lt", x, ZERO)))
 
 # On a blackboard these take their argument without brackets, as in ln 2.
 BRACKETS_OPTIONAL = frozenset(

@@ -57,7 +57,7 @@ def _sides(tokens: Sequence[Token]) -> tuple[Sequence[Token], int] | None:
 
 
 def _is_braced_name(tokens: Sequence[Token], index: int) -> bool:
-    return [at(tokens, index + step).type for step in range(3)] == ["OPEN", "NAME", "CLOSE"]
+    return at(tokens, index).text == "{" and [token.type for token in inside(tokens, index)] == ["NAME"]
 
 
 def _declare(head: Head, arguments: Sequence[Token]) -> None:

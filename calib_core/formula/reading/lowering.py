@@ -8,7 +8,7 @@ from typing import Any
 from lark import Transformer, v_args
 
 from calib_core.errors import InputError
-from calib_core.formula.reading.calls import Argument, apply
+from calib_core.formula.reading.calls import Argument, ArgumentValue, apply
 from calib_core.formula.reading.cases import chain
 from calib_core.formula.reading.functions import FUNCTIONS, INVERSES, ONE, ZERO, condition, negate, power
 from calib_core.formula.reading.phrases import (
@@ -62,7 +62,8 @@ class Lowering(Transformer[Any, Node]):
 
     def divided(self, left: Value, slash: Token, right: Value) -> Phrase:
         check_operator(left, slash, right)
-        coefficient = isinstance(left.node, Number) and not slash.gap and not right.start.gap
+        numeric = isinstance(left.node, Number) or isinstance(right.node, Number)
+        coefficient = numeric and not slash.gap and not right.start.gap
         ending = Ending.COEFFICIENT if coefficient else Ending.DENOMINATOR
         if right.ending not in (Ending.CLOSED, Ending.NUMBER):
             ending = Ending.DENOMINATOR
@@ -179,9 +180,13 @@ def _condition(value: Value) -> Node:
         raise value.start.refusal(str(error)) from None
 
 
-def _argument_value(value: Value | Token) -> Node | Token | None:
+def _argument_value(value: Value | Token) -> ArgumentValue:
     if isinstance(value, Token):
         return None if value.type == "NONE" else value
+    if isinstance(value, Group) and value.start.text == "[":
+        items = [item.value for item in value.arguments if isinstance(item.value, Node)]
+        if len(items) == len(value.arguments) > 1:
+            return tuple(items)
     return value.node
 
 

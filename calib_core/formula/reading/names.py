@@ -20,7 +20,7 @@ from calib_core.formula.tree import Node, Number, Parameter, Variable
 
 MARGIN, LABEL, SCORE = Variable("a"), Variable("y"), Variable("t")
 
-# These could be the margin or a parameter; the other names of the score are never either.
+# With no label in sight these are the margin or a parameter; other names of the score are a mistake.
 _SHORT_SCORES = ("t", "s")
 
 
@@ -113,8 +113,8 @@ class Names:
             return {}
         if "p" in others:
             raise self.first_use["p"].refusal(
-                "This looks like cross-entropy for 0/1 labels and a probability p. Here labels are -1 and +1, "
-                "and p is not a score. Write log(1 + exp(-y*t))."
+                "This looks like cross-entropy for 0/1 labels and a probability p. "
+                "Here labels are -1 and +1, and p is not a score. Write log(1 + exp(-y*t))."
             )
         if label is None:
             raise self._no_variable("Write it in the label y and the score t")

@@ -22,7 +22,7 @@ _CHARACTERS = {
     **dict.fromkeys("\u2060\u2061\u2062\ufeff", BOUNDARY),
     **{letter: f"\\{name}{BOUNDARY}" for letter, name in GREEK.items()},
     **{"ŷ": r"\hat{y}", "ℓ": rf"\ell{BOUNDARY}", "√": rf"\sqrt{BOUNDARY}", "∞": rf"\infty{BOUNDARY}"},
-    **{"∣": "|", "ˆ": "^", "ᐩ": "^{+}"},
+    **{"∣": "|", "ˆ": "^", "ᐩ": "^{+}", "ɑ": rf"\alpha{BOUNDARY}"},
 }
 
 _SIZE = r"(?:left|right|middle|[bB]igg?[lrm]?)"
@@ -69,7 +69,7 @@ _PLAIN_RULES = _rules(
     ("([yf])\u0302", r"\hat ", ""),
     (rf"\\(?:wide)?hat ?\{{[ {BOUNDARY}]*([yf](?:_\w)?)[ {BOUNDARY}]*\}}", r"\hat ", ""),
     (r"\\(?:wide)?hat ?([yf])", BOUNDARY, "hat" + BOUNDARY),
-    (r"`+", " ", ""),
+    (r"`+|\\\n", " ", ""),
     (r"float\(['\"](-?inf)['\"]\)", "(", ")"),
     (r"\bself\.|(?<=\blambda)_(?![\w{\\+-])", "", ""),
     (r"\bo(?:\.w\b\.?|/w\b)", "otherwise", ""),
@@ -99,7 +99,7 @@ class Source:
 def normalise(text: str) -> Source:
     source = Source(text, list(range(len(text)))) if text.isascii() else _spell_out_unicode(text)
     source.rewrite(_SPACE_RULES)
-    if "\\" in text or "$" in text:
+    if re.search(r"\\[^\r\n]|\$", text):
         source.rewrite(_LATEX_RULES)
     source.rewrite(_PLAIN_RULES)
     return source

@@ -15,7 +15,7 @@ class Ending(Enum):
     CLOSED = auto()
     NUMBER = auto()
     DENOMINATOR = auto()  # a/2
-    COEFFICIENT = auto()  # 1/2, with no spaces
+    COEFFICIENT = auto()  # 1/2 or (1 + y)/2, with no spaces at the slash
     EXPONENT = auto()  # a^2
     EXPONENTIAL = auto()  # e^a or 2^a
     ARGUMENT = auto()  # tanh a
@@ -47,7 +47,7 @@ class Group:
                 "A comma only separates a function's arguments. For a decimal comma, write a point: 0.5."
             )
         value = self.arguments[0].value
-        if self.fault or value is None or isinstance(value, Token):
+        if self.fault or value is None or isinstance(value, Token | tuple):
             raise (self.fault or self.start).refusal(f"{(self.fault or self.start).text} is not a value.")
         return value
 
@@ -66,6 +66,11 @@ def check_juxtaposition(left: Value, right: Value) -> None:
     # Nobody divides by an indicator or raises to one without brackets.
     if is_condition(right.node):
         return
+    if isinstance(right, Group) and not isinstance(right.node, Call):
+        if right.start.text == "[":
+            raise right.start.refusal("Indexing is not part of a formula. Give the loss of one example.")
+        if is_condition(left.node):
+            raise right.start.refusal("An argument after an indicator is ambiguous. Drop it, or write *.")
     # (1 - a)2 is what is left of a square that was copied out of a PDF.
     if kind == "NUMBER" and (isinstance(right.node, Number) or left.ending is Ending.NUMBER):
         raise right.start.refusal(_NUMBER)
@@ -74,8 +79,8 @@ def check_juxtaposition(left: Value, right: Value) -> None:
             raise right.start.refusal("A number before a fraction is ambiguous. Write 2 + 1/2 or 2*(1/2).")
         case Ending.DENOMINATOR:
             raise right.start.refusal(_DIVISION)
-        case Ending.COEFFICIENT if (
-            not spaced or kind in ("NAME", "NUMBER") and not _is_exponential(right.node)
+        case Ending.COEFFICIENT if not spaced or (
+            kind in ("NAME", "NUMBER") and not _is_exponential(right.node)
         ):
             raise right.start.refusal(_DIVISION)
         case Ending.EXPONENT if kind in ("NAME", "NUMBER") and not spaced:

@@ -45,9 +45,10 @@ def after(tokens: Sequence[Token], index: int) -> int:
 
 
 def after_scripts(tokens: Sequence[Token], index: int) -> int:
-    """The index that follows any subscripts and superscripts that start at `index`."""
-    while at(tokens, index).type in ("UNDERSCORE", "POWER"):
-        index = after(tokens, index + 1 + (at(tokens, index + 1).type == "MINUS"))
+    """The index that follows a subscript, a superscript or one of each, starting at `index`."""
+    for _ in range(2):
+        if at(tokens, index).type in ("UNDERSCORE", "POWER"):
+            index = after(tokens, index + 1 + (at(tokens, index + 1).type == "MINUS"))
     return index
 
 

@@ -12,12 +12,14 @@ from calib_core.formula.reading.vocabulary import (
     GREEK_NAMES,
     MARGINS,
     MODEL_OUTPUT,
+    SCORES,
     VARIABLE_NAMES,
 )
 
 _LABEL_TIMES_SCORE = re.compile(r"(?:[yY][tfs]|[tf]y)(?:_\w+)?")
 _EXAMPLE_INDICES = ("i", "j", "n")
-_MODELS = ("f", "g", "h", "F", "H", "s", "yhat", "fhat")
+_WRITTEN_INDEX = re.compile(r"\^\{\(([ijn])\)\}|\[([ijn])\]")  # y^{(i)} or y[i]
+_MODELS = ("f", "g", "h", "F", "H", "s", "t", "yhat", "fhat")
 _SIGN_SUBSCRIPTS = {"+1": "pos", "-1": "neg"}
 _FEATURES = re.compile(r"[xX](?:_\w|\^\w)?(?:[;,][A-Za-z]+)?")
 _BRACKETS = ("OPEN", "CLOSE")
@@ -67,6 +69,8 @@ def _factors(token: Token, following: Token, known: Collection[str]) -> Sequence
         return [word[0], word[1:]]
     if word[0] in known and word[1:] in ("exp", "log", "ln", "max", "min"):
         return [word[0], word[1:]]
+    if word[:-1] in BRACKETS_OPTIONAL and word[-1] in MARGINS and word != "cost":
+        raise token.refusal(f"{word} is ambiguous. Write {word[:-1]}({word[-1]}), or use another name.")
     if not word.isalpha() or len(word) > 4:
         return [word]
     if all(letter in known for letter in word) or _LABEL_TIMES_SCORE.fullmatch(word[1:]):
@@ -77,17 +81,19 @@ def _factors(token: Token, following: Token, known: Collection[str]) -> Sequence
         return word
     if following.text == "(" and word[0] not in known:
         return [word]
-    if word[-1] in (*MARGINS, "y") and (len(word) == 2 or all(letter in known for letter in word[:-1])):
+    ends_in_variable = word[-1] in MARGINS or (word[-1] == "y" and not SCORES.isdisjoint(known))
+    if ends_in_variable and (len(word) == 2 or all(letter in known for letter in word[:-1])):
+        # Whoever writes the * in wt*max(0, 1 - y*t) may well mean wt as one name.
+        if following.type == "TIMES" and word[0] not in known:
+            raise token.refusal(f"{word} is ambiguous. Write {'*'.join(word)}, or use another name.")
         return word
     if len(word) == 2 and word[0] in MARGINS and (word[0] in known or word[1] in known):
         return word
-    if word[:-1] in BRACKETS_OPTIONAL and word[-1] in MARGINS and word != "cost":
-        raise token.refusal(f"{word} is ambiguous. Write {word[:-1]}({word[-1]}), or use another name.")
     return [word]
 
 
 def _join_scripts(tokens: list[Token]) -> list[Token]:
-    """Fold into each name its subscript, a raised example index, and the (x) of f(x)."""
+    """Fold into each name its subscript, an example's index, and the (x) of f(x)."""
     joined = []
     index = 0
     while index < len(tokens):
@@ -95,9 +101,12 @@ def _join_scripts(tokens: list[Token]) -> list[Token]:
         index += 1
         if token.type == "NAME" and token.text.lower() not in FUNCTIONS:
             token, index = _with_subscript(token, tokens, index)
-            raised = "".join(at(tokens, index + step).text for step in range(6))
-            if token.text in VARIABLE_NAMES and re.fullmatch(r"\^\{\([ijn]\)\}", raised):
-                index += 6
+            ahead = "".join(part.text for part in tokens[index : index + 6])
+            if token.text in VARIABLE_NAMES and (example := _WRITTEN_INDEX.match(ahead)):
+                token = replace(token, text=f"{token.text}_{example[1] or example[2]}")
+                index += len(example[0])
+            if token.text == "y" and _is_features(tokens, index):
+                raise token.refusal("y(x) is ambiguous: y is the label here. Write f(x) for the score.")
             if token.text.partition("_")[0] in _MODELS and _is_features(tokens, index):
                 token, index = replace(token, text=MODEL_OUTPUT), after(tokens, index)
         joined.append(token)
