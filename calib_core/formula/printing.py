@@ -126,9 +126,9 @@ class _Text:
             case Call("neg", (value,)):
                 return "-" + self.operand(value, _Binding.PRODUCT), _Binding.PRODUCT
             case Call("where", (test, value, other)) if (value, other) == (ONE, ZERO):
-                return self.indicator(test), _Binding.ATOM
+                return self.indicator(test), _Binding.POWER
             case _ if is_condition(node):
-                return self.indicator(node), _Binding.ATOM
+                return self.indicator(node), _Binding.POWER
         assert isinstance(node, Call)
         return self.operation(node)
 
@@ -143,7 +143,8 @@ class _Text:
             case Call("not", (inner,)):
                 return self.negation(inner), _Binding.COMPARISON
         if not isinstance(node, Call) or not is_condition(node):
-            return self._condition(call("gt", call("abs", node), ZERO))
+            # The parser takes y != 0 for a sign of 0/1 labels. A label is never 0.
+            return self._condition(call("ne", ONE if node == LABEL else node, ZERO))
         if node.op in COMPARISONS:
             sides = (self.show(arg, _Binding.SUM) for arg in node.args)
             return f" {self.signs[node.op]} ".join(sides), _Binding.COMPARISON

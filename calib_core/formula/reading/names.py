@@ -109,7 +109,7 @@ class Names:
         if margin := self._only([name for name in self.free if name in EXPLICIT_MARGINS], "margin"):
             return {margin: MARGIN}
         others = [name for name in self.free if name != label]
-        if not others and any(name in SCORES for name in self.declared):
+        if not self.first_use or (not others and any(name in SCORES for name in self.declared)):
             return {}
         if "p" in others:
             raise self.first_use["p"].refusal(

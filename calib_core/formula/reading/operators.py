@@ -99,9 +99,12 @@ def _mark_function_symbols(tokens: list[Token], given: Collection[str]) -> None:
 
 def _starts_indicator(tokens: list[Token], index: int) -> bool:
     bracket = index + 1 + (at(tokens, index + 1).type == "UNDERSCORE")
-    if at(tokens, bracket).type != "OPEN" or at(tokens, index - 1).type in ("POWER", "UNDERSCORE"):
+    if at(tokens, bracket).type != "OPEN" or at(tokens, index - 1).type == "UNDERSCORE":
         return False
-    return any(token.type in ("COMPARE", "IN") for token in inside(tokens, bracket))
+    tests = any(token.type in ("COMPARE", "IN") for token in inside(tokens, bracket))
+    if tests and at(tokens, index - 1).type == "POWER":
+        raise tokens[index].refusal("An indicator after ^ is ambiguous. Add brackets: c^(1[y = 1]).")
+    return tests
 
 
 def _classify(tokens: list[Token], index: int, given: Collection[str]) -> None:
