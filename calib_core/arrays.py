@@ -1,0 +1,63 @@
+"""Array types, and the checks that turn a caller's numbers into arrays."""
+
+import math
+from typing import Any, TypeAlias
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from calib_core.errors import InputError
+
+Array: TypeAlias = NDArray[np.float64]
+Mask: TypeAlias = NDArray[np.bool_]
+Index: TypeAlias = NDArray[np.intp]
+# A float for a scalar argument, else an array of the argument's shape.
+Values: TypeAlias = Any
+
+EPS = float(np.finfo(np.float64).eps)
+
+
+def checked(values: ArrayLike, name: str, low: float = -math.inf, high: float = math.inf) -> Array:
+    """`values` as an array within [low, high]. An excess of rounding size is clipped, not refused."""
+    try:
+        array = np.asarray(values, dtype=np.float64)
+    except (TypeError, ValueError, OverflowError):
+        raise InputError(f"{name} must be a number, or an array of numbers.") from None
+    if np.isnan(array).any():
+        raise InputError(f"{name} must be a number, not NaN.")
+    slack = 8 * EPS * max((abs(end) for end in (low, high) if math.isfinite(end)), default=0.0)
+    outside = (array < low - slack) | (array > high + slack)
+    if outside.any():
+        wanted = f"at least {low:g}" if high == math.inf else f"between {low:g} and {high:g}"
+        raise InputError(f"{name} must be {wanted}, not {array[outside].flat[0]:.10g}.")
+    return np.asarray(np.clip(array, low, high))
+
+
+def finite(values: ArrayLike, name: str, low: float = -math.inf, high: float = math.inf) -> Array:
+    array = checked(values, name, low, high)
+    if np.isinf(array).any():
+        raise InputError(f"{name} must be finite.")
+    return array
+
+
+def number(value: ArrayLike, name: str, low: float = -math.inf, high: float = math.inf) -> float:
+    """One finite number within [low, high]."""
+    array = finite(value, name, low, high)
+    if array.ndim:
+        raise InputError(f"{name} must be a single number.")
+    return float(array)
+
+
+def unwrap(array: ArrayLike) -> Values:
+    result = np.asarray(array, dtype=np.float64)
+    return float(result) if result.ndim == 0 else result
+
+
+def weighted_sum(w_pos: ArrayLike, pos: ArrayLike, w_neg: ArrayLike, neg: ArrayLike) -> Array:
+    """w₊·pos + w₋·neg, where 0·∞ = 0."""
+    with np.errstate(all="ignore"):
+        total = np.multiply(w_pos, pos) + np.multiply(w_neg, neg)
+        if np.isnan(total).any():
+            total = np.where(np.equal(w_pos, 0), 0.0, np.multiply(w_pos, pos))
+            total = total + np.where(np.equal(w_neg, 0), 0.0, np.multiply(w_neg, neg))
+    return np.asarray(total, dtype=np.float64)

@@ -1,0 +1,178 @@
+"""C, C*, C⁻, t*, H, ν, ψ and the regret bound of one loss at one threshold."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+from functools import cached_property, lru_cache
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from calib_core.arrays import EPS, Array, Values, checked, unwrap, weighted_sum
+from calib_core.engine.infimum import Infima, LossCurve
+from calib_core.engine.search import boundary
+from calib_core.hull import Hull
+from calib_core.loss import Loss, LossLike, as_loss, checked_threshold
+from calib_core.verdict import Verdict, judge
+
+HULL_POINTS = 2049
+_DRAFT_HULL_POINTS = 401
+_MAX_BRIDGE_ENDS = 48
+
+
+@dataclass(frozen=True, eq=False)
+class Calibration:
+    """Functions of η, t, ε or r take a scalar or an array. `curve` is the loss's own, or a draft of it."""
+
+    loss: Loss
+    threshold: float
+    curve: LossCurve = field(repr=False)
+
+    @property
+    def max_eps(self) -> float:
+        """The largest ε = 2|η − γ|, and so the largest regret."""
+        return 2 * max(self.threshold, 1 - self.threshold)
+
+    @cached_property
+    def verdict(self) -> Verdict:
+        return judge(self.loss, self.threshold, self.curve)
+
+    def conditional_risk(self, eta: ArrayLike, t: ArrayLike) -> Values:
+        """C(η, t) = η·L(+1, t) + (1 − η)·L(−1, t)."""
+        eta = _checked_eta(eta)
+        return unwrap(weighted_sum(eta, self.loss(1, t), 1 - eta, self.loss(-1, t)))
+
+    def optimal_risk(self, eta: ArrayLike) -> Values:
+        """C*(η), the infimum of C(η, ·)."""
+        return unwrap(self._infima(eta)[0].best)
+
+    def wrong_sign_risk(self, eta: ArrayLike) -> Values:
+        """C⁻(η), the infimum of C(η, t) over t(η − γ) ≤ 0."""
+        infima, sign = self._infima(eta)
+        return unwrap(infima.wrong(sign))
+
+    def gap(self, eta: ArrayLike) -> Values:
+        """H(η) = C⁻(η) − C*(η)."""
+        infima, sign = self._infima(eta)
+        return unwrap(infima.gap(sign))
+
+    def minimizer(self, eta: ArrayLike) -> Values:
+        """t*(η): the best score nearest 0, the negative one in a tie, or ±∞ where none is best."""
+        eta = _checked_eta(eta)
+        return unwrap(self.curve.minimizer(eta, 1 - eta))
+
+    def wrong_sign_minimizer(self, eta: ArrayLike) -> Values:
+        """The score at which C⁻(η) is attained or approached."""
+        eta = _checked_eta(eta)
+        return unwrap(self.curve.minimizer(eta, 1 - eta, half=np.sign(self.threshold - eta)))
+
+    def eps(self, eta: ArrayLike) -> Values:
+        """ε = 2|η − γ|, the regret of a wrong prediction at η."""
+        return unwrap(2 * np.abs(_checked_eta(eta) - self.threshold))
+
+    def nu(self, eps: ArrayLike) -> Values:
+        """ν(ε), the smaller H at γ ± ε/2 among those inside [0, 1]."""
+        return unwrap(self.gaps_at(self._checked_eps(eps))[1].min(axis=0))
+
+    def psi(self, eps: ArrayLike) -> Values:
+        """ψ(ε) = ν**(ε). Where ν is its own hull it lies under the sampled one, so the smaller is exact."""
+        eps = self._checked_eps(eps)
+        return unwrap(np.minimum(self.nu(eps), self.hull(eps)))
+
+    def regret_bound(self, r: ArrayLike) -> Values:
+        """The largest ε with ψ(ε) ≤ r: the most regret that a surrogate regret of r allows."""
+        levels = checked(r, "The surrogate regret", low=0.0)
+        flat, hull = levels.ravel(), self.hull
+        low = hull.inverse(flat)
+        high = hull.x[np.minimum(np.searchsorted(hull.x, low, side="right"), hull.x.size - 1)]
+        digits = 10 if self.curve.right.refine else 2
+        bound = boundary(lambda eps: self.psi(eps) <= flat[:, None], low, high, digits)
+        if (flat == 0).any():
+            # Rounding hides a tiny ψ and a narrow band of zeros alike; the verdict tells them apart.
+            ends = np.ravel(self.verdict.failing)
+            if self.verdict.calibrated or ends.size:
+                bound[flat == 0] = np.max(self.eps(ends), initial=0.0)
+        return unwrap(bound.reshape(levels.shape))
+
+    def gaps_at(self, eps: Array) -> tuple[Array, Array]:
+        """The rows η = γ + ε/2 and η = γ − ε/2, and H there; H is ∞ where η leaves [0, 1]."""
+        shift = np.stack([eps / 2, -eps / 2])
+        w_pos, w_neg = self.threshold + shift, (1 - self.threshold) - shift
+        inside = np.minimum(w_pos, w_neg) > -2 * EPS
+        # H can rise like a square root at η = 0 and 1, so rounding there must not leave a remainder.
+        w_pos, w_neg = (np.where(w < 2 * EPS, 0.0, w) for w in (w_pos, w_neg))
+        gaps = np.full(shift.shape, np.inf)
+        gaps[inside] = self.curve.infima(w_pos[inside], w_neg[inside]).gap(np.sign(shift[inside]))
+        return np.where(w_neg == 0, 1.0, np.minimum(w_pos, 1.0)), gaps
+
+    @cached_property
+    def corners(self) -> Array:
+        """The ε at which ν may jump or kink: where one side leaves [0, 1], and where basins tie."""
+        return np.append(self.eps(self.curve.ties()), 2 * min(self.threshold, 1 - self.threshold))
+
+    @cached_property
+    def hull(self) -> Hull:
+        """The hull of sampled ν, with more samples around the ends of each straight piece."""
+        exact = self.curve.right.refine
+        even = np.linspace(0, self.max_eps, HULL_POINTS if exact else _DRAFT_HULL_POINTS)
+        eps = np.union1d(np.append(even, even[1] * 0.5 ** np.arange(1, 11)), self.corners)
+        nu = self.nu(eps)
+        for _ in range(6 if exact else 1):
+            new = _around_bridge_ends(eps, nu, tolerance=1e-13 * self.curve.scale)
+            if not new.size:
+                break
+            eps, kept = np.unique(np.append(eps, new), return_index=True)
+            nu = np.append(nu, self.nu(new))[kept]
+        return Hull.of(eps, nu)
+
+    @cached_property
+    def order(self) -> float | None:
+        """The s with ψ(ε) ≈ const·ε^s near 0, measured; None where ψ is 0 near 0 or too small to measure."""
+        if not self.verdict.calibrated:
+            return None
+        eps = min(self.threshold, 1 - self.threshold) * 0.5 ** np.arange(20.0, -1, -1)
+        psi = self.psi(eps)
+        noise = float(self.curve.infima(self.threshold, 1 - self.threshold).noise)
+        clear = np.flatnonzero(psi[:-1] > max(1e5 * noise, 1e-12 * self.curve.scale))
+        if not clear.size:
+            return None
+        slope = float(np.log2(psi[clear[0] + 1] / psi[clear[0]]))
+        return round(slope, 2)
+
+    def _infima(self, eta: ArrayLike) -> tuple[Infima, Array]:
+        eta = _checked_eta(eta)
+        return self.curve.infima(eta, 1 - eta), np.sign(eta - self.threshold)
+
+    def _checked_eps(self, eps: ArrayLike) -> Array:
+        return checked(eps, "ε", 0.0, self.max_eps)
+
+
+def _checked_eta(eta: ArrayLike) -> Array:
+    return checked(eta, "η", 0.0, 1.0)
+
+
+def _around_bridge_ends(eps: Array, nu: Array, tolerance: float) -> Array:
+    """New samples beside each place where the hull leaves ν, and where ν leaves 0."""
+    excess = nu - Hull.of(eps, nu)(eps)
+    leaves = np.flatnonzero(np.diff(excess > tolerance))
+    leaves = leaves[np.argsort(-(excess[leaves] + excess[leaves + 1]))[:_MAX_BRIDGE_ENDS]]
+    last_zero = np.flatnonzero(nu[:-1] == 0)[-1:]
+    ends = np.append(leaves, last_zero[last_zero > 0])
+    low, high = eps[np.maximum(ends - 1, 0)], eps[np.minimum(ends + 2, eps.size - 1)]
+    return np.linspace(low, high, 49)[1:-1].ravel()
+
+
+def calibrate(loss: LossLike, threshold: float = 0.5) -> Calibration:
+    """The calibration of a loss, a catalogue name or a formula, at the threshold γ."""
+    return _calibrate(as_loss(loss), checked_threshold(threshold))
+
+
+@lru_cache(maxsize=512)
+def draft(loss: Loss, threshold: float) -> Calibration:
+    """A calibration answered by table look-up, fast enough for the frames of a slider."""
+    return Calibration(loss, threshold, loss.curve.draft)
+
+
+@lru_cache(maxsize=128)
+def _calibrate(loss: Loss, threshold: float) -> Calibration:
+    return Calibration(loss, threshold, loss.curve)

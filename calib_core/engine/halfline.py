@@ -1,0 +1,129 @@
+"""A loss on one half-line: the least weighted risk there, and the score nearest 0 that attains it."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+
+from calib_core.arrays import EPS, Array, Index, weighted_sum
+from calib_core.engine.branch import Branch
+from calib_core.engine.search import boundary, descend
+from calib_core.engine.table import Table
+
+# Differences below this share of the loss's magnitude are not pursued.
+_NEGLIGIBLE = 1e-24
+_TIES_PER_BATCH = 200
+_DRAFT_ETAS = np.linspace(0.0, 1.0, 1001)
+
+
+@dataclass(frozen=True, eq=False)
+class HalfLine:
+    """`rough`: the loss oscillates too fast for the table. With `refine` off, answers come from the table alone."""
+
+    pos: Branch
+    neg: Branch
+    table: Table
+    landmarks: Array
+    rough: bool
+    refine: bool = True
+
+    def risk(self, w_pos: Array, w_neg: Array, u: Array) -> Array:
+        return weighted_sum(w_pos, self.pos(u), w_neg, self.neg(u))
+
+    def with_samples(self, u: Array) -> "HalfLine":
+        return replace(self, table=self.table.merged(u, self.pos(u), self.neg(u)))
+
+    def mirrored(self) -> "HalfLine":
+        """The other half-line of a margin loss."""
+        table = replace(self.table, pos=self.table.neg, neg=self.table.pos)
+        return replace(self, pos=self.neg, neg=self.pos, table=table)
+
+    @cached_property
+    def draft(self) -> "HalfLine":
+        """A copy that never refines, with the best scores for evenly spaced weights added to its table."""
+        best = self.least(_DRAFT_ETAS, 1 - _DRAFT_ETAS)[0]
+        return replace(self.with_samples(np.unique(best)), refine=False)
+
+    def descend_from(self, w_pos: Array, w_neg: Array, rows: Index) -> tuple[Array, Array]:
+        """The best distance and risk between the neighbours of each row."""
+        u, risk = descend(
+            lambda u, at: self.risk(w_pos[at, None], w_neg[at, None], u),
+            *self.table.bracket(w_pos, w_neg, rows),
+            floor=_NEGLIGIBLE * self.table.magnitude,
+        )
+        return np.where(rows == self.table.u.size - 1, np.inf, u), risk
+
+    def least(self, w_pos: Array, w_neg: Array) -> tuple[Array, Array]:
+        """A best distance, and the infimum. The weights are flat arrays of ordinary size."""
+        rows = self.table.best_row(w_pos, w_neg)
+        if self.refine:
+            return self.descend_from(w_pos, w_neg, rows)
+        return self.table.u[rows], self.table.risk(w_pos, w_neg, rows)
+
+    def nearest_best(self, w_pos: Array, w_neg: Array) -> tuple[Array, Array]:
+        """The least distance that attains the infimum (∞ if none does), and the infimum."""
+        u, least = self.least(w_pos, w_neg)
+        level = least + self.tie(least)
+        first = self._first_row_within(w_pos, w_neg, level)
+        table = self.table
+        earlier = (first >= 0) & (table.u[first] <= u)
+        u = np.where(earlier, table.u[first], u)
+        # A plateau may begin between two rows. At a smooth minimum the next row is already higher.
+        plateau = table.risk(w_pos, w_neg, np.minimum(first + 1, table.u.size - 1)) <= level
+        settled = np.maximum(
+            np.where(w_pos > 0, self._settling[0], 0), np.where(w_neg > 0, self._settling[1], 0)
+        )
+        in_tail = table.risk(w_pos, w_neg, np.full(u.shape, -1)) <= level
+        u = np.where(in_tail & plateau & earlier & np.isinf(settled) & (first > 1), np.inf, u)
+        edge = np.flatnonzero(earlier & plateau & (first > 1) & np.isfinite(u) & self.refine)
+        u[edge] = boundary(
+            lambda points: self.risk(w_pos[edge, None], w_neg[edge, None], points) <= level[edge, None],
+            u[edge],
+            table.u[first[edge] - 1],
+            digits=14,
+        )
+        return u, least
+
+    def tie(self, risk: Array) -> Array:
+        """Risks that differ by less than this count as equal."""
+        return 4 * EPS * np.abs(risk) + _NEGLIGIBLE * self.table.magnitude
+
+    def _first_row_within(self, w_pos: Array, w_neg: Array, level: Array) -> Index:
+        """The first row whose risk is at most `level`, or −1."""
+        rows, first = self._contenders, np.empty(level.size, dtype=np.intp)
+        for start in range(0, level.size, _TIES_PER_BATCH):
+            batch = slice(start, start + _TIES_PER_BATCH)
+            within = self.table.risk(w_pos[batch, None], w_neg[batch, None], rows) <= level[batch, None]
+            first[batch] = np.where(within.any(axis=1), rows[within.argmax(axis=1)], -1)
+        return first
+
+    @cached_property
+    def _contenders(self) -> Index:
+        """The rows that are best, or tie for best, under some weights."""
+        table, slack = self.table, 1e-12 * self.table.magnitude
+        lowest = (table.pos <= table.pos.min() + slack) | (table.neg <= table.neg.min() + slack)
+        return np.flatnonzero((table.height()[0] <= slack) | lowest)
+
+    @cached_property
+    def _settling(self) -> tuple[float, float]:
+        return self._settles(self.pos, self.table.pos), self._settles(self.neg, self.table.neg)
+
+    def _settles(self, branch: Branch, values: Array) -> float:
+        """0 if the branch reaches its limit at a finite score, ∞ if it only approaches it.
+
+        In floats both end up constant. But the scores at which a branch comes within 1e-5, 1e-10
+        and 1e-15 of its limit crowd together only if it arrives.
+        """
+        limit, u = values[-1], self.table.u
+        if not np.isfinite(limit):
+            return 0.0
+        size = max(self.table.magnitude, abs(limit))
+        margins = size * np.array([1e-5, 1e-10, 1e-15])
+        outside = np.abs(values - limit) > margins[:, None]
+        if not outside[0].any():
+            return 0.0
+        last = u.size - 1 - np.argmax(outside[:, ::-1], axis=1)
+        if last[-1] >= u.size - 2:
+            return np.inf
+        entry = boundary(lambda at: np.abs(branch(at) - limit) > margins[:, None], u[last], u[last + 1], 8)
+        return np.inf if entry[2] - entry[1] > 0.4 * (entry[1] - entry[0]) + 1e-9 * entry[2] else 0.0

@@ -1,0 +1,163 @@
+"""A loss as a plane curve, scanned once and then minimised under any weights."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from calib_core.arrays import EPS, Array
+from calib_core.engine.halfline import HalfLine
+from calib_core.engine.scan import scan
+from calib_core.engine.sides import Side
+
+
+class Infima(NamedTuple):
+    """The least risk on t ≤ 0 and on t ≥ 0, and the size of a difference that rounding can explain."""
+
+    left: Array
+    right: Array
+    noise: Array
+
+    @property
+    def best(self) -> Array:
+        return np.minimum(self.left, self.right)
+
+    def wrong(self, correct_sign: ArrayLike) -> Array:
+        """The least risk of a score against `correct_sign`. Where that is 0, every score counts."""
+        sign = np.asarray(correct_sign)
+        return np.where(sign > 0, self.left, np.where(sign < 0, self.right, self.best))
+
+    def gap(self, correct_sign: ArrayLike) -> Array:
+        gap = self.wrong(correct_sign) - self.best
+        return np.where(gap > self.noise, gap, 0.0)
+
+
+@dataclass(frozen=True, eq=False)
+class LossCurve:
+    """`factors` multiply the two sides, so that a reweighted loss shares its base's scan."""
+
+    left: HalfLine
+    right: HalfLine
+    factors: tuple[float, float] = (1.0, 1.0)
+
+    @classmethod
+    def scan(cls, pos: Side, neg: Side, symmetric: bool) -> "LossCurve":
+        magnitude = _magnitude(pos, neg)
+        right = scan(pos, neg, 1.0, magnitude)
+        return cls(right.mirrored() if symmetric else scan(pos, neg, -1.0, magnitude), right)
+
+    @property
+    def halves(self) -> tuple[HalfLine, HalfLine]:
+        return self.left, self.right
+
+    def _normalised(self, w_pos: ArrayLike, w_neg: ArrayLike) -> tuple[Array, Array, Array]:
+        """Flat weights that sum to 1, and their former sum in its own shape."""
+        pos, neg = np.broadcast_arrays(
+            np.multiply(w_pos, self.factors[0]), np.multiply(w_neg, self.factors[1])
+        )
+        total = np.asarray(pos + neg, dtype=np.float64)
+        divisor = np.where(total > 0, total, 1.0)
+        return (pos / divisor).ravel(), (neg / divisor).ravel(), total
+
+    def infima(self, w_pos: ArrayLike, w_neg: ArrayLike) -> Infima:
+        pos, neg, total = self._normalised(w_pos, w_neg)
+        left, right = (total * half.least(pos, neg)[1].reshape(total.shape) for half in self.halves)
+        return Infima(left, right, 4 * EPS * (np.abs(left) + np.abs(right)))
+
+    def minimizer(self, w_pos: ArrayLike, w_neg: ArrayLike, half: ArrayLike = 0.0) -> Array:
+        """The best score nearest 0, the negative one in a tie. A `half` of ±1 confines it to that sign."""
+        pos, neg, total = self._normalised(w_pos, w_neg)
+        (left, left_risk), (right, right_risk) = (line.nearest_best(pos, neg) for line in self.halves)
+        tied = np.abs(left_risk - right_risk) <= self.right.tie(right_risk)
+        # Two searches for mirror-image minima agree only to about the root of the rounding error.
+        go_right = np.where(tied, right < left * (1 - 1e-6), right_risk < left_risk)
+        side = np.broadcast_to(half, total.shape).ravel()
+        go_right = np.where(side == 0, go_right, side > 0)
+        return (np.where(go_right, right, -left) + 0.0).reshape(total.shape)
+
+    def finite_stand_in(self, eta: float, score: float) -> float:
+        """The score itself, or for ±∞ the nearest scanned score that does as well, to 12 digits."""
+        if np.isfinite(score):
+            return score
+        table = self.halves[score > 0].table
+        pos, neg, _ = self._normalised(eta, 1 - eta)
+        risk = table.risk(pos, neg, np.arange(table.u.size))
+        close = risk[1:-1] <= max(risk[-1] + 1e-12 * table.magnitude, risk[1:-1].min())
+        return float(np.copysign(table.u[1:-1][np.argmax(close)], score))
+
+    def scores_to_draw(self, reach: float, count: int = 161) -> Array:
+        """An even grid on [−reach, reach], with points on both sides of each kink and jump."""
+        marks = np.concatenate([-self.left.landmarks, self.right.landmarks])
+        marks = np.append(marks[np.abs(marks) < reach], 0.0)
+        beside = marks[:, None] + reach * np.array([-1e-6, 0, 1e-6])
+        return np.union1d(np.linspace(-reach, reach, count), beside)
+
+    def scaled(self, pos: float, neg: float) -> "LossCurve":
+        return replace(self, factors=(self.factors[0] * pos, self.factors[1] * neg))
+
+    @property
+    def draft(self) -> "LossCurve":
+        """The same curve answered by look-up, to about 6 digits."""
+        return LossCurve(self.left.draft, self.right.draft, self.factors)
+
+    def ties(self, most: int = 64) -> Array:
+        """The η at which the best score on a half-line jumps furthest. H can have a kink only there."""
+        etas, lengths = [], []
+        for line in self.halves:
+            table = line.table
+            skips = np.abs(np.diff(table.vertices)) > 1
+            length = np.abs(np.diff(table.pos[table.vertices])) + np.abs(np.diff(table.neg[table.vertices]))
+            skips &= length > 1e-6 * table.magnitude
+            etas.append(1 / (1 + table.edge_odds[skips] * self.factors[0] / self.factors[1]))
+            lengths.append(length[skips])
+        return np.concatenate(etas)[np.argsort(-np.concatenate(lengths))[:most]]
+
+    @cached_property
+    def lowest(self) -> tuple[float, float]:
+        """The infimum of each side."""
+        pos = min(float(line.table.pos.min()) for line in self.halves)
+        neg = min(float(line.table.neg.min()) for line in self.halves)
+        return pos * self.factors[0], neg * self.factors[1]
+
+    @cached_property
+    def scale(self) -> float:
+        """The size of the loss's differences: how far it can drop from t = 0, else its magnitude."""
+        table = self.right.table
+        at_zero = np.array([table.pos[0], table.neg[0]]) * self.factors
+        drops = at_zero - np.array(self.lowest)
+        drop = float(drops[np.isfinite(drops)].max(initial=0.0))
+        return (
+            drop
+            if drop > 4 * EPS * table.magnitude * max(self.factors)
+            else table.magnitude * max(self.factors)
+        )
+
+    @cached_property
+    def score_scale(self) -> float:
+        """The least |t| at which the loss has moved by half its scale, leaving out a jump at 0."""
+        distances = []
+        for line in self.halves:
+            table = line.table
+            with np.errstate(invalid="ignore", over="ignore"):
+                moved = np.fmax(
+                    np.abs(table.pos - table.pos[1]) * self.factors[0],
+                    np.abs(table.neg - table.neg[1]) * self.factors[1],
+                )
+            distances.append(table.u[1:][moved[1:] >= self.scale / 2].min(initial=np.inf))
+        return float(min(distances)) if 1e-200 < min(distances) < np.inf else 0.5
+
+    @property
+    def rough(self) -> bool:
+        return any(line.rough for line in self.halves)
+
+
+def _magnitude(pos: Side, neg: Side) -> float:
+    """The size of the loss's values, against which rounding is judged: at 0, or failing that nearby."""
+    for scores in (np.zeros(1), np.array([-1.0, 1.0]), np.outer([-1, 1], np.logspace(-12, 12, 25)).ravel()):
+        sizes = np.abs(np.concatenate([pos(scores), neg(scores)]))
+        sizes = sizes[np.isfinite(sizes) & (sizes > 0)]
+        if sizes.size:
+            return float(sizes.max() if scores.size <= 2 else sizes.min())
+    return 1.0

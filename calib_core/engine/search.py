@@ -1,0 +1,56 @@
+"""Searches along a line, for many problems at once."""
+
+from collections.abc import Callable
+
+import numpy as np
+
+from calib_core.arrays import EPS, Array, Index, Mask
+
+# A call costs about as much as this many points, so few problems take many points a round.
+_POINTS_PER_CALL = 500
+
+
+def descend(
+    objective: Callable[[Array, Index], Array], x: Array, f: Array, floor: float
+) -> tuple[Array, Array]:
+    """The best point and value in each bracket. A row of `x` is (low, best so far, high), with values `f`.
+
+    `objective(points, rows)` gives the values for those rows. No slope is used, so kinks and jumps
+    are fine, and the result is never worse than the start.
+    """
+    best_x, best_f = x[:, 1].copy(), f[:, 1].copy()
+    rows = np.arange(len(x))
+    for _ in range(64):
+        with np.errstate(invalid="ignore"):
+            spread = np.maximum(np.abs(f[:, 0] - f[:, 1]), np.abs(f[:, 2] - f[:, 1]))
+        unsettled = (spread > 2 * EPS * np.abs(f[:, 1]) + floor) & (x[:, 2] - x[:, 0] > 4 * EPS * x[:, 2])
+        if not unsettled.all():
+            x, f, rows = x[unsettled], f[unsettled], rows[unsettled]
+        if not rows.size:
+            break
+        each = int(np.clip(_POINTS_PER_CALL // rows.size, 1, 31))
+        shares = np.arange(1, each + 1) / (each + 1)
+        low, middle, high = x[:, :1], x[:, 1:2], x[:, 2:]
+        new_x = np.hstack([low + (middle - low) * shares, middle + (high - middle) * shares])
+        new_f = objective(new_x, rows)
+        all_x = np.hstack([low, new_x[:, :each], middle, new_x[:, each:], high])
+        all_f = np.hstack([f[:, :1], new_f[:, :each], f[:, 1:2], new_f[:, each:], f[:, 2:]])
+        inner = np.fmin(all_f[:, 1:-1], np.inf)
+        winner = np.where(inner.min(axis=1) < f[:, 1], inner.argmin(axis=1) + 1, each + 1)
+        around = (np.arange(rows.size) * all_x.shape[1] + winner)[:, None] + np.arange(-1, 2)
+        x, f = all_x.ravel()[around], all_f.ravel()[around]
+        best_x[rows], best_f[rows] = x[:, 1], f[:, 1]
+    return best_x, best_f
+
+
+def boundary(holds: Callable[[Array], Mask], inside: Array, outside: Array, digits: float) -> Array:
+    """The last point from `inside` toward `outside` at which a condition holds, to `digits` of the gap."""
+    sections = int(np.clip(_POINTS_PER_CALL // max(inside.size, 1), 4, 128))
+    shares = np.linspace(0.0, 1.0, sections + 1)
+    rows = np.arange(inside.size)
+    for _ in range(int(np.ceil(digits / np.log10(sections))) if inside.size else 0):
+        points = inside[:, None] + (outside - inside)[:, None] * shares
+        points[:, -1] = outside
+        held = np.cumprod(holds(points[:, 1:-1]), axis=1).sum(axis=1)
+        inside, outside = points[rows, held], points[rows, held + 1]
+    return inside

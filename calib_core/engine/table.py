@@ -1,0 +1,99 @@
+"""Samples of the plane curve u → (L(+1, ±u), L(−1, ±u)), indexed by their lower-left hull."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from calib_core.arrays import EPS, Array, Index, weighted_sum
+from calib_core.hull import lower_vertices
+
+# Relative to the loss's magnitude. Larger values can only be best under a weight of exactly 0.
+_HUGE = 1e40
+# The relative distance at which two rows can tell a kink from a smooth bottom.
+CLOSE = 1e-12
+
+
+@dataclass(frozen=True, eq=False)
+class Table:
+    """`u` rises from 0 to ∞; the last row holds the limits."""
+
+    u: Array
+    pos: Array
+    neg: Array
+    magnitude: float
+
+    def merged(self, u: Array, pos: Array, neg: Array) -> "Table":
+        all_u, kept = np.unique(np.concatenate([self.u, u]), return_index=True)
+        all_pos, all_neg = np.concatenate([self.pos, pos]), np.concatenate([self.neg, neg])
+        return Table(all_u, all_pos[kept], all_neg[kept], self.magnitude)
+
+    @cached_property
+    def vertices(self) -> Index:
+        """The rows on the hull, from least `pos` to least `neg`."""
+        with np.errstate(over="ignore"):
+            # The offset merges values too small to matter, whose differences would overflow a slope.
+            x, y = self.pos / self.magnitude + 1 / _HUGE, self.neg / self.magnitude + 1 / _HUGE
+        rows = np.flatnonzero((x < _HUGE) & (y < _HUGE))
+        rows = rows[np.lexsort((y[rows], x[rows]))]
+        lowest_before = np.concatenate([[np.inf], np.minimum.accumulate(y[rows])[:-1]])[: rows.size]
+        rows = rows[y[rows] < lowest_before]
+        return rows[lower_vertices(x[rows], y[rows])]
+
+    @cached_property
+    def edge_odds(self) -> Array:
+        """For each hull edge, the ratio w₋/w₊ at which its two ends tie. It rises along the hull."""
+        with np.errstate(all="ignore"):
+            odds = np.diff(self.pos[self.vertices]) / -np.diff(self.neg[self.vertices])
+        return np.maximum.accumulate(odds)
+
+    @cached_property
+    def lowest_rows(self) -> tuple[int, int]:
+        return int(np.argmin(self.pos)), int(np.argmin(self.neg))
+
+    def best_row(self, w_pos: Array, w_neg: Array) -> Index:
+        with np.errstate(all="ignore"):
+            rows = self.vertices[np.searchsorted(self.edge_odds, w_neg / w_pos)]
+        return np.where(w_neg == 0, self.lowest_rows[0], np.where(w_pos == 0, self.lowest_rows[1], rows))
+
+    def risk(self, w_pos: Array, w_neg: Array, rows: Index) -> Array:
+        return weighted_sum(w_pos, self.pos[rows], w_neg, self.neg[rows])
+
+    def bracket(self, w_pos: Array, w_neg: Array, rows: Index) -> tuple[Array, Array]:
+        """Each row's u between two others that enclose the basin's bottom, and the three risks.
+
+        A very close neighbour encloses it only if it is higher by more than rounding. Two such
+        neighbours mark a kink, where nothing is left to search.
+        """
+        close, apart = (neighbours[rows] for neighbours in self._neighbours)
+        risks = self.risk(w_pos[:, None], w_neg[:, None], close)
+        with np.errstate(invalid="ignore"):
+            rise = np.minimum(risks[:, 0], risks[:, 2]) - risks[:, 1]
+            enclosed = rise > 16 * EPS * (np.abs(risks[:, 1]) + self.magnitude)
+            at_kink = enclosed & (self.u[close[:, 2]] < self.u[close[:, 0]] * (1 + 40 * CLOSE))
+        around = np.where(at_kink[:, None], rows[:, None], np.where(enclosed[:, None], close, apart))
+        return np.minimum(self.u[around], self.u[-2]), self.risk(w_pos[:, None], w_neg[:, None], around)
+
+    @cached_property
+    def _neighbours(self) -> list[Index]:
+        """For each row, the rows before and after it at two least distances. 0 and ∞ stand alone."""
+        rows, last = np.arange(self.u.size), self.u.size - 1
+        found = []
+        for distance in (CLOSE / 2, 1e-7):
+            before = np.searchsorted(self.u, self.u * (1 - distance), side="right") - 1
+            after = np.minimum(np.searchsorted(self.u, self.u * (1 + distance)), last - 1)
+            around = np.column_stack([before, rows, after])
+            around[last] = last
+            found.append(around)
+        return found
+
+    def height(self) -> tuple[Array, Array, Array]:
+        """How far each row lies above the hull, and the weights (summing to 1) of the edge beneath it."""
+        with np.errstate(all="ignore"):
+            lean = self.pos - self.neg
+            edge = np.searchsorted(lean[self.vertices], lean)
+            odds = np.concatenate([[0.0], self.edge_odds, [np.inf]])[edge]
+            w_pos = 1 / (1 + odds)
+            w_neg = np.where(np.isinf(odds), 1.0, odds * w_pos)
+            least = self.risk(w_pos, w_neg, self.best_row(w_pos, w_neg))
+            return weighted_sum(w_pos, self.pos, w_neg, self.neg) - least, w_pos, w_neg

@@ -1,0 +1,1 @@
+"""Results → Plotly figures, and the player that animates them."""

@@ -1,0 +1,281 @@
+"""The charts of one loss's calibration."""
+
+from dataclasses import dataclass
+from functools import lru_cache
+
+import numpy as np
+
+from calib_core.arrays import Array, weighted_sum
+from calib_core.calibration import Calibration, draft
+from calib_core.figures import theme
+from calib_core.figures.chart import (
+    Axis,
+    Chart,
+    Readout,
+    Span,
+    Trace,
+    bands,
+    between,
+    dots,
+    label,
+    line,
+    round_up,
+    shown,
+)
+from calib_core.loss import Loss
+
+CLASSICS = ("hinge", "squared", "exponential", "logistic")
+_ETA_AXIS = Axis("η = P(Y = +1 | x)", (0.0, 1.0))
+# Even steps, and smaller ones toward 0 and 1, where H may rise like a square root.
+_ETA = np.union1d(np.linspace(0, 1, 101), [0.001, 0.003, 0.006, 0.994, 0.997, 0.999])
+
+
+@dataclass(frozen=True)
+class Ranges:
+    """The axes' extents. They are chosen once, and stay still while a slider moves."""
+
+    score: float
+    risk: Span
+    gap: float
+    eps: float
+
+    @classmethod
+    def fitting(cls, losses: list[Loss], threshold: float, headroom: float = 1.0) -> "Ranges":
+        cal = draft(losses[0], 0.5)
+        curve = cal.curve
+        best = np.abs(cal.minimizer(np.linspace(0.05, 0.95, 19)))
+        score = round_up(max(5 * curve.score_scale, 1.3 * best[np.isfinite(best)].max(initial=0)))
+        lowest = min(curve.lowest)
+        floor = lowest if abs(lowest) > 10 * curve.scale else min(lowest, 0.0)
+        top = floor + round_up(cal.wrong_sign_risk(_ETA).max() - floor + 1.3 * curve.scale)
+        gap = max(draft(loss, 0.5).gap(_ETA).max() or loss.curve.scale for loss in losses)
+        return cls(score, (floor, top), 1.04 * headroom * gap, round_up(2 * max(threshold, 1 - threshold)))
+
+
+@lru_cache(maxsize=256)
+def _sides(loss: Loss, reach: float) -> tuple[Array, Array, Array]:
+    t = loss.curve.scores_to_draw(reach)
+    return t, loss(1, t), loss(-1, t)
+
+
+def _eta_grid(cal: Calibration) -> Array:
+    beside = cal.threshold + np.array([-1e-9, 0, 1e-9])
+    return np.union1d(np.append(_ETA, cal.curve.ties(8)), np.clip(beside, 0, 1))
+
+
+@lru_cache(maxsize=512)
+def gap_curve(cal: Calibration) -> tuple[Array, Array]:
+    eta = _eta_grid(cal)
+    return eta, cal.gap(eta)
+
+
+@lru_cache(maxsize=512)
+def psi_curve(cal: Calibration) -> tuple[Array, Array, Array]:
+    """ε, ν and ψ."""
+    corners = np.minimum(cal.corners[-9:, None] + [0, 1e-9], cal.max_eps)
+    eps = np.union1d(_ETA * cal.max_eps, corners)
+    return eps, cal.nu(eps), cal.psi(eps)
+
+
+def risk_chart(cal: Calibration, eta: float, ranges: Ranges) -> Chart:
+    """Figure 1: C(η, ·), its two parts, and the gap between the best and the best wrong score."""
+    return weighted_risk_chart(cal, (eta, 1 - eta), np.sign(eta - cal.threshold), ranges.score, ranges.risk)
+
+
+def weighted_risk_chart(
+    cal: Calibration,
+    weights: tuple[float, float],
+    correct_sign: float,
+    reach: float,
+    span: Span,
+    names: tuple[str, str, str] = ("C(η, t)", "η·L(+1, t)", "(1 − η)·L(−1, t)"),
+) -> Chart:
+    """w₊·L(+1, t) + w₋·L(−1, t) against t."""
+    t, pos, neg = _sides(cal.loss, reach)
+    infima = cal.curve.infima(*weights)
+    best, wrong = float(infima.best), float(infima.wrong(correct_sign))
+    best_score, wrong_score = cal.curve.minimizer(*np.repeat([weights], 2, axis=0).T, half=[0, -correct_sign])
+    at, wrong_at = np.clip([best_score, wrong_score], -reach, reach)
+    wrong_half = [(min(0, -correct_sign * reach), max(0, -correct_sign * reach))] if correct_sign else []
+    margin = 0.03 * (span[1] - span[0])
+    return Chart(
+        "Conditional risk",
+        "The expected loss of each score. The gap H is how much worse the best wrong-sign score is than the best.",
+        Axis("score t", (-reach, reach)),
+        Axis("expected loss", span),
+        [
+            line(t, weighted_sum(weights[0], pos, weights[1], neg), theme.RISK, names[0]),
+            line(t, weighted_sum(weights[0], pos, 0.0, 0.0), theme.POSITIVE, names[1]),
+            line(t, weighted_sum(0.0, 0.0, weights[1], neg), theme.NEGATIVE, names[2]),
+            bands(wrong_half, (span[0] - margin, span[1] + margin), theme.WRONG, "wrong sign", 0.1),
+            line([wrong_at, at], [wrong, wrong], theme.WRONG.thin("dot")),
+            line([at, at], [best, wrong], theme.Style(theme.GAP.colour, width=5), "gap H"),
+            dots(wrong_at, wrong, theme.WRONG, "C⁻", symbol="diamond", size=11),
+            dots(at, best, theme.BEST, "C*"),
+            label(wrong_at, wrong + margin / 2, "C⁻", theme.WRONG, "top center"),
+            label(at, best - margin / 2, "C*", theme.BEST, "bottom center"),
+        ],
+        (
+            Readout("optimal_risk", "C*", shown(best)),
+            Readout("wrong_sign_risk", "C⁻", shown(wrong)),
+            Readout("minimizer", "t*", shown_score(best_score, reach)),
+        ),
+    )
+
+
+def shown_score(score: float, reach: float) -> str:
+    """A best score at the open end of an interval is shown as the limit that it stands for."""
+    if 0 < abs(score) < 1e-9 * reach:
+        return "0⁺" if score > 0 else "0⁻"
+    return shown(score, 3)
+
+
+def _threshold_line(cal: Calibration, span: Span) -> list[Trace]:
+    return [
+        line([cal.threshold] * 2, span, theme.GUIDE),
+        label(cal.threshold, span[1], " γ", theme.GUIDE, "bottom right"),
+    ]
+
+
+def _named_lines(others: list[Calibration], curves: list[tuple[Array, Array]], first: str) -> list[Trace]:
+    styles = theme.loss_styles([first, *(other.loss.name for other in others)])[1:]
+    return [
+        line(*curve, style, other.loss.name)
+        for other, curve, style in zip(others, curves, styles, strict=True)
+    ]
+
+
+def _own(
+    cal: Calibration, others: list[Calibration], style: theme.Style, name: str
+) -> tuple[theme.Style, str]:
+    """Alone, a curve has its quantity's colour and name. In a comparison it has its loss's."""
+    return (theme.loss_styles([cal.loss.name])[0], cal.loss.name) if others else (style, name)
+
+
+def gap_chart(cal: Calibration, eta: float, ranges: Ranges, others: list[Calibration]) -> Chart:
+    """Figure 2: H against η."""
+    span, gap = (0.0, ranges.gap), cal.gap(eta)
+    style, name = _own(cal, others, theme.GAP, "H(η) = C⁻ − C*")
+    # A band too narrow to see is widened to a hairline.
+    failing = [(low - 0.002, high + 0.002) for low, high in cal.verdict.failing]
+    return Chart(
+        "The gap H",
+        "What the wrong sign costs at least, for each η. The loss is calibrated if H is positive except at γ.",
+        _ETA_AXIS,
+        Axis("H(η)", span),
+        [
+            line(*gap_curve(cal), style, name),
+            *_named_lines(others, [gap_curve(other) for other in others], cal.loss.name),
+            bands(failing, span, theme.WRONG, "H = 0: not calibrated", 0.18),
+            *_threshold_line(cal, span),
+            line([eta, eta], [0, gap], theme.Style(theme.GAP.colour, width=5)),
+            dots(eta, gap, theme.GAP, "H at this η"),
+        ],
+        (Readout("gap", "H(η)", shown(gap)),),
+    )
+
+
+def psi_chart(cal: Calibration, eta: float, ranges: Ranges, others: list[Calibration]) -> Chart:
+    """ν, its hull ψ, and the region between them."""
+    eps, nu, psi = psi_curve(cal)
+    here = cal.eps(eta)
+    nu_here, psi_here = cal.nu(here), cal.psi(here)
+    removed = slice(None if (nu - psi).max() > 1e-4 * ranges.gap else 0)
+    return Chart(
+        "The bound ψ",
+        "ν is the least gap at a distance ε from the threshold, and ψ its convex hull: ψ(regret) ≤ surrogate regret.",
+        Axis("regret ε = 2|η − γ|", (0.0, ranges.eps)),
+        Axis("surrogate regret", (0.0, ranges.gap)),
+        [
+            line(eps, psi, *_own(cal, others, theme.PSI, "ψ = ν**")),
+            *_named_lines(others, [psi_curve(other)[::2] for other in others], cal.loss.name),
+            line(eps, nu, theme.NU, "ν"),
+            between(eps[removed], psi[removed], nu[removed], theme.NU, "removed by the hull", 0.22),
+            dots([here, here], [nu_here, psi_here], theme.GAP, "ν and ψ at this ε", size=9),
+        ],
+        (
+            Readout("eps", "ε", shown(here)),
+            Readout("nu", "ν", shown(nu_here)),
+            Readout("psi", "ψ", shown(psi_here)),
+        ),
+    )
+
+
+def loss_chart(loss: Loss, ranges: Ranges, others: list[Loss]) -> Chart:
+    """Figure 3: the loss among others, over the 0/1 step."""
+    reach, (floor, top) = ranges.score, ranges.risk
+    background = others or [Loss.parse(name) for name in CLASSICS if not loss.name.endswith(name)]
+    own, *styles = theme.loss_styles([loss.name, *(other.name for other in background)])
+    a, pos, _ = _sides(loss, reach)
+    # Both traces always exist, since weighting can turn a margin loss into another kind mid-drag.
+    second = slice(0 if loss.is_margin else None)
+    return Chart(
+        "The loss",
+        "The loss against the margin a = y·t, with other losses and the 0/1 step.",
+        Axis("margin a = y·t", (-reach, reach)),
+        Axis("loss", (floor, max(top, 2.5) if top - floor > 0.3 and floor < 1 else top)),
+        [
+            line(
+                a, pos, theme.Style(own.colour, width=4), loss.name if loss.entry or others else "your loss"
+            ),
+            line(a[second], loss(-1, -a)[second], theme.Style(own.colour, "dash", 3), "its side y = −1"),
+            line([-reach, 0, 0, reach], [1, 1, 0, 0], theme.STEP, "0/1"),
+            *(
+                line(*_sides(other, reach)[:2], style if others else style.thin(), other.name)
+                for other, style in zip(background, styles, strict=True)
+            ),
+        ],
+    )
+
+
+@lru_cache(maxsize=256)
+def _risk_curves(cal: Calibration) -> tuple[Array, Array, Array, Array]:
+    eta = _eta_grid(cal)
+    return eta, cal.optimal_risk(eta), cal.wrong_sign_risk(eta), cal.minimizer(eta)
+
+
+def infima_chart(cal: Calibration, eta: float, ranges: Ranges) -> Chart:
+    """C* and C⁻ against η."""
+    grid, best, wrong, _ = _risk_curves(cal)
+    floor, top = ranges.risk
+    span = (floor, floor + 0.6 * (top - floor))
+    here = cal.optimal_risk(eta), cal.wrong_sign_risk(eta)
+    return Chart(
+        "Best and best wrong-sign risk",
+        "C* and C⁻ against η. The distance between them is the gap H.",
+        _ETA_AXIS,
+        Axis("expected loss", span),
+        [
+            line(grid, best, theme.BEST, "C*(η)"),
+            line(grid, wrong, theme.Style(theme.WRONG.colour, "dash"), "C⁻(η)"),
+            between(grid, best, wrong, theme.GAP, "gap H", 0.12),
+            *_threshold_line(cal, span),
+            line([eta, eta], here, theme.Style(theme.GAP.colour, width=5)),
+            dots(eta, here[1], theme.WRONG, symbol="diamond", size=11),
+            dots(eta, here[0], theme.BEST),
+        ],
+        (Readout("infima_gap", "H(η) = C⁻ − C*", shown(cal.gap(eta))),),
+    )
+
+
+def minimizer_chart(cal: Calibration, eta: float, ranges: Ranges) -> Chart:
+    """t* against η, with its jumps left open and ±∞ drawn at the edge."""
+    reach = ranges.score
+    grid, _, _, score = _risk_curves(cal)
+    jumps = np.flatnonzero(np.abs(np.diff(np.clip(score, -reach, reach))) > 0.15 * reach) + 1
+    grid, score = np.insert(grid, jumps, np.nan), np.insert(score, jumps, np.nan)
+    endless = np.isinf(score)
+    here = cal.minimizer(eta)
+    return Chart(
+        "The best score t*",
+        "The score that minimises the conditional risk. For a calibrated loss it changes sign at γ.",
+        _ETA_AXIS,
+        Axis("t*(η)", (-reach, reach)),
+        [
+            line(grid, np.where(endless, np.nan, score), theme.BEST, "t*(η)"),
+            dots(grid[endless], reach * np.sign(score[endless]), theme.BEST, "t* = ±∞", True, 4),
+            *_threshold_line(cal, (-reach, reach)),
+            dots(eta, np.clip(here, -reach, reach), theme.BEST),
+        ],
+        (Readout("best_score", "t*(η)", shown_score(here, reach)),),
+    )

@@ -1,0 +1,163 @@
+"""A chart as plain Plotly data. Plotly's own classes validate too slowly to build a slider's frames."""
+
+import html
+import math
+from dataclasses import dataclass
+from typing import Any, TypeAlias
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from calib_core.arrays import Array
+from calib_core.figures.theme import TEMPLATE, Style
+
+Trace: TypeAlias = dict[str, Any]
+Span: TypeAlias = tuple[float, float]
+
+
+@dataclass(frozen=True)
+class Axis:
+    title: str
+    span: Span
+    log: bool = False
+
+    def layout(self) -> dict[str, Any]:
+        low, high = (math.log10(end) for end in self.span) if self.log else self.span
+        pad = 0.02 * (high - low)
+        layout = {"title": {"text": escape(self.title), "standoff": 6}, "range": [low - pad, high + pad]}
+        return layout | (
+            {"type": "log", "dtick": max(1, round((high - low) / 5))} if self.log else {"type": "linear"}
+        )
+
+    def confine(self, values: Array) -> Array:
+        """Values far off the axis, infinite ones too, moved to where a browser can still draw toward them."""
+        low, high = self.span
+        if self.log:
+            return np.where(values > 0, np.clip(values, low * 1e-9, high * 1e9), np.nan)
+        return np.minimum(np.maximum(values, low - 200 * (high - low)), high + 200 * (high - low))
+
+
+@dataclass(frozen=True)
+class Readout:
+    """A labelled number under a chart. `key` is unique on the page."""
+
+    key: str
+    label: str
+    value: str
+
+
+@dataclass(frozen=True)
+class Chart:
+    """Across a slider's frames a chart keeps its axes and its list of traces; only their data changes."""
+
+    title: str
+    description: str
+    x: Axis
+    y: Axis
+    traces: list[Trace]
+    readouts: tuple[Readout, ...] = ()
+
+    def figure(self) -> dict[str, Any]:
+        """What `plotly.graph_objects.Figure` and Plotly.js take."""
+        data = [
+            trace | {"x": self.x.confine(trace["x"]), "y": self.y.confine(trace["y"])}
+            for trace in self.traces
+        ]
+        return {
+            "data": data,
+            "layout": {"template": TEMPLATE, "xaxis": self.x.layout(), "yaxis": self.y.layout()},
+        }
+
+
+def escape(text: str) -> str:
+    """Plotly reads a subset of HTML in its labels; this keeps a typed formula text."""
+    return html.escape(text, quote=False)
+
+
+def _trace(x: ArrayLike, y: ArrayLike, name: str, keyed: bool, **rest: Any) -> Trace:
+    return {
+        "type": "scatter",
+        "x": np.atleast_1d(np.asarray(x, dtype=np.float64)),
+        "y": np.atleast_1d(np.asarray(y, dtype=np.float64)),
+        "name": escape(name),
+        "showlegend": keyed and bool(name),
+        "hoverinfo": "x+y+name" if name else "skip",
+        **rest,
+    }
+
+
+def line(x: ArrayLike, y: ArrayLike, style: Style, name: str = "", keyed: bool = True) -> Trace:
+    """A named trace is exported, and listed in the chart's key unless `keyed` is off."""
+    return _trace(
+        x,
+        y,
+        name,
+        keyed,
+        mode="lines",
+        line={"color": style.colour, "dash": style.dash, "width": style.width},
+    )
+
+
+def dots(
+    x: ArrayLike,
+    y: ArrayLike,
+    style: Style,
+    name: str = "",
+    keyed: bool = False,
+    size: Any = 10,
+    **marker: Any,
+) -> Trace:
+    return _trace(x, y, name, keyed, mode="markers", marker={"color": style.colour, "size": size, **marker})
+
+
+def label(x: ArrayLike, y: ArrayLike, text: str, style: Style, position: str = "top center") -> Trace:
+    return _trace(
+        x,
+        y,
+        "",
+        False,
+        mode="text",
+        text=escape(text),
+        textposition=position,
+        textfont={"color": style.colour},
+    )
+
+
+def area(x: ArrayLike, y: ArrayLike, style: Style, name: str = "", opacity: float = 0.16) -> Trace:
+    """The inside of a polygon. NaN separates several."""
+    trace = _trace(
+        x, y, name, True, mode="lines", fill="toself", fillcolor=style.tint(opacity), line={"width": 0}
+    )
+    return trace | {"hoverinfo": "skip"}
+
+
+def between(x: Array, low: Array, high: Array, style: Style, name: str = "", opacity: float = 0.16) -> Trace:
+    return area(np.concatenate([x, x[::-1]]), np.concatenate([low, high[::-1]]), style, name, opacity)
+
+
+def bands(spans: list[Span], height: Span, style: Style, name: str = "", opacity: float = 0.12) -> Trace:
+    """Vertical strips over ranges of x."""
+    x = [corner for low, high in spans for corner in (low, high, high, low, math.nan)]
+    return area(x, [height[0], height[0], height[1], height[1], math.nan] * len(spans), style, name, opacity)
+
+
+def shown(value: float, digits: int = 4) -> str:
+    """A number for a read-out."""
+    if math.isnan(value):
+        return "–"
+    if math.isinf(value):
+        return "+∞" if value > 0 else "−∞"
+    text = f"{value + 0.0:.{digits}g}"
+    return f"{float(text):,.0f}" if "e+" in text and abs(value) < 1e9 else text
+
+
+def round_up(value: float) -> float:
+    """The next round number, so that an axis changes seldom."""
+    if not 0 < value < math.inf:
+        return 1.0
+    decade = 10.0 ** math.floor(math.log10(value))
+    return next(
+        step * decade
+        for step in (1, 1.2, 1.5, 2, 2.5, 3, 4, 5, 6, 8, 10)
+        if step * decade >= value * (1 - 1e-6)
+    )

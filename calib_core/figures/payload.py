@@ -1,0 +1,108 @@
+"""Scenes → what the player receives: a picture as JSON, and a slider's frames as compressed bytes."""
+
+import gzip
+import json
+import struct
+from collections.abc import Iterable, Sequence
+from dataclasses import asdict
+from typing import Any
+
+import numpy as np
+
+from calib_core.arrays import Array
+from calib_core.figures.scene import Scene, Slider
+from calib_core.figures.theme import INK
+
+
+def _texts(scene: Scene) -> dict[str, str]:
+    texts = {"headline": scene.headline, "tone": scene.tone}
+    texts |= {readout.key: readout.value for chart in scene.charts.values() for readout in chart.readouts}
+    for row, cells in enumerate(scene.table.rows if scene.table else ()):
+        texts |= {f"cell {row} {column}": cell for column, cell in enumerate(cells)}
+    return texts
+
+
+def _jsonable(values: Array) -> list[float | None]:
+    return [value if value == value else None for value in values.tolist()]
+
+
+def picture(scene: Scene, sliders: Sequence[Slider], base: str) -> str:
+    """`base` names the state apart from the sliders' values."""
+    charts = [
+        {
+            "id": name,
+            "title": chart.title,
+            "description": chart.description,
+            "readouts": [[readout.key, readout.label] for readout in chart.readouts],
+            **chart.figure(),
+        }
+        for name, chart in scene.charts.items()
+    ]
+    table = scene.table and {"header": scene.table.header, "rows": len(scene.table.rows)}
+    content = {"base": base, "ink": INK, "sliders": [asdict(slider) for slider in sliders], "charts": charts}
+    return json.dumps(
+        content | {"table": table, "texts": _texts(scene)}, default=_jsonable, separators=(",", ":")
+    )
+
+
+def _slots(scene: Scene) -> dict[tuple[str | int, ...], Array | str]:
+    """Every value that a frame may change, by its place."""
+    slots: dict[tuple[str | int, ...], Array | str] = {(key,): text for key, text in _texts(scene).items()}
+    for name, chart in scene.charts.items():
+        for index, trace in enumerate(chart.traces):
+            slots[name, index, "x"] = trace["x"]
+            slots[name, index, "y"] = trace["y"]
+            if "text" in trace:
+                slots[name, index, "text"] = trace["text"]
+            if isinstance(size := trace.get("marker", {}).get("size"), np.ndarray):
+                slots[name, index, "marker.size"] = size
+    return slots
+
+
+def _needs_doubles(scene: Scene) -> bool:
+    """Single precision cannot draw a loss of size 1e-50, or a small change on top of a large constant."""
+    spans = [axis.span for chart in scene.charts.values() for axis in (chart.x, chart.y)]
+    return any(not 1e-25 < high - low < 1e25 or high - low < 1e-3 * abs(high) for low, high in spans)
+
+
+def frames(
+    scenes: Iterable[Scene | None], stops: dict[str, Sequence[float]], base: str, held: dict[str, float]
+) -> bytes:
+    """One scene for each combination of `stops`, the last key moving fastest; None where there is none.
+
+    They are valid while the state is `base` and the other sliders are at `held`. Each distinct array
+    or text is stored once. The bytes are gzip of: the header's length, the JSON header, the numbers.
+    """
+    places: list[tuple[str | int, ...]] = []
+    pool: list[str | tuple[int, int]] = []
+    known: dict[Any, int] = {}
+    numbers: list[Array] = []
+    rows: list[list[int] | None] = []
+    offset, dtype = 0, "<f4"
+    for scene in scenes:
+        if scene is None:
+            rows.append(None)
+            continue
+        slots = _slots(scene)
+        if not places:
+            places, dtype = list(slots), "<f8" if _needs_doubles(scene) else "<f4"
+        row = []
+        for place in places:
+            value = slots[place]
+            identity = value if isinstance(value, str) else (place[0], place[2], value.tobytes())
+            if identity not in known:
+                known[identity] = len(pool)
+                if isinstance(value, str):
+                    pool.append(value)
+                else:
+                    chart = scene.charts[str(place[0])]
+                    axis = {"x": chart.x, "y": chart.y}.get(str(place[2]))
+                    numbers.append(axis.confine(value) if axis else value)
+                    pool.append((offset, value.size))
+                    offset += value.size
+            row.append(known[identity])
+        rows.append(row)
+    content = {"base": base, "held": held, "stops": stops, "places": places, "pool": pool, "rows": rows}
+    header = json.dumps(content | {"doubles": dtype == "<f8"}, separators=(",", ":")).encode()
+    body = np.concatenate([np.empty(0), *numbers]).astype(dtype).tobytes()
+    return gzip.compress(struct.pack("<I", len(header)) + header + body, compresslevel=3, mtime=0)

@@ -1,0 +1,116 @@
+// One figure: its title, key, plot and read-outs.
+const AT_ONCE = { transition: { duration: 0 }, frame: { duration: 0, redraw: false }, mode: "immediate" };
+const DASHES = { dot: "2 3", dash: "6 3", dashdot: "6 2 2 2", longdash: "9 3", longdashdot: "9 2 2 2" };
+
+function swatch(trace) {
+  const shape = trace.fill
+    ? { d: "M0 1H22V11H0Z", fill: trace.fillcolor }
+    : trace.mode === "markers"
+      ? { d: "M7 6a4 4 0 1 0 8 0a4 4 0 1 0-8 0", fill: trace.marker.symbol?.endsWith("open") ? "none" : trace.marker.color, stroke: trace.marker.color }
+      : { d: "M0 6H22", stroke: trace.line.color, "stroke-width": trace.line.width, "stroke-dasharray": DASHES[trace.line.dash] ?? "none" };
+  return element("svg", { viewBox: "0 0 22 12", "aria-hidden": "true" }, element("path", shape));
+}
+
+class ChartView {
+  constructor(id, caption) {
+    this.title = element("h2");
+    this.key = element("ul", { class: "calib-key" });
+    this.plot = element("div", { class: "calib-plot", role: "img" });
+    this.readouts = element("div", { class: "calib-readouts" });
+    this.opener = element("summary", { title: "Download" }, icon("M7 2h2v6h3l-4 4-4-4h3zM3 13h10v1.5H3z"));
+    const menu = element("details", { class: "calib-download" }, this.opener);
+    const formats = ["svg", "png", "csv"].map((format) => {
+      const button = element("button", { type: "button" }, format.toUpperCase());
+      button.onclick = () => {
+        menu.open = false;
+        download(format, this.current(), caption());
+      };
+      return button;
+    });
+    menu.append(element("div", {}, ...formats));
+    const head = element("div", { class: "calib-chart-head" }, this.title, menu);
+    this.node = element("figure", { class: "calib-chart", "data-chart": id }, head, this.key, this.plot, this.readouts);
+    this.changes = new Map();
+  }
+
+  // The figure as drawn, with the viewer's zoom and in its own colours.
+  current() {
+    const axis = (name) => ({ ...this.spec.layout[name], range: [...this.plot.layout[name].range] });
+    const layout = { ...this.spec.layout, xaxis: axis("xaxis"), yaxis: axis("yaxis") };
+    return structuredClone({ ...this.spec, layout });
+  }
+
+  // Takes a whole figure. `look` holds the page's text colour and type size.
+  load(spec, look) {
+    this.spec = spec;
+    this.look = look;
+    this.whole = true;
+    this.changes.clear();
+    setText(this.title, spec.title);
+    this.plot.setAttribute("aria-label", `${spec.title}. ${spec.description}`);
+    this.opener.setAttribute("aria-label", `Download ${spec.title}`);
+    this.entries = spec.data.map((trace) =>
+      trace.showlegend ? element("li", { title: unescaped(trace.name) }, swatch(this.styled(trace)), element("span", {}, unescaped(trace.name))) : null,
+    );
+    this.key.replaceChildren(...this.entries.filter(Boolean));
+    this.readouts.replaceChildren(
+      ...spec.readouts.map(([key, label]) => element("span", {}, `${label} `, element("b", { "data-readout": key }))),
+    );
+  }
+
+  styled(trace) {
+    const inked = (part) => part && { ...part, color: part.color === this.look.placeholder ? this.look.ink : part.color };
+    const copy = { ...trace };
+    for (const part of ["line", "marker", "textfont"]) if (trace[part]) copy[part] = inked(trace[part]);
+    if (copy.line) copy.line.width *= this.look.scale;
+    if (typeof copy.marker?.size === "number") copy.marker.size *= this.look.scale;
+    return copy;
+  }
+
+  set(index, attribute, value) {
+    const trace = this.spec.data[index];
+    const [owner, name] = attribute === "marker.size" ? [trace.marker, "size"] : [trace, attribute];
+    const old = owner[name];
+    const same = (item, at) => item === old[at] || (item !== item && !Number.isFinite(old[at]));
+    if (old === value || (typeof value !== "string" && old.length === value.length && value.every(same))) return;
+    owner[name] = typeof value === "string" ? value : Array.from(value);
+    this.changes.set(index, { ...this.changes.get(index), [attribute]: owner[name] });
+  }
+
+  draw() {
+    const changes = new Map(this.changes);
+    this.changes.clear();
+    this.entries.forEach((entry, index) => entry && (entry.hidden = this.spec.data[index].x.length === 0));
+    if (this.whole) return this.drawWhole();
+    if (!changes.size) return undefined;
+    // Plotly rejects an animation that a resize interrupts; the data is already in place by then.
+    return Plotly.animate(this.plot, { data: [...changes.values()], traces: [...changes.keys()] }, AT_ONCE).catch(() => {});
+  }
+
+  drawWhole() {
+    this.whole = false;
+    const { ink, size } = this.look;
+    const layout = {
+      ...structuredClone(this.spec.layout),
+      font: { color: ink, size },
+      margin: { l: 4 * size, r: 8, t: 6, b: 3.1 * size },
+      width: this.plot.clientWidth,
+      height: this.plot.clientHeight,
+      // The viewer's zoom lasts until the axes change. On a touch screen, a drag scrolls the page.
+      uirevision: JSON.stringify([this.spec.layout.xaxis, this.spec.layout.yaxis]),
+      dragmode: matchMedia("(pointer: coarse)").matches ? false : "zoom",
+    };
+    const config = { displayModeBar: false, doubleClick: "reset", showTips: false };
+    return Plotly.react(this.plot, this.spec.data.map((trace) => this.styled(trace)), layout, config);
+  }
+
+  get resized() {
+    const { layout, clientWidth, clientHeight } = this.plot;
+    return Boolean(layout) && clientWidth > 0 && (layout.width !== clientWidth || layout.height !== clientHeight);
+  }
+
+  remove() {
+    Plotly.purge(this.plot);
+    this.node.remove();
+  }
+}

@@ -1,0 +1,43 @@
+// A chart as SVG or PNG for a paper, and its numbers as CSV.
+function save(name, url) {
+  element("a", { href: url, download: name }).click();
+}
+
+// A spreadsheet would run a cell that starts like a formula; the apostrophe keeps it text.
+function csvText(text) {
+  return `"${(/^[=+\-@\t\r]/.test(text) ? "'" + text : text).replaceAll('"', '""')}"`;
+}
+
+function chartCsv({ data, layout }) {
+  const heads = ["series", layout.xaxis.title.text, layout.yaxis.title.text];
+  const lines = [heads.map((head) => csvText(unescaped(head))).join(",")];
+  for (const trace of data.filter((trace) => trace.name && !trace.fill)) {
+    const name = csvText(unescaped(trace.name));
+    Array.from(trace.x).forEach((x, row) => {
+      if (Number.isFinite(x) && Number.isFinite(trace.y[row])) lines.push(`${name},${x},${trace.y[row]}`);
+    });
+  }
+  return `\ufeff${lines.join("\r\n")}\r\n`;
+}
+
+async function download(format, figure, caption) {
+  const name = `calib-${figure.id}.${format}`;
+  if (format === "csv") {
+    const url = URL.createObjectURL(new Blob([chartCsv(figure)], { type: "text/csv" }));
+    save(name, url);
+    setTimeout(() => URL.revokeObjectURL(url), 60000);
+    return;
+  }
+  const escaped = (text) => element("span", {}, text).innerHTML;
+  const layout = {
+    ...figure.layout,
+    title: { text: escaped(figure.title), subtitle: { text: escaped(caption) }, x: 0.02, xanchor: "left" },
+    font: { size: 15, family: "Helvetica, Arial, sans-serif" },
+    paper_bgcolor: "white",
+    showlegend: true,
+    legend: { orientation: "h", y: -0.17, yanchor: "top", traceorder: "normal" },
+    margin: { l: 75, r: 20, t: 75, b: 110 },
+  };
+  const options = { format, width: 680, height: 540, scale: format === "png" ? 3 : 1 };
+  save(name, await Plotly.toImage({ data: figure.data, layout }, options));
+}

@@ -1,0 +1,34 @@
+// Reads the bytes that payload.py writes.
+async function gunzip(bytes) {
+  const stream = new Blob([bytes]).stream().pipeThrough(new DecompressionStream("gzip"));
+  return new Response(stream).arrayBuffer();
+}
+
+class Frames {
+  static async read(bytes) {
+    const buffer = await gunzip(bytes);
+    const length = new DataView(buffer).getUint32(0, true);
+    const header = JSON.parse(new TextDecoder().decode(new Uint8Array(buffer, 4, length)));
+    const body = buffer.slice(4 + length);
+    return new Frames(header, header.doubles ? new Float64Array(body) : new Float32Array(body));
+  }
+
+  constructor(header, numbers) {
+    Object.assign(this, header);
+    this.keys = Object.keys(header.stops);
+    this.pool = header.pool.map((item) => (typeof item === "string" ? item : numbers.subarray(item[0], item[0] + item[1])));
+  }
+
+  // The [place, value] pairs for these slider values: undefined if these frames do not hold them,
+  // and null if the state is invalid there.
+  at(base, values) {
+    if (base !== this.base || Object.entries(this.held).some(([key, value]) => values[key] !== value)) return undefined;
+    let index = 0;
+    for (const key of this.keys) {
+      const stop = this.stops[key].indexOf(values[key]);
+      if (stop < 0) return undefined;
+      index = index * this.stops[key].length + stop;
+    }
+    return this.rows[index] && this.rows[index].map((item, slot) => [this.places[slot], this.pool[item]]);
+  }
+}

@@ -1,0 +1,186 @@
+// Draws pictures and frames that Python computed. It holds no mathematics.
+//
+// `values` is where the sliders are, and `shown` what the figures show. While they differ and no
+// frame bridges them, the panel is marked as waiting.
+class Player {
+  // `report(changes, serial)` is told of slider values when the viewer lets go.
+  constructor(root, report) {
+    Object.assign(this, { root, report, serial: 0, values: {}, shown: {}, unconfirmed: {}, reported: {}, draws: 0 });
+    this.sliders = new Map();
+    this.charts = new Map();
+    this.frames = new Map();
+    this.sliderRow = element("div", { class: "calib-sliders" });
+    this.headline = element("p", { class: "calib-headline", "data-readout": "headline" });
+    this.grid = element("div", { class: "calib-charts" });
+    this.table = element("div", { class: "calib-table" });
+    root.classList.add("calib-panel");
+    root.replaceChildren(this.sliderRow, this.headline, this.grid, this.table);
+    this.resizes = new ResizeObserver(() => this.refresh());
+    // A change of theme sends no event that reaches a component.
+    this.themeWatch = setInterval(() => (root.isConnected ? this.refresh() : this.close()), 500);
+  }
+
+  close() {
+    clearInterval(this.themeWatch);
+    this.resizes.disconnect();
+    for (const slider of this.sliders.values()) slider.stopSweep();
+    for (const chart of this.charts.values()) chart.remove();
+    this.charts.clear();
+    this.closed = true;
+  }
+
+  // `serial` is the last report that the picture's sender had seen. An older picture is dropped.
+  show(picture, serial = this.serial) {
+    if (serial < this.serial) return;
+    this.serial = serial;
+    this.unconfirmed = {};
+    this.next = picture;
+    this.schedule();
+  }
+
+  offer(frames) {
+    this.frames.set(frames.keys.join(), frames);
+    this.schedule();
+  }
+
+  settle() {
+    const moved = Object.entries(this.values).filter(([key, value]) => value !== this.reported[key] && !this.sliders.get(key).held);
+    if (moved.length) this.send(Object.fromEntries(moved));
+  }
+
+  // Changes are sent again until a picture confirms them, since a newer report can overtake an older one.
+  send(changes) {
+    Object.assign(this.reported, changes);
+    Object.assign(this.unconfirmed, changes);
+    this.report({ ...this.unconfirmed }, ++this.serial);
+  }
+
+  look() {
+    const style = getComputedStyle(this.grid);
+    const size = parseFloat(style.fontSize);
+    return { ink: style.color, placeholder: this.picture.ink, size, scale: Math.max(1, size / 14) };
+  }
+
+  refresh() {
+    if (!this.picture) return;
+    const look = this.look();
+    for (const chart of this.charts.values()) {
+      if (look.ink !== chart.look.ink || look.size !== chart.look.size) this.loadCharts();
+      if (chart.resized) chart.whole = true;
+      if (chart.whole) this.schedule();
+    }
+  }
+
+  schedule() {
+    this.again = true;
+    if (!this.drawing) this.run();
+  }
+
+  async run() {
+    this.drawing = true;
+    try {
+      while (this.again && !this.closed) {
+        this.again = false;
+        await this.draw();
+      }
+    } finally {
+      this.drawing = false;
+    }
+  }
+
+  async draw() {
+    if (this.next) this.load(this.next);
+    this.next = null;
+    if (!this.picture) return;
+    const behind = () => Object.keys(this.values).some((key) => this.values[key] !== this.shown[key]);
+    let frame;
+    if (behind()) {
+      frame = [...this.frames.values()].map((frames) => frames.at(this.picture.base, this.values)).find((found) => found !== undefined);
+      if (frame) this.apply(frame);
+    }
+    this.root.dataset.state = !behind() ? "current" : frame === null ? "invalid" : "waiting";
+    const drawn = [...this.charts.values()].map((chart) => chart.draw()).filter(Boolean);
+    await Promise.all(drawn);
+    if (drawn.length) this.root.dataset.draws = ++this.draws;
+    this.root.dataset.live = [...this.sliders.keys()].filter((key) => this.isLive(key)).join(" ");
+  }
+
+  isLive(key) {
+    return [...this.frames.values()].some(
+      (frames) => key in frames.stops && frames.at(this.picture.base, { ...this.values, [key]: frames.stops[key][0] }) !== undefined,
+    );
+  }
+
+  apply(frame) {
+    for (const [place, value] of frame) {
+      if (place.length === 1) this.write(place[0], value);
+      else this.charts.get(place[0]).set(place[1], place[2], value);
+    }
+    this.shown = { ...this.values };
+  }
+
+  write(key, text) {
+    this.picture.texts[key] = text;
+    if (key === "tone") this.headline.dataset.tone = text;
+    else setText(this.texts.get(key), text);
+  }
+
+  load(picture) {
+    this.picture = picture;
+    this.shown = Object.fromEntries(picture.sliders.map((spec) => [spec.key, spec.value]));
+    const make = (key) => new SliderView(key, () => this.moved(key), () => this.settle());
+    arrange(this.sliderRow, this.sliders, picture.sliders.map((spec) => spec.key), make, (view) => view.node.remove());
+    this.values = {};
+    for (const spec of picture.sliders) {
+      const slider = this.sliders.get(spec.key);
+      slider.load(spec);
+      // A late reply never moves a slider that is held, or that has been let go since.
+      if (!slider.held && !(spec.key in this.unconfirmed)) slider.show((this.reported[spec.key] = spec.value));
+      this.values[spec.key] = slider.value;
+    }
+    this.loadTable(picture.table);
+    this.loadCharts();
+  }
+
+  moved(key) {
+    if (this.sliders.has(key)) this.values[key] = this.sliders.get(key).value;
+    this.schedule();
+  }
+
+  loadCharts() {
+    const { charts, texts } = this.picture;
+    const caption = () => this.picture.sliders.map((spec) => `${spec.symbol} = ${Number(this.shown[spec.key].toPrecision(6))}`).join(", ");
+    const make = (id) => {
+      const view = new ChartView(id, caption);
+      this.resizes.observe(view.plot);
+      return view;
+    };
+    arrange(this.grid, this.charts, charts.map((spec) => spec.id), make, (view) => view.remove());
+    this.grid.dataset.count = charts.length;
+    for (const spec of charts) this.charts.get(spec.id).load(spec, this.look());
+    this.texts = new Map([...this.root.querySelectorAll("[data-readout]")].map((node) => [node.dataset.readout, node]));
+    for (const [key, text] of Object.entries(texts)) this.write(key, text);
+  }
+
+  loadTable(table) {
+    if (!table) return this.table.replaceChildren();
+    const cell = (row, column) => element(column ? "td" : "th", { "data-readout": `cell ${row} ${column}`, ...(column ? {} : { scope: "row" }) });
+    const rows = Array.from({ length: table.rows }, (_, row) => element("tr", {}, ...table.header.map((_, column) => cell(row, column))));
+    const header = element("tr", {}, ...table.header.map((text) => element("th", { scope: "col" }, text)));
+    return this.table.replaceChildren(element("table", {}, element("thead", {}, header), element("tbody", {}, ...rows)));
+  }
+}
+
+// Makes `views` hold one view per key, in order. One already in place is not touched, so a drag survives.
+function arrange(parent, views, keys, make, remove) {
+  for (const [key, view] of views) {
+    if (keys.includes(key)) continue;
+    remove(view);
+    views.delete(key);
+  }
+  keys.forEach((key, index) => {
+    if (!views.has(key)) views.set(key, make(key));
+    const { node } = views.get(key);
+    if (parent.children[index] !== node) parent.insertBefore(node, parent.children[index] ?? null);
+  });
+}

@@ -1,0 +1,121 @@
+// A native range input, a box for an exact value, and a button that sweeps the range.
+const KEY_REST_MS = 300;
+const SWEEP_MS = 6000;
+const PLAY = "M4 2l10 6-10 6z";
+const PAUSE = "M3 2h4v12H3zM9 2h4v12H9z";
+
+class SliderView {
+  // `moved` is called on every change, and `settled` when the viewer lets go.
+  constructor(key, moved, settled) {
+    Object.assign(this, { moved, settled, pointerDown: false, resting: 0, sweep: 0 });
+    this.symbol = element("b");
+    this.meaning = element("span");
+    this.range = element("input", { type: "range" });
+    this.box = element("input", { type: "text", inputmode: "decimal", autocomplete: "off" });
+    this.play = element("button", { type: "button", class: "calib-play" }, icon(PLAY));
+    this.problem = element("small", { role: "alert" });
+    const name = element("div", { class: "calib-slider-name" }, this.symbol, this.meaning);
+    this.node = element("div", { class: "calib-slider", "data-slider": key }, name, this.range, this.box, this.play, this.problem);
+
+    this.range.addEventListener("pointerdown", () => this.grab());
+    this.range.addEventListener("input", () => this.slide());
+    this.box.addEventListener("change", () => this.type());
+    this.play.addEventListener("click", () => (this.sweep ? this.release() : this.startSweep()));
+  }
+
+  get held() {
+    return Boolean(this.pointerDown || this.resting || this.sweep);
+  }
+
+  load(spec) {
+    this.spec = spec;
+    const name = `${spec.symbol}, ${spec.meaning}`;
+    setText(this.symbol, spec.symbol);
+    setText(this.meaning, spec.meaning);
+    this.range.setAttribute("aria-label", name);
+    this.box.setAttribute("aria-label", `Exact value of ${spec.symbol}`);
+    this.play.setAttribute("aria-label", `Sweep ${spec.symbol}`);
+    this.play.title = `Sweep ${spec.symbol}`;
+    if (!this.held) Object.assign(this.range, { min: spec.low, max: spec.high, step: spec.step });
+  }
+
+  show(value) {
+    const changed = value !== this.value;
+    this.value = value;
+    this.range.value = value;
+    if (!changed) return;
+    this.box.value = String(Number(value.toPrecision(10)));
+    setText(this.problem, "");
+  }
+
+  grab() {
+    this.stopSweep();
+    this.pointerDown = true;
+    const listening = new AbortController();
+    // A browser may cancel the pointer and go on with a touch drag, so a touch ends by its own events.
+    const end = (event) => {
+      if (event.type === "pointercancel" && event.pointerType === "touch") return;
+      listening.abort();
+      this.release();
+    };
+    for (const type of ["pointerup", "pointercancel", "touchend", "touchcancel", "blur"]) {
+      window.addEventListener(type, end, { signal: listening.signal });
+    }
+  }
+
+  slide() {
+    this.stopSweep();
+    this.take(this.range.valueAsNumber);
+    if (this.pointerDown) return;
+    clearTimeout(this.resting);
+    this.resting = setTimeout(() => this.release(), KEY_REST_MS);
+  }
+
+  take(value) {
+    this.show(Number(value.toPrecision(12)));
+    this.moved();
+  }
+
+  type() {
+    const [top, bottom = "1", extra] = this.box.value.replace(",", ".").replace("−", "-").split("/");
+    const value = top.trim() && extra === undefined ? Number(top) / Number(bottom) : NaN;
+    const [low, high] = this.spec.limits ?? [this.spec.low, this.spec.high];
+    if (!(value >= low && value <= high)) {
+      setText(this.problem, `${this.spec.symbol} must be a number from ${low} to ${high}.`);
+      return;
+    }
+    setText(this.problem, "");
+    this.show(value);
+    this.moved();
+    this.release();
+  }
+
+  startSweep() {
+    const { low, high, step } = this.spec;
+    const start = this.value >= high ? low : Math.max(this.value, low);
+    const began = performance.now();
+    this.play.replaceChildren(icon(PAUSE));
+    const advance = () => {
+      this.range.value = Math.min(high, start + ((performance.now() - began) / SWEEP_MS) * (high - low));
+      this.take(this.range.valueAsNumber);
+      if (this.value > high - step / 2) this.release();
+      else this.sweep = requestAnimationFrame(advance);
+    };
+    advance();
+  }
+
+  stopSweep() {
+    if (!this.sweep) return;
+    cancelAnimationFrame(this.sweep);
+    this.sweep = 0;
+    this.play.replaceChildren(icon(PLAY));
+  }
+
+  release() {
+    this.stopSweep();
+    clearTimeout(this.resting);
+    this.resting = 0;
+    this.pointerDown = false;
+    this.settled();
+  }
+}

@@ -1,0 +1,46 @@
+"""Everything that a live panel shows at one setting of its sliders."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+
+from calib_core.figures.chart import Chart
+
+Tone = Literal["plain", "good", "bad", "doubt"]
+
+
+@dataclass(frozen=True)
+class Slider:
+    """`key` is its URL key. A typed value may lie anywhere within `limits`, between the stops or past them."""
+
+    key: str
+    symbol: str
+    meaning: str
+    value: float
+    low: float
+    high: float
+    step: float
+    limits: tuple[float, float] | None = None
+
+    @property
+    def stops(self) -> tuple[float, ...]:
+        count = round((self.high - self.low) / self.step) + 1
+        stops = self.low + self.step * np.arange(count)
+        return tuple(float(f"{stop:.12g}") if abs(stop) > 1e-9 * self.step else 0.0 for stop in stops)
+
+
+@dataclass(frozen=True)
+class Table:
+    """Rows of text. The first cell of each row names it."""
+
+    header: tuple[str, ...]
+    rows: tuple[tuple[str, ...], ...]
+
+
+@dataclass(frozen=True)
+class Scene:
+    charts: dict[str, Chart]
+    headline: str = ""
+    tone: Tone = "plain"
+    table: Table | None = None

@@ -1,0 +1,1 @@
+"""Typed text → tree → values, text and LaTeX. Nothing typed is ever executed."""

@@ -1,0 +1,235 @@
+"""One type for catalogue entries, typed formulas and Python callables."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field, replace
+from functools import cached_property, lru_cache
+from types import MappingProxyType
+from typing import Any, TypeAlias
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from calib_core import catalog
+from calib_core.arrays import Values, checked, number, unwrap
+from calib_core.engine.infimum import LossCurve
+from calib_core.engine.sides import CallableSide, FormulaSide, Side
+from calib_core.errors import InputError
+from calib_core.formula import tree
+from calib_core.formula.evaluate import SCORE, specialise
+from calib_core.formula.parse import parse_formula, parse_side
+from calib_core.formula.printing import to_latex, to_text
+from calib_core.formula.tree import Node, Number, Variable, call
+
+DEFAULT_PARAMETER = 1.0
+MAX_PARAMETERS = 8
+
+
+@dataclass(frozen=True, eq=False)
+class Loss:
+    """L(y, t) for a label y = ±1 and a score t. Make one with `parse` or a `from_` method."""
+
+    name: str
+    sides: tuple[Side, Side] = field(repr=False)
+    curve: LossCurve = field(repr=False)
+    params: Mapping[str, float] = field(default_factory=dict)
+    tree: Node | None = field(default=None, repr=False)
+    entry: catalog.Entry | None = field(default=None, repr=False)
+
+    @classmethod
+    def parse(cls, text: str, params: Mapping[str, float] | None = None) -> Loss:
+        """A catalogue name or a formula. A parameter that is left out takes its default, else 1."""
+        if not isinstance(text, str):
+            raise InputError("A loss is a Loss, a name or a formula. Wrap a callable with Loss.from_margin.")
+        return _parse(text, None, _frozen(params))
+
+    @classmethod
+    def from_sides(cls, positive: str, negative: str, params: Mapping[str, float] | None = None) -> Loss:
+        """L(+1, t) and L(−1, t), each as a formula in the score."""
+        return _parse(positive, negative, _frozen(params))
+
+    @classmethod
+    def from_margin(cls, function: Callable[[Any], Any], name: str = "φ") -> Loss:
+        """The margin loss L(y, t) = function(y·t)."""
+        sides = CallableSide(function), CallableSide(lambda t: function(-t))
+        return cls(name, sides, LossCurve.scan(*sides, symmetric=True))
+
+    @classmethod
+    def from_function(cls, function: Callable[[Any, Any], Any], name: str = "L") -> Loss:
+        """The loss L(y, t) = function(y, t)."""
+
+        def side(label: float) -> CallableSide:
+            return CallableSide(lambda t: function(np.full_like(t, label) if np.ndim(t) else label, t))
+
+        sides = side(1.0), side(-1.0)
+        return cls(name, sides, LossCurve.scan(*sides, symmetric=False))
+
+    def __call__(self, y: ArrayLike, t: ArrayLike) -> Values:
+        labels, scores = checked(y, "The label y"), checked(t, "The score t")
+        if (np.abs(labels) != 1).any():
+            raise InputError("A label must be −1 or +1.")
+        labels, scores = np.broadcast_arrays(labels, scores)
+        values = np.empty(scores.shape)
+        for label, side, factor in zip((1, -1), self.sides, self.curve.factors, strict=True):
+            rows = labels == label
+            if rows.any():
+                with np.errstate(over="ignore"):
+                    values[rows] = factor * self._limited(side, label, scores[rows])
+        return unwrap(values)
+
+    def _limited(self, side: Side, label: int, scores: Values) -> Values:
+        """The side's values, with its limits at ±∞."""
+        infinite = np.isinf(scores)
+        if not infinite.any():
+            return side(scores)
+        left, right = ((half.table.pos if label > 0 else half.table.neg)[-1] for half in self.curve.halves)
+        return np.where(infinite, np.where(scores > 0, right, left), side(np.where(infinite, 0.0, scores)))
+
+    def cost_weighted(self, threshold: float) -> Loss:
+        """2(1 − γ)·L(+1, t) and 2γ·L(−1, t): calibrated at γ whenever L is at ½."""
+        gamma = checked_threshold(threshold)
+        return (
+            self if gamma == 0.5 else self._weighted(2 * (1 - gamma), 2 * gamma, f"cost-weighted {self.name}")
+        )
+
+    def uneven_margin(self, threshold: float, rho: float) -> Loss:
+        """The cost-weighted form with its negative side stretched: 2γ·L(−1, ρt)/ρ."""
+        gamma, rho = checked_threshold(threshold), number(rho, "ρ", 1e-6, 1e6)
+        if rho == 1:
+            return self.cost_weighted(gamma)
+        return _stretched(self, rho)._weighted(2 * (1 - gamma), 2 * gamma / rho, f"uneven-margin {self.name}")
+
+    def normalised(self) -> Loss:
+        """The loss scaled so that φ(0) = 1, or so that its two sides average 1 at t = 0."""
+        at_zero = float(np.mean(self([1, -1], 0.0)))
+        if not 0 < at_zero < np.inf:
+            raise InputError(f"This loss is {at_zero:g} at t = 0, so it cannot be scaled to 1 there.")
+        return self if at_zero == 1 else self._weighted(1 / at_zero, 1 / at_zero, self.name)
+
+    def _weighted(self, pos: float, neg: float, name: str) -> Loss:
+        def shown(node: Node) -> Node:
+            if pos == neg:
+                return call("mul", Number(pos), node)
+            return _by_label(*(call("mul", Number(w), _side(node, y)) for w, y in ((pos, 1), (neg, -1))))
+
+        return replace(
+            self, name=name, curve=self.curve.scaled(pos, neg), tree=self.tree and shown(self.tree)
+        )
+
+    @cached_property
+    def is_margin(self) -> bool:
+        """Whether L(−1, t) = L(+1, −t)."""
+        t = np.concatenate([-self.curve.left.table.u[:-1], self.curve.right.table.u[:-1]])
+        return bool(np.allclose(self(1, t), self(-1, -t), rtol=1e-10, atol=1e-13 * self.curve.scale))
+
+    @cached_property
+    def text(self) -> str | None:
+        """The formula as understood, or None for a callable."""
+        return self.tree and to_text(self.tree, head=True)
+
+    @cached_property
+    def latex(self) -> str | None:
+        return self.tree and to_latex(self.tree, head=True)
+
+    @cached_property
+    def notes(self) -> tuple[str, ...]:
+        """What is unusual about the loss, but no reason to refuse it."""
+        lowest = min(self.curve.lowest)
+        if lowest < -1e-9 * self.curve.scale:
+            return (f"The loss goes down to {lowest:.4g}. Adding a constant changes none of H, ν and ψ.",)
+        return ()
+
+
+LossLike: TypeAlias = Loss | str
+
+
+def as_loss(loss: LossLike) -> Loss:
+    return loss if isinstance(loss, Loss) else Loss.parse(loss)
+
+
+def checked_threshold(threshold: float) -> float:
+    gamma = number(threshold, "The threshold γ")
+    if not 0 < gamma < 1:
+        raise InputError(f"The threshold γ must lie strictly between 0 and 1, not {gamma:g}.")
+    return gamma
+
+
+@lru_cache(maxsize=256)
+def read(
+    text: str, negative: str | None = None, given: tuple[str, ...] = ()
+) -> tuple[Node, catalog.Entry | None]:
+    """The tree of a name or formula, or of two sides, before any parameter has a value."""
+    if negative is not None:
+        return _by_label(parse_side(text, given), parse_side(negative, given)), None
+    if entry := catalog.find(text):
+        return parse_formula(entry.formula, tuple(entry.parameters)), entry
+    try:
+        return parse_formula(text, given), None
+    except InputError:
+        if near := catalog.suggest(text):
+            raise InputError(f"There is no loss called “{text.strip()}”. Did you mean {near.name}?") from None
+        raise
+
+
+def parameter_names(node: Node) -> tuple[str, ...]:
+    return tuple(dict.fromkeys(part.name for part in tree.walk(node) if isinstance(part, tree.Parameter)))
+
+
+def _frozen(params: Mapping[str, float] | None) -> tuple[tuple[str, float], ...]:
+    return tuple(
+        sorted((name, number(value, f"The parameter {name}")) for name, value in (params or {}).items())
+    )
+
+
+@lru_cache(maxsize=128)
+def _parse(text: str, negative: str | None, given: tuple[tuple[str, float], ...]) -> Loss:
+    node, entry = read(text, negative, tuple(name for name, _ in given))
+    names = parameter_names(node)
+    if len(names) > MAX_PARAMETERS:
+        raise InputError(f"The formula has {len(names)} parameters; the limit is {MAX_PARAMETERS}.")
+    params = {name: entry.parameters[name].default if entry else DEFAULT_PARAMETER for name in names}
+    for name, value in given:
+        if name not in params:
+            raise InputError(f"This loss has no parameter {name}. It has: {', '.join(names) or 'none'}.")
+        params[name] = (
+            number(value, f"The parameter {name}", entry.parameters[name].least) if entry else value
+        )
+    sides = FormulaSide(specialise(node, 1.0, params)), FormulaSide(specialise(node, -1.0, params))
+    symmetric = all(part.name == "a" for part in tree.walk(node) if isinstance(part, Variable))
+    title = (
+        entry.name if entry else text.strip() if negative is None else f"{text.strip()} ; {negative.strip()}"
+    )
+    return Loss(title, sides, LossCurve.scan(*sides, symmetric), MappingProxyType(params), node, entry)
+
+
+def _by_label(positive: Node, negative: Node) -> Node:
+    return call("where", call("eq", Variable("y"), Number(1.0)), positive, negative)
+
+
+def _side(node: Node, label: int, score: Node = SCORE) -> Node:
+    """One side of a tree, for display: parameters keep their names."""
+    match node:
+        case tree.Call("where", (tree.Call("eq", (Variable("y"), Number(1.0))), positive, negative)):
+            node = positive if label > 0 else negative
+    leaves: dict[Node, Node] = {
+        Variable("y"): Number(label),
+        Variable("a"): score if label > 0 else call("neg", score),
+        SCORE: score,
+    }
+    return tree.substitute(node, lambda leaf: leaves.get(leaf, leaf))
+
+
+@lru_cache(maxsize=32)
+def _stretched(loss: Loss, rho: float) -> Loss:
+    """The loss with L(−1, ρt) in place of L(−1, t)."""
+    positive, negative = loss.sides
+    score = call("mul", Number(rho), SCORE)
+    stretched: Side
+    if isinstance(negative, FormulaSide):
+        stretched = FormulaSide(_side(negative.tree, -1, score))
+    else:
+        stretched = CallableSide(lambda t: negative.raw(rho * t))
+    curve = LossCurve.scan(positive, stretched, symmetric=False).scaled(*loss.curve.factors)
+    shown = loss.tree and _by_label(_side(loss.tree, 1), _side(loss.tree, -1, score))
+    return Loss(loss.name, (positive, stretched), curve, loss.params, shown)

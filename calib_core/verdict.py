@@ -1,0 +1,170 @@
+"""Calibrated or not, and why."""
+
+import math
+from dataclasses import dataclass, replace
+from fractions import Fraction
+from typing import Literal, NamedTuple
+
+import numpy as np
+
+from calib_core.arrays import EPS, weighted_sum
+from calib_core.engine.infimum import LossCurve
+from calib_core.engine.search import boundary
+from calib_core.failures import EVEN_POINTS, NEAREST, departure, failing_ranges
+from calib_core.loss import Loss
+
+Basis = Literal["proved", "numerical", "undecided"]
+_SAME_SLOPE = 1e-13
+
+
+class Counterexample(NamedTuple):
+    """At this η, this wrong-sign score does as well as any score."""
+
+    eta: float
+    score: float
+
+
+@dataclass(frozen=True)
+class Verdict:
+    """`failing` lists the ranges of η where H is 0. `at_jump`: only the score 0 itself closes the gap."""
+
+    calibrated: bool | None
+    basis: Basis
+    reason: str
+    witness: Counterexample | None = None
+    failing: tuple[tuple[float, float], ...] = ()
+    at_jump: bool = False
+
+
+def judge(loss: Loss, threshold: float, curve: LossCurve) -> Verdict:
+    """The verdict at a threshold, with any search done on `curve`: the loss's own, or a draft of it."""
+    proof = _by_convexity(loss, threshold) or _by_known_result(loss, threshold)
+    if proof and proof.calibrated:
+        return proof
+    if proof is None and (doubt := unresolved(loss)):
+        return Verdict(None, "undecided", doubt)
+    failing = failing_ranges(loss, curve, threshold)
+    if not failing:
+        return proof or Verdict(
+            True,
+            "numerical",
+            f"H is positive on a grid of {EVEN_POINTS} values of η, refined to within {NEAREST:g} of the "
+            "threshold, and the slopes at t = 0 hide no band where it vanishes.",
+        )
+    witness = _counterexample(curve, threshold, failing)
+    at_jump = all(_closes_at_jump(loss, curve, threshold, span) for span in failing)
+    if at_jump:
+        reason = (
+            "The gap closes only at the jump at t = 0, which C⁻ counts as a wrong score for both labels. "
+            "The bound is lost, but this alone shows no failure of consistency."
+        )
+    else:
+        reason = f"At η = {witness.eta:.10g} the wrong-sign score {witness.score:.4g} does as well as any."
+    verdict = proof or Verdict(False, "numerical", reason)
+    return replace(verdict, witness=witness, failing=tuple(failing), at_jump=at_jump)
+
+
+def unresolved(loss: Loss) -> str | None:
+    """Why the engine's curves for this loss cannot be trusted, if so."""
+    curve = loss.curve
+    if curve.rough:
+        return "The loss oscillates faster than the scan can follow, so a better score may have been missed."
+    if EPS * curve.right.table.magnitude * max(curve.factors) > 1e-6 * curve.scale:
+        return "The loss varies too little against its size to survive rounding. Subtract a constant from it."
+    return None
+
+
+def slopes_at_zero(loss: Loss) -> tuple[tuple[float, float], tuple[float, float]]:
+    """The left and right slopes of L(+1, ·) and of L(−1, ·) at 0; NaN where unknown."""
+    pos, neg = (
+        (factor * side.slopes[0] + 0.0, factor * side.slopes[1] + 0.0)
+        for side, factor in zip(loss.sides, loss.curve.factors, strict=True)
+    )
+    return pos, neg
+
+
+def _by_convexity(loss: Loss, threshold: float) -> Verdict | None:
+    """Theorem 3, for two convex sides at any threshold.
+
+    C(η, ·) is convex, so H(η) > 0 exactly when it slopes down from 0 toward the right sign. For
+    that to hold on both sides of γ, each side must be smooth at 0 and the slopes must cancel at γ.
+    """
+    if not all(side.proved_convex for side in loss.sides):
+        return None
+    pos, neg = slopes_at_zero(loss)
+    if not all(map(math.isfinite, (*pos, *neg))):
+        return None
+    classic = threshold == 0.5 and loss.is_margin
+    for label, (left, right) in (("L(+1, ·)", pos), ("L(−1, ·)", neg)):
+        if not math.isclose(left, right, rel_tol=_SAME_SLOPE):
+            return Verdict(
+                False,
+                "proved",
+                f"{'φ' if loss.is_margin else label} is convex with a kink at 0 (slopes {left:.10g} and "
+                f"{right:.10g}), so the score 0 stays best on a band of η.",
+            )
+    falls, rises = pos[0], neg[0]
+    if classic:
+        sign = "< 0" if falls < 0 else "is not negative"
+        return Verdict(falls < 0, "proved", f"φ is convex and φ′(0) = {falls:.6g} {sign} (Theorem 3).")
+    slopes = f"Both sides are convex, with slopes {falls:.6g} and {rises:.6g} at 0"
+    if not falls < 0 < rises:
+        return Verdict(False, "proved", f"{slopes}; L(+1, ·) must fall there and L(−1, ·) rise.")
+    balance = rises / (rises - falls)
+    if math.isclose(balance, threshold, rel_tol=10 * _SAME_SLOPE):
+        return Verdict(True, "proved", f"{slopes}, which cancel exactly at η = γ (Theorem 3 at a threshold).")
+    return Verdict(
+        False, "proved", f"{slopes}, so the best score changes sign at η = {balance:.10g}, not at γ."
+    )
+
+
+def _by_known_result(loss: Loss, threshold: float) -> Verdict | None:
+    if loss.entry is None or not loss.entry.proof:
+        return None
+    pos, neg = loss.curve.factors
+    home = neg / (pos + neg)
+    if math.isclose(home, threshold, rel_tol=10 * _SAME_SLOPE):
+        moved = "" if pos == neg else " The weights move that threshold to γ."
+        return Verdict(
+            True, "proved", f"The {loss.entry.name} loss is calibrated at ½: {loss.entry.proof}.{moved}"
+        )
+    return Verdict(False, "proved", f"Its best score changes sign at η = {home:.10g}, not at γ.")
+
+
+def _counterexample(curve: LossCurve, threshold: float, failing: list[tuple[float, float]]) -> Counterexample:
+    low, high = max(failing, key=lambda span: (round(span[1] - span[0], 6), span[0]))
+    eta = (low + high) / 2
+    score = float(curve.minimizer(eta, 1 - eta, half=np.sign(threshold - eta)))
+    return Counterexample(eta, curve.finite_stand_in(eta, score))
+
+
+def _closes_at_jump(loss: Loss, curve: LossCurve, threshold: float, span: tuple[float, float]) -> bool:
+    """Whether every wrong score other than 0 itself does worse, across a failing range."""
+    eta = span[0] + (span[1] - span[0]) * np.array([0.01, 0.5, 0.99])
+    table = curve.halves[int(eta[1] < threshold)].table
+    w_pos, w_neg = eta[:, None] * curve.factors[0], (1 - eta[:, None]) * curve.factors[1]
+    at_zero, beside = weighted_sum(w_pos, table.pos[:2], w_neg, table.neg[:2]).T
+    if not (beside - at_zero > 1e-9 * curve.scale).all():
+        return False
+    others = weighted_sum(w_pos, table.pos[1:], w_neg, table.neg[1:]).min(axis=1)
+    return bool((others - curve.infima(eta, 1 - eta).best > 1e-9 * curve.scale).all())
+
+
+def calibrated_threshold(loss: Loss) -> float | None:
+    """The threshold at which the loss is calibrated, or None. There is at most one."""
+    curve = loss.curve
+
+    def prefers(sign: int, eta: np.ndarray) -> np.ndarray:
+        return curve.infima(eta, 1 - eta).gap(sign) > 0
+
+    ends = np.array([0.0]), np.array([1.0])
+    last_negative = boundary(lambda eta: prefers(-1, eta), *ends, digits=14)[0]
+    first_positive = boundary(lambda eta: prefers(1, eta), *ends[::-1], digits=14)[0]
+    crossing = float(last_negative + first_positive) / 2
+    simple = float(Fraction(crossing).limit_denominator(1000))
+    leaving = departure(loss, 1)
+    exact = [float(leaving.level_at)] if leaving else []
+    candidates = [*([simple] if abs(simple - crossing) < 1e-7 else []), *exact, crossing]
+    return next(
+        (gamma for gamma in candidates if 0 < gamma < 1 and judge(loss, gamma, curve).calibrated), None
+    )

@@ -1,0 +1,1 @@
+"""One frozen state per page, and the panel of figures and sliders that it gives."""

@@ -1,0 +1,63 @@
+"""The part of a page's state that names a loss."""
+
+import math
+from abc import ABC
+from dataclasses import dataclass, replace
+from typing import Self
+
+from calib_core.figures.scene import Slider
+from calib_core.loss import Loss, parameter_names, read
+from calib_core.views import state
+from calib_core.views.panel import View
+
+LOSS_KEYS = ("loss", "neg", "p.")
+_GREEK = dict(
+    zip(
+        "alpha beta gamma delta epsilon zeta eta theta kappa lambda mu nu xi rho sigma tau omega".split(),  # noqa: SIM905
+        "αβγδεζηθκλμνξρστω",
+        strict=True,
+    )
+)
+
+
+@dataclass(frozen=True)
+class LossChoice(View, ABC):
+    """`loss` is a name or a formula. With `neg`, they are L(+1, t) and L(−1, t)."""
+
+    loss: str = state.text("hinge")
+    neg: str = state.text()
+    params: state.Pairs = state.named_numbers("p.")
+
+    @property
+    def chosen(self) -> Loss:
+        if self.neg:
+            return Loss.from_sides(self.loss, self.neg, dict(self.params))
+        return Loss.parse(self.loss, dict(self.params))
+
+    def with_loss(self, loss: str, neg: str = "") -> Self:
+        """An edited formula keeps the values of the parameters that it still has."""
+        tree, entry = read(loss, neg or None)
+        before = {} if entry else self.chosen.params
+        kept = tuple(sorted((name, before[name]) for name in parameter_names(tree) if name in before))
+        return replace(self, loss=loss, neg=neg, params=kept)
+
+    def parameter_sliders(self) -> list[Slider]:
+        loss = self.chosen
+        return [_parameter_slider(loss, name, value) for name, value in loss.params.items()]
+
+
+def _parameter_slider(loss: Loss, name: str, value: float) -> Slider:
+    key = f"p.{name}"
+    if loss.entry:
+        known = loss.entry.parameters[name]
+        return Slider(key, name, known.meaning, value, known.low, known.high, known.step, (known.least, 1e12))
+    # A parameter called γ, η or σ is not the page's own, so it keeps its spelled-out name.
+    symbol = name if name in ("gamma", "eta", "sigma") else _GREEK.get(name, name)
+    size = abs(value)
+    top = (
+        4.0
+        if size == 0 or 0.1 <= size <= 4
+        else 4 * 10.0 ** math.ceil(math.log10(max(size, 1e-200) / 4) - 1e-9)
+    )
+    low, step = (-top, top / 20) if value < 0 else (0.0, top / 40)
+    return Slider(key, symbol, "parameter of the loss", value, low, top, step, (-1e300, 1e300))

@@ -1,0 +1,127 @@
+"""A view's live panel: the current picture, and the frames that let each slider move without Python."""
+
+import hashlib
+from abc import ABC, abstractmethod
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import lru_cache
+from itertools import product
+from typing import Any, Self
+
+from calib_core.errors import InputError
+from calib_core.figures import payload
+from calib_core.figures.scene import Scene, Slider
+from calib_core.views.state import State, write_number
+
+
+@dataclass(frozen=True)
+class View(State, ABC):
+    """A page's state, and how to draw it."""
+
+    @abstractmethod
+    def check(self) -> None:
+        """Raise InputError if the values, each valid alone, cannot be drawn."""
+
+    @abstractmethod
+    def charts(self) -> tuple[str, ...]:
+        """The names of the charts that the page shows."""
+
+    @abstractmethod
+    def sliders(self) -> list[Slider]: ...
+
+    @abstractmethod
+    def ranges(self) -> Any:
+        """A hashable choice of axes, which all frames of this state share."""
+
+    @abstractmethod
+    def scene(self, names: Sequence[str], ranges: Any, draft: bool) -> Scene:
+        """A draft may trade the last digits for speed."""
+
+    def moved(self, values: Mapping[str, float]) -> Self:
+        view = self
+        for key, value in values.items():
+            view = view.with_key(key, write_number(value))
+        return view
+
+    @classmethod
+    def from_link(cls, query: Mapping[str, str]) -> tuple[Self, list[str]]:
+        """Like `from_query`, but always drawable: as much of the link as works together is kept."""
+        view, notes = cls.from_query(query)
+        try:
+            view.check()
+        except InputError as error:
+            notes.append(f"Part of the link was left out. {error}")
+            wanted, view = view.to_query(), cls()
+            for key, value in wanted.items():
+                try:
+                    view.with_key(key, value).check()
+                except InputError:
+                    continue
+                view = view.with_key(key, value)
+        return view, notes
+
+
+@dataclass(frozen=True)
+class Panel:
+    """A view's charts and sliders: all that its page shows, or those named."""
+
+    view: View
+    chart_names: tuple[str, ...] | None = None
+    slider_keys: tuple[str, ...] | None = None
+
+    @property
+    def charts(self) -> tuple[str, ...]:
+        return self.view.charts() if self.chart_names is None else self.chart_names
+
+    @property
+    def sliders(self) -> list[Slider]:
+        wanted = self.slider_keys
+        return [each for each in self.view.sliders() if wanted is None or each.key in wanted]
+
+    @property
+    def base(self) -> str:
+        """A name for everything but the sliders' values."""
+        keys = [slider.key for slider in self.sliders]
+        rest = {key: value for key, value in self.view.to_query().items() if key not in keys}
+        return hashlib.sha256(repr((type(self.view).__name__, rest, self.charts, keys)).encode()).hexdigest()[
+            :16
+        ]
+
+    def scene(self) -> Scene:
+        return self.view.scene(self.charts, self.view.ranges(), draft=False)
+
+    def picture(self) -> str:
+        return _picture(self)
+
+    def frames(self, stops: Mapping[str, Sequence[float]]) -> bytes:
+        """Frames for every combination of these sliders' stops, with the others held still."""
+        held = tuple((slider.key, slider.value) for slider in self.sliders if slider.key not in stops)
+        # The moving sliders' own values do not matter, and leaving them out lets the cache answer.
+        start = replace(self, view=self.view.moved({key: values[0] for key, values in stops.items()}))
+        grid = tuple((key, tuple(values)) for key, values in stops.items())
+        return _frames(start.view, self.charts, self.view.ranges(), grid, self.base, held)
+
+
+@lru_cache(maxsize=64)
+def _picture(panel: Panel) -> str:
+    return payload.picture(panel.scene(), panel.sliders, panel.base)
+
+
+@lru_cache(maxsize=96)
+def _frames(
+    view: View,
+    charts: tuple[str, ...],
+    ranges: Any,
+    grid: tuple[tuple[str, tuple[float, ...]], ...],
+    base: str,
+    held: tuple[tuple[str, float], ...],
+) -> bytes:
+    stops: dict[str, Sequence[float]] = dict(grid)
+
+    def scene(values: tuple[float, ...]) -> Scene | None:
+        try:
+            return view.moved(dict(zip(stops, values, strict=True))).scene(charts, ranges, draft=True)
+        except InputError:
+            return None
+
+    return payload.frames(map(scene, product(*stops.values())), stops, base, dict(held))

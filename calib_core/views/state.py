@@ -1,0 +1,133 @@
+"""A page's state and its URL form. One table, the dataclass's fields, drives both directions."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field, fields, replace
+from typing import Any, Self, TypeVar
+
+from calib_core.arrays import number
+from calib_core.errors import InputError
+
+T = TypeVar("T")
+Pairs = tuple[tuple[str, float], ...]
+MAX_TEXT = 4000
+MAX_KEYS = 64
+# A formula may hold commas and bars, but never this.
+_SEPARATOR = ";;"
+
+
+@dataclass(frozen=True)
+class Codec:
+    """With a `prefix`, the field is a set of named numbers, one URL key each."""
+
+    read: Callable[[str], Any]
+    write: Callable[[Any], str] = str
+    prefix: str = ""
+
+
+def _field(default: T, codec: Codec) -> T:
+    return field(default=default, metadata={"codec": codec})
+
+
+def write_number(value: float) -> str:
+    return repr(float(value)).removesuffix(".0")
+
+
+def read_number(text: str, low: float = -1e300, high: float = 1e300) -> float:
+    return number(text[:64], "it", low, high)
+
+
+def real(default: float, low: float, high: float) -> float:
+    return _field(default, Codec(lambda text: read_number(text, low, high), write_number))
+
+
+def whole(default: int, low: int, high: int) -> int:
+    def read(text: str) -> int:
+        value = read_number(text, low, high)
+        if not value.is_integer():
+            raise InputError("it must be a whole number.")
+        return int(value)
+
+    return _field(default, Codec(read))
+
+
+def _one_of(text: str, options: Sequence[str]) -> str:
+    if text not in options:
+        raise InputError(f"it must be one of {', '.join(options)}.")
+    return text
+
+
+def flag(default: bool = False) -> bool:
+    def read(text: str) -> bool:
+        return _one_of(text.lower(), ("0", "1", "false", "true")) in ("1", "true")
+
+    return _field(default, Codec(read, lambda value: str(int(value))))
+
+
+def choice(*options: str) -> str:
+    """The first option is the default."""
+    return _field(options[0], Codec(lambda text: _one_of(text, options)))
+
+
+def _short(text: str) -> str:
+    if len(text) > MAX_TEXT:
+        raise InputError(f"it is longer than {MAX_TEXT:,} characters.")
+    return text
+
+
+def text(default: str = "") -> str:
+    return _field(default, Codec(_short))
+
+
+def texts(*default: str, most: int, options: Sequence[str] = ()) -> tuple[str, ...]:
+    def read(joined: str) -> tuple[str, ...]:
+        items = tuple(dict.fromkeys(item for item in _short(joined).split(_SEPARATOR) if item))
+        if len(items) > most:
+            raise InputError(f"it may list at most {most}.")
+        return tuple(_one_of(item, options) for item in items) if options else items
+
+    return _field(default, Codec(read, lambda items: _SEPARATOR.join(item.rstrip("; ") for item in items)))
+
+
+def named_numbers(prefix: str) -> Pairs:
+    empty: Pairs = ()
+    return _field(empty, Codec(read_number, write_number, prefix))
+
+
+@dataclass(frozen=True)
+class State:
+    @classmethod
+    def _codecs(cls) -> dict[str, Codec]:
+        return {each.name: each.metadata["codec"] for each in fields(cls)}
+
+    def with_key(self, key: str, value: str) -> Self:
+        """The state with one URL key set. A key that is not ours changes nothing."""
+        changes: dict[str, Any] = {}
+        for name, codec in self._codecs().items():
+            if codec.prefix and key.startswith(codec.prefix):
+                pairs = dict(getattr(self, name)) | {key.removeprefix(codec.prefix): codec.read(value)}
+                changes[name] = tuple(sorted(pairs.items()))
+            elif key == name and not codec.prefix:
+                changes[name] = codec.read(value)
+        return replace(self, **changes)
+
+    @classmethod
+    def from_query(cls, query: Mapping[str, str]) -> tuple[Self, list[str]]:
+        """The state that a link holds, with a note for each damaged value, which takes its default."""
+        state, notes = cls(), []
+        for key, value in list(query.items())[:MAX_KEYS]:
+            try:
+                state = state.with_key(key, value)
+            except InputError as error:
+                notes.append(f"The link's value for {key[:40]} was left out: {error}")
+        return state, notes
+
+    def to_query(self) -> dict[str, str]:
+        """The keys that differ from their defaults."""
+        query, default = {}, type(self)()
+        for name, codec in self._codecs().items():
+            value = getattr(self, name)
+            if codec.prefix:
+                query |= {codec.prefix + key: codec.write(item) for key, item in value}
+            elif value != getattr(default, name):
+                query[name] = codec.write(value)
+        return query

@@ -1,0 +1,62 @@
+"""The live panel as a Streamlit component, and the route that serves plotly.js to it."""
+
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+import streamlit as st
+from starlette.requests import Request
+from starlette.responses import Response
+from starlette.routing import Route
+
+from calib_core.figures import assets
+from calib_core.views.panel import Panel
+from pages._ui.url import Link, V
+
+_MOUNT = (Path(__file__).parent / "mount.js").read_text("utf-8")
+# Frames follow the picture in components of their own, so that the picture never waits for them.
+_COURIER = """export default ({ data }) => {
+  (window.calibMail ??= []).push(data);
+  window.dispatchEvent(new Event("calib-mail"));
+};"""
+_PLOTLY_PATH = f"calib-assets/plotly-{assets.plotly_version()}.js"
+
+
+def plotly_route() -> Route:
+    def serve(request: Request) -> Response:
+        headers = {"Cache-Control": "public, max-age=31536000, immutable", "Vary": "Accept-Encoding"}
+        if "gzip" not in request.headers.get("accept-encoding", ""):
+            return Response(assets.plotly_script(), headers=headers, media_type="text/javascript")
+        headers["Content-Encoding"] = "gzip"
+        return Response(assets.plotly_gzipped(), headers=headers, media_type="text/javascript")
+
+    # Streamlit does not put its base path before a custom route, so this one accepts any.
+    return Route(f"/{{base:path}}{_PLOTLY_PATH}", serve)
+
+
+def live_panel(link: Link[V], panel: Panel | None = None) -> Callable[[], None]:
+    """Draw the panel. Call the result last on the page: it sends the sliders' frames."""
+    shown = panel or Panel(link.view)
+    key = f"panel-{link.kind.__name__}"
+
+    def receive() -> None:
+        changes = st.session_state[key]["report"]["changes"]
+        link.try_change(lambda view: view.moved(changes))
+
+    report: dict[str, Any] = st.session_state.get(key, {}).get("report") or {}
+    player = st.components.v2.component(
+        "calib_player",
+        css=assets.player_file("player.css"),
+        js=assets.player_script() + _MOUNT,
+        isolate_styles=False,
+    )
+    envelope = {"plotly": _PLOTLY_PATH, "serial": report.get("serial", 0), "player": report.get("player")}
+    player(key=key, data=envelope | {"picture": shown.picture()}, on_report_change=receive)
+
+    def send_frames() -> None:
+        courier = st.components.v2.component("calib_frames", js=_COURIER, isolate_styles=False)
+        with st.container(key="frames"):
+            for slider in shown.sliders:
+                courier(key=f"{key}-{slider.key}", data=shown.frames({slider.key: slider.stops}))
+
+    return send_frames

@@ -1,0 +1,43 @@
+// Ties the player to Streamlit, which calls the default export again whenever the data changes.
+function loadPlotly(path) {
+  window.calibPlotly ??= new Promise((resolve, reject) => {
+    // The app's root is where Streamlit's own bundle came from, whatever the page's path.
+    const bundle = document.querySelector('script[src*="static/js/"]').src;
+    const script = element("script", { src: bundle.slice(0, bundle.lastIndexOf("static/js/")) + path });
+    script.onload = resolve;
+    script.onerror = () => {
+      window.calibPlotly = null;
+      reject(new Error("The figures could not be loaded. Reload the page to try again."));
+    };
+    document.head.append(script);
+  });
+  return window.calibPlotly;
+}
+
+function start(parent) {
+  const root = element("div");
+  parent.append(root);
+  const id = Math.random().toString(36).slice(2);
+  const mounted = { id, player: new Player(root, (changes, serial) => mounted.send("report", { changes, serial, player: id })) };
+  let reading = Promise.resolve();
+  const collect = () => {
+    if (mounted.player.closed || !root.isConnected) return window.removeEventListener("calib-mail", collect);
+    for (const bytes of (window.calibMail ?? []).splice(0)) {
+      reading = reading.then(() => Frames.read(bytes)).then((frames) => mounted.player.offer(frames));
+    }
+  };
+  window.addEventListener("calib-mail", collect);
+  collect();
+  return mounted;
+}
+
+export default function ({ data, parentElement, setStateValue }) {
+  const mounted = (parentElement.calib ??= start(parentElement));
+  mounted.send = setStateValue;
+  // A serial that answers an earlier player on this page says nothing about this one's reports.
+  const serial = data.player === mounted.id ? data.serial : 0;
+  loadPlotly(data.plotly).then(
+    () => mounted.player.show(JSON.parse(data.picture), serial),
+    (error) => setText(mounted.player.headline, error.message),
+  );
+}
