@@ -25,8 +25,8 @@ def checked(values: ArrayLike, name: str, low: float = -math.inf, high: float = 
         raise InputError(f"{name} must be a number, or an array of numbers.") from None
     if np.isnan(array).any():
         raise InputError(f"{name} must be a number, not NaN.")
-    slack = 8 * EPS * max((abs(end) for end in (low, high) if math.isfinite(end)), default=0.0)
-    outside = (array < low - slack) | (array > high + slack)
+    slack = 8 * EPS * min(high - low, 1.0) if math.isfinite(high - low) else 0.0
+    outside = (array < low - slack) | (array > high + slack * max(1.0, abs(high)))
     if outside.any():
         wanted = f"at least {low:g}" if high == math.inf else f"between {low:g} and {high:g}"
         raise InputError(f"{name} must be {wanted}, not {array[outside].flat[0]:.10g}.")

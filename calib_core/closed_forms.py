@@ -37,9 +37,7 @@ class ClosedForm:
     @property
     def latex(self) -> str:
         name, variable = QUANTITIES[self.quantity]
-        shown = substitute(
-            self.tree, lambda leaf: Parameter(variable) if isinstance(leaf, Variable) else leaf
-        )
+        shown = substitute(self.tree, lambda leaf: Parameter(variable) if isinstance(leaf, Variable) else leaf)
         return f"{name} = {to_latex(shown)}"
 
 
@@ -48,8 +46,6 @@ def closed_forms(loss: Loss) -> list[ClosedForm]:
     if loss.entry is None or loss.curve.factors != (1.0, 1.0):
         return []
     return [
-        ClosedForm(
-            quantity, parse_formula(f"phi({QUANTITIES[quantity][1]}) = {text}", loss.params), loss.params
-        )
+        ClosedForm(quantity, parse_formula(f"phi({QUANTITIES[quantity][1]}) = {text}", loss.params), loss.params)
         for quantity, text in loss.entry.closed_forms.items()
     ]

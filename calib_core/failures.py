@@ -85,16 +85,12 @@ def _ranges_on_side(loss: Loss, curve: LossCurve, threshold: float, sign: int) -
     band = sign * (leaving.level_at - threshold) if leaving and uphill else np.nan
     special = np.append(sign * (curve.ties() - threshold), band / 2)
     distance = np.union1d(
-        np.concatenate(
-            [np.geomspace(NEAREST, 1e-3, 13) * room, np.linspace(0, room, EVEN_POINTS // 2 + 1)[1:]]
-        ),
+        np.concatenate([np.geomspace(NEAREST, 1e-3, 13) * room, np.linspace(0, room, EVEN_POINTS // 2 + 1)[1:]]),
         special[(special > 0) & (special < room) & ((special > NEAREST) | (special == band / 2))],
     )
     margin = advantage(distance)
     dips = np.flatnonzero((margin[1:-1] > 0) & (margin[1:-1] < np.minimum(margin[:-2], margin[2:]))) + 1
-    dips = dips[
-        (margin[dips] < np.maximum(margin[dips - 1], margin[dips + 1]) / 2) & (distance[dips] > _BLIND)
-    ]
+    dips = dips[(margin[dips] < np.maximum(margin[dips - 1], margin[dips + 1]) / 2) & (distance[dips] > _BLIND)]
     around = dips[:16, None] + np.arange(-1, 2)
     distance[dips[:16]], margin[dips[:16]] = descend(
         lambda points, _: advantage(points), distance[around], margin[around], 1e-16 * curve.scale

@@ -89,9 +89,7 @@ class Loss:
     def cost_weighted(self, threshold: float) -> Loss:
         """2(1 − γ)·L(+1, t) and 2γ·L(−1, t): calibrated at γ whenever L is at ½."""
         gamma = checked_threshold(threshold)
-        return (
-            self if gamma == 0.5 else self._weighted(2 * (1 - gamma), 2 * gamma, f"cost-weighted {self.name}")
-        )
+        return self if gamma == 0.5 else self._weighted(2 * (1 - gamma), 2 * gamma, f"cost-weighted {self.name}")
 
     def uneven_margin(self, threshold: float, rho: float) -> Loss:
         """The cost-weighted form with its negative side stretched: 2γ·L(−1, ρt)/ρ."""
@@ -113,9 +111,7 @@ class Loss:
                 return call("mul", Number(pos), node)
             return _by_label(*(call("mul", Number(w), _side(node, y)) for w, y in ((pos, 1), (neg, -1))))
 
-        return replace(
-            self, name=name, curve=self.curve.scaled(pos, neg), tree=self.tree and shown(self.tree)
-        )
+        return replace(self, name=name, curve=self.curve.scaled(pos, neg), tree=self.tree and shown(self.tree))
 
     @cached_property
     def is_margin(self) -> bool:
@@ -126,11 +122,11 @@ class Loss:
     @cached_property
     def text(self) -> str | None:
         """The formula as understood, or None for a callable."""
-        return self.tree and to_text(self.tree, head=True)
+        return to_text(self.tree, head=True) if self.tree else None
 
     @cached_property
     def latex(self) -> str | None:
-        return self.tree and to_latex(self.tree, head=True)
+        return to_latex(self.tree, head=True) if self.tree else None
 
     @cached_property
     def notes(self) -> tuple[str, ...]:
@@ -156,9 +152,7 @@ def checked_threshold(threshold: float) -> float:
 
 
 @lru_cache(maxsize=256)
-def read(
-    text: str, negative: str | None = None, given: tuple[str, ...] = ()
-) -> tuple[Node, catalog.Entry | None]:
+def read(text: str, negative: str | None = None, given: tuple[str, ...] = ()) -> tuple[Node, catalog.Entry | None]:
     """The tree of a name or formula, or of two sides, before any parameter has a value."""
     if negative is not None:
         return _by_label(parse_side(text, given), parse_side(negative, given)), None
@@ -177,9 +171,7 @@ def parameter_names(node: Node) -> tuple[str, ...]:
 
 
 def _frozen(params: Mapping[str, float] | None) -> tuple[tuple[str, float], ...]:
-    return tuple(
-        sorted((name, number(value, f"The parameter {name}")) for name, value in (params or {}).items())
-    )
+    return tuple(sorted((name, number(value, f"The parameter {name}")) for name, value in (params or {}).items()))
 
 
 @lru_cache(maxsize=128)
@@ -192,14 +184,10 @@ def _parse(text: str, negative: str | None, given: tuple[tuple[str, float], ...]
     for name, value in given:
         if name not in params:
             raise InputError(f"This loss has no parameter {name}. It has: {', '.join(names) or 'none'}.")
-        params[name] = (
-            number(value, f"The parameter {name}", entry.parameters[name].least) if entry else value
-        )
+        params[name] = number(value, f"The parameter {name}", entry.parameters[name].least) if entry else value
     sides = FormulaSide(specialise(node, 1.0, params)), FormulaSide(specialise(node, -1.0, params))
     symmetric = all(part.name == "a" for part in tree.walk(node) if isinstance(part, Variable))
-    title = (
-        entry.name if entry else text.strip() if negative is None else f"{text.strip()} ; {negative.strip()}"
-    )
+    title = entry.name if entry else text.strip() if negative is None else f"{text.strip()} ; {negative.strip()}"
     return Loss(title, sides, LossCurve.scan(*sides, symmetric), MappingProxyType(params), node, entry)
 
 
@@ -217,7 +205,22 @@ def _side(node: Node, label: int, score: Node = SCORE) -> Node:
         Variable("a"): score if label > 0 else call("neg", score),
         SCORE: score,
     }
-    return tree.substitute(node, lambda leaf: leaves.get(leaf, leaf))
+    return _tidied(tree.substitute(node, lambda leaf: leaves.get(leaf, leaf)))
+
+
+def _tidied(node: Node) -> Node:
+    """Without the doubled signs and unit factors that putting in a label leaves."""
+    if not isinstance(node, tree.Call):
+        return node
+    match node.op, tuple(map(_tidied, node.args)):
+        case ("neg", (tree.Call("neg", (x,)),)) | ("mul", (Number(1.0), x)):
+            return x
+        case "mul", (Number(-1.0), x):
+            return _tidied(call("neg", x))
+        case "sub", (x, tree.Call("neg", (y,))):
+            return call("add", x, y)
+        case op, args:
+            return tree.Call(op, args)
 
 
 @lru_cache(maxsize=32)

@@ -11,7 +11,7 @@ from calib_core.arrays import EPS, weighted_sum
 from calib_core.engine.infimum import LossCurve
 from calib_core.engine.search import boundary
 from calib_core.failures import EVEN_POINTS, NEAREST, departure, failing_ranges
-from calib_core.loss import Loss
+from calib_core.loss import Loss, LossLike, as_loss
 
 Basis = Literal["proved", "numerical", "undecided"]
 _SAME_SLOPE = 1e-13
@@ -113,9 +113,7 @@ def _by_convexity(loss: Loss, threshold: float) -> Verdict | None:
     balance = rises / (rises - falls)
     if math.isclose(balance, threshold, rel_tol=10 * _SAME_SLOPE):
         return Verdict(True, "proved", f"{slopes}, which cancel exactly at η = γ (Theorem 3 at a threshold).")
-    return Verdict(
-        False, "proved", f"{slopes}, so the best score changes sign at η = {balance:.10g}, not at γ."
-    )
+    return Verdict(False, "proved", f"{slopes}, so the best score changes sign at η = {balance:.10g}, not at γ.")
 
 
 def _by_known_result(loss: Loss, threshold: float) -> Verdict | None:
@@ -125,9 +123,7 @@ def _by_known_result(loss: Loss, threshold: float) -> Verdict | None:
     home = neg / (pos + neg)
     if math.isclose(home, threshold, rel_tol=10 * _SAME_SLOPE):
         moved = "" if pos == neg else " The weights move that threshold to γ."
-        return Verdict(
-            True, "proved", f"The {loss.entry.name} loss is calibrated at ½: {loss.entry.proof}.{moved}"
-        )
+        return Verdict(True, "proved", f"The {loss.entry.name} loss is calibrated at ½: {loss.entry.proof}.{moved}")
     return Verdict(False, "proved", f"Its best score changes sign at η = {home:.10g}, not at γ.")
 
 
@@ -144,14 +140,15 @@ def _closes_at_jump(loss: Loss, curve: LossCurve, threshold: float, span: tuple[
     table = curve.halves[int(eta[1] < threshold)].table
     w_pos, w_neg = eta[:, None] * curve.factors[0], (1 - eta[:, None]) * curve.factors[1]
     at_zero, beside = weighted_sum(w_pos, table.pos[:2], w_neg, table.neg[:2]).T
-    if not (beside - at_zero > 1e-9 * curve.scale).all():
+    if not (beside > at_zero + 1e-9 * curve.scale).all():
         return False
     others = weighted_sum(w_pos, table.pos[1:], w_neg, table.neg[1:]).min(axis=1)
     return bool((others - curve.infima(eta, 1 - eta).best > 1e-9 * curve.scale).all())
 
 
-def calibrated_threshold(loss: Loss) -> float | None:
+def calibrated_threshold(loss: LossLike) -> float | None:
     """The threshold at which the loss is calibrated, or None. There is at most one."""
+    loss = as_loss(loss)
     curve = loss.curve
 
     def prefers(sign: int, eta: np.ndarray) -> np.ndarray:
@@ -165,6 +162,4 @@ def calibrated_threshold(loss: Loss) -> float | None:
     leaving = departure(loss, 1)
     exact = [float(leaving.level_at)] if leaving else []
     candidates = [*([simple] if abs(simple - crossing) < 1e-7 else []), *exact, crossing]
-    return next(
-        (gamma for gamma in candidates if 0 < gamma < 1 and judge(loss, gamma, curve).calibrated), None
-    )
+    return next((gamma for gamma in candidates if 0 < gamma < 1 and judge(loss, gamma, curve).calibrated), None)

@@ -16,9 +16,7 @@ _TAB_NAMES = {"main": "From loss to bound", "more": "C*, C⁻ and t* against η"
 def show() -> None:
     link = Link(Explorer)
     view = link.view
-    heading(
-        "Is this loss calibrated?", "Drag η and watch the gap H: what a score of the wrong sign must cost."
-    )
+    heading("Is this loss calibrated?", "Drag η and watch the gap H: what a score of the wrong sign must cost.")
     spare = loss_picker(link, view.effective)
     spare.toggle(
         "Weight by cost",
@@ -51,9 +49,7 @@ def show() -> None:
         with st.expander("About this loss"):
             plain(entry.use)
             if forms := closed_forms(view.chosen):
-                st.caption(
-                    "Closed forms at γ = ½, for 0 < η < 1 and η ≠ ½. The figures are computed without them."
-                )
+                st.caption("Closed forms at γ = ½, for 0 < η < 1 and η ≠ ½. The figures are computed without them.")
             for form in forms:
                 st.latex(form.latex, width="content")
     send_frames()

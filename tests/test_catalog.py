@@ -21,9 +21,7 @@ def test_engine_matches_the_closed_forms(name, params):
     cal = cc.calibrate(cc.Loss.parse(name, params))
     for form in closed_forms(cal.loss):
         tolerance = 1e-6 if form.quantity == "minimizer" else 1e-10
-        np.testing.assert_allclose(
-            getattr(cal, form.quantity)(GRID), form(GRID), rtol=tolerance, atol=tolerance
-        )
+        np.testing.assert_allclose(getattr(cal, form.quantity)(GRID), form(GRID), rtol=tolerance, atol=tolerance)
     assert cal.verdict.basis == "proved"
     assert cal.verdict.calibrated is (name != "perceptron")
     assert cc.calibrate(cc.Loss.from_function(cal.loss)).verdict.calibrated is cal.verdict.calibrated
@@ -53,9 +51,7 @@ def test_no_alias_is_claimed_twice():
         assert all(find(alias) is entry for alias in (entry.name, *entry.aliases))
 
 
-@pytest.mark.parametrize(
-    ("typed", "name"), [("hnge", "hinge"), ("logisitc", "logistic"), ("adabost", "exponential")]
-)
+@pytest.mark.parametrize(("typed", "name"), [("hnge", "hinge"), ("logisitc", "logistic"), ("adabost", "exponential")])
 def test_near_miss_gets_a_suggestion(typed, name):
     with pytest.raises(cc.InputError, match=f"Did you mean {name}"):
         cc.Loss.parse(typed)

@@ -12,9 +12,7 @@ def test_import_is_light():
     assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "[]"
 
 
-@pytest.mark.parametrize(
-    "method", ["optimal_risk", "wrong_sign_risk", "minimizer", "gap", "nu", "psi", "regret_bound"]
-)
+@pytest.mark.parametrize("method", ["optimal_risk", "wrong_sign_risk", "minimizer", "gap", "nu", "psi", "regret_bound"])
 def test_scalars_give_floats_and_arrays_keep_their_shape(method):
     function = getattr(cc.calibrate("logistic"), method)
     assert type(function(0.3)) is float

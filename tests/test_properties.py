@@ -45,9 +45,7 @@ def test_infima_match_brute_force(loss, threshold, eta):
 @given(losses)
 def test_minimizer_attains_the_optimal_risk(loss):
     cal = cc.calibrate(loss)
-    np.testing.assert_allclose(
-        cal.conditional_risk(ETA, cal.minimizer(ETA)), cal.optimal_risk(ETA), atol=1e-9
-    )
+    np.testing.assert_allclose(cal.conditional_risk(ETA, cal.minimizer(ETA)), cal.optimal_risk(ETA), atol=1e-9)
 
 
 @given(margin_losses)

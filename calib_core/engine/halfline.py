@@ -70,9 +70,7 @@ class HalfLine:
         u = np.where(earlier, table.u[first], u)
         # A plateau may begin between two rows. At a smooth minimum the next row is already higher.
         plateau = table.risk(w_pos, w_neg, np.minimum(first + 1, table.u.size - 1)) <= level
-        settled = np.maximum(
-            np.where(w_pos > 0, self._settling[0], 0), np.where(w_neg > 0, self._settling[1], 0)
-        )
+        settled = np.maximum(np.where(w_pos > 0, self._settling[0], 0), np.where(w_neg > 0, self._settling[1], 0))
         in_tail = table.risk(w_pos, w_neg, np.full(u.shape, -1)) <= level
         u = np.where(in_tail & plateau & earlier & np.isinf(settled) & (first > 1), np.inf, u)
         edge = np.flatnonzero(earlier & plateau & (first > 1) & np.isfinite(u) & self.refine)
@@ -82,6 +80,8 @@ class HalfLine:
             table.u[first[edge] - 1],
             digits=14,
         )
+        if not self.refine:
+            u = np.where(np.isfinite(u) & ~plateau, table.bottom(w_pos, w_neg, first), u)
         return u, least
 
     def tie(self, risk: Array) -> Array:

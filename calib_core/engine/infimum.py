@@ -54,9 +54,7 @@ class LossCurve:
 
     def _normalised(self, w_pos: ArrayLike, w_neg: ArrayLike) -> tuple[Array, Array, Array]:
         """Flat weights that sum to 1, and their former sum in its own shape."""
-        pos, neg = np.broadcast_arrays(
-            np.multiply(w_pos, self.factors[0]), np.multiply(w_neg, self.factors[1])
-        )
+        pos, neg = np.broadcast_arrays(np.multiply(w_pos, self.factors[0]), np.multiply(w_neg, self.factors[1]))
         total = np.asarray(pos + neg, dtype=np.float64)
         divisor = np.where(total > 0, total, 1.0)
         return (pos / divisor).ravel(), (neg / divisor).ravel(), total
@@ -128,11 +126,7 @@ class LossCurve:
         at_zero = np.array([table.pos[0], table.neg[0]]) * self.factors
         drops = at_zero - np.array(self.lowest)
         drop = float(drops[np.isfinite(drops)].max(initial=0.0))
-        return (
-            drop
-            if drop > 4 * EPS * table.magnitude * max(self.factors)
-            else table.magnitude * max(self.factors)
-        )
+        return drop if drop > 4 * EPS * table.magnitude * max(self.factors) else table.magnitude * max(self.factors)
 
     @cached_property
     def score_scale(self) -> float:

@@ -10,9 +10,7 @@ from calib_core.arrays import EPS, Array, Index, Mask
 _POINTS_PER_CALL = 500
 
 
-def descend(
-    objective: Callable[[Array, Index], Array], x: Array, f: Array, floor: float
-) -> tuple[Array, Array]:
+def descend(objective: Callable[[Array, Index], Array], x: Array, f: Array, floor: float) -> tuple[Array, Array]:
     """The best point and value in each bracket. A row of `x` is (low, best so far, high), with values `f`.
 
     `objective(points, rows)` gives the values for those rows. No slope is used, so kinks and jumps

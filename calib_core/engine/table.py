@@ -74,6 +74,15 @@ class Table:
         around = np.where(at_kink[:, None], rows[:, None], np.where(enclosed[:, None], close, apart))
         return np.minimum(self.u[around], self.u[-2]), self.risk(w_pos[:, None], w_neg[:, None], around)
 
+    def bottom(self, w_pos: Array, w_neg: Array, rows: Index) -> Array:
+        """Where the parabola through each row's bracket is lowest."""
+        u, risks = self.bracket(w_pos, w_neg, rows)
+        with np.errstate(all="ignore"):
+            falling, rising = (np.diff(risks) / np.diff(u)).T
+            left, right = (u[:, :2] + u[:, 1:]).T / 2
+            vertex = left + (right - left) * falling / (falling - rising)
+        return np.where((falling < 0) & (rising > 0) & np.isfinite(vertex), vertex, u[:, 1])
+
     @cached_property
     def _neighbours(self) -> list[Index]:
         """For each row, the rows before and after it at two least distances. 0 and ∞ stand alone."""

@@ -94,7 +94,7 @@ def weighted_risk_chart(
     t, pos, neg = _sides(cal.loss, reach)
     infima = cal.curve.infima(*weights)
     best, wrong = float(infima.best), float(infima.wrong(correct_sign))
-    best_score, wrong_score = cal.curve.minimizer(*np.repeat([weights], 2, axis=0).T, half=[0, -correct_sign])
+    best_score, wrong_score = cal.curve.minimizer([weights[0]] * 2, weights[1], half=[0, -correct_sign])
     at, wrong_at = np.clip([best_score, wrong_score], -reach, reach)
     wrong_half = [(min(0, -correct_sign * reach), max(0, -correct_sign * reach))] if correct_sign else []
     margin = 0.03 * (span[1] - span[0])
@@ -112,8 +112,8 @@ def weighted_risk_chart(
             line([at, at], [best, wrong], theme.Style(theme.GAP.colour, width=5), "gap H"),
             dots(wrong_at, wrong, theme.WRONG, "C⁻", symbol="diamond", size=11),
             dots(at, best, theme.BEST, "C*"),
-            label(wrong_at, wrong + margin / 2, "C⁻", theme.WRONG, "top center"),
-            label(at, best - margin / 2, "C*", theme.BEST, "bottom center"),
+            label(wrong_at, wrong, "C⁻", theme.WRONG, "top right" if correct_sign > 0 else "top left"),
+            label(at, best, "C*", theme.BEST, "bottom center"),
         ],
         (
             Readout("optimal_risk", "C*", shown(best)),
@@ -133,21 +133,16 @@ def shown_score(score: float, reach: float) -> str:
 def _threshold_line(cal: Calibration, span: Span) -> list[Trace]:
     return [
         line([cal.threshold] * 2, span, theme.GUIDE),
-        label(cal.threshold, span[1], " γ", theme.GUIDE, "bottom right"),
+        label(cal.threshold, span[1], "γ", theme.GUIDE, "bottom right"),
     ]
 
 
 def _named_lines(others: list[Calibration], curves: list[tuple[Array, Array]], first: str) -> list[Trace]:
     styles = theme.loss_styles([first, *(other.loss.name for other in others)])[1:]
-    return [
-        line(*curve, style, other.loss.name)
-        for other, curve, style in zip(others, curves, styles, strict=True)
-    ]
+    return [line(*curve, style, other.loss.name) for other, curve, style in zip(others, curves, styles, strict=True)]
 
 
-def _own(
-    cal: Calibration, others: list[Calibration], style: theme.Style, name: str
-) -> tuple[theme.Style, str]:
+def _own(cal: Calibration, others: list[Calibration], style: theme.Style, name: str) -> tuple[theme.Style, str]:
     """Alone, a curve has its quantity's colour and name. In a comparison it has its loss's."""
     return (theme.loss_styles([cal.loss.name])[0], cal.loss.name) if others else (style, name)
 
@@ -204,7 +199,7 @@ def psi_chart(cal: Calibration, eta: float, ranges: Ranges, others: list[Calibra
 def loss_chart(loss: Loss, ranges: Ranges, others: list[Loss]) -> Chart:
     """Figure 3: the loss among others, over the 0/1 step."""
     reach, (floor, top) = ranges.score, ranges.risk
-    background = others or [Loss.parse(name) for name in CLASSICS if not loss.name.endswith(name)]
+    background = others or [Loss.parse(name) for name in CLASSICS if not loss.entry or loss.entry.name != name]
     own, *styles = theme.loss_styles([loss.name, *(other.name for other in background)])
     a, pos, _ = _sides(loss, reach)
     # Both traces always exist, since weighting can turn a margin loss into another kind mid-drag.
@@ -215,9 +210,7 @@ def loss_chart(loss: Loss, ranges: Ranges, others: list[Loss]) -> Chart:
         Axis("margin a = y·t", (-reach, reach)),
         Axis("loss", (floor, max(top, 2.5) if top - floor > 0.3 and floor < 1 else top)),
         [
-            line(
-                a, pos, theme.Style(own.colour, width=4), loss.name if loss.entry or others else "your loss"
-            ),
+            line(a, pos, theme.Style(own.colour, width=4), loss.name if loss.entry or others else "your loss"),
             line(a[second], loss(-1, -a)[second], theme.Style(own.colour, "dash", 3), "its side y = −1"),
             line([-reach, 0, 0, reach], [1, 1, 0, 0], theme.STEP, "0/1"),
             *(
@@ -262,7 +255,9 @@ def minimizer_chart(cal: Calibration, eta: float, ranges: Ranges) -> Chart:
     """t* against η, with its jumps left open and ±∞ drawn at the edge."""
     reach = ranges.score
     grid, _, _, score = _risk_curves(cal)
-    jumps = np.flatnonzero(np.abs(np.diff(np.clip(score, -reach, reach))) > 0.15 * reach) + 1
+    steps = np.abs(np.diff(np.clip(score, -reach, reach)))
+    beside = np.minimum(np.append(steps[1:], 0), np.append(0, steps[:-1]))
+    jumps = np.flatnonzero((steps > 0.1 * reach) & (steps > 10 * beside) & (np.abs(grid[1:] - 0.5) < 0.47)) + 1
     grid, score = np.insert(grid, jumps, np.nan), np.insert(score, jumps, np.nan)
     endless = np.isinf(score)
     here = cal.minimizer(eta)

@@ -25,9 +25,7 @@ class Axis:
         low, high = (math.log10(end) for end in self.span) if self.log else self.span
         pad = 0.02 * (high - low)
         layout = {"title": {"text": escape(self.title), "standoff": 6}, "range": [low - pad, high + pad]}
-        return layout | (
-            {"type": "log", "dtick": max(1, round((high - low) / 5))} if self.log else {"type": "linear"}
-        )
+        return layout | ({"type": "log", "dtick": max(1, round((high - low) / 5))} if self.log else {"type": "linear"})
 
     def confine(self, values: Array) -> Array:
         """Values far off the axis, infinite ones too, moved to where a browser can still draw toward them."""
@@ -59,10 +57,7 @@ class Chart:
 
     def figure(self) -> dict[str, Any]:
         """What `plotly.graph_objects.Figure` and Plotly.js take."""
-        data = [
-            trace | {"x": self.x.confine(trace["x"]), "y": self.y.confine(trace["y"])}
-            for trace in self.traces
-        ]
+        data = [trace | {"x": self.x.confine(trace["x"]), "y": self.y.confine(trace["y"])} for trace in self.traces]
         return {
             "data": data,
             "layout": {"template": TEMPLATE, "xaxis": self.x.layout(), "yaxis": self.y.layout()},
@@ -111,23 +106,14 @@ def dots(
 
 
 def label(x: ArrayLike, y: ArrayLike, text: str, style: Style, position: str = "top center") -> Trace:
-    return _trace(
-        x,
-        y,
-        "",
-        False,
-        mode="text",
-        text=escape(text),
-        textposition=position,
-        textfont={"color": style.colour},
-    )
+    """Text beside a point. The unseen marker sets it clear of a real one."""
+    words = {"text": escape(text), "textposition": position, "textfont": {"color": style.colour, "weight": 600}}
+    return _trace(x, y, "", False, mode="markers+text", marker={"size": 11, "opacity": 0}, **words)
 
 
 def area(x: ArrayLike, y: ArrayLike, style: Style, name: str = "", opacity: float = 0.16) -> Trace:
     """The inside of a polygon. NaN separates several."""
-    trace = _trace(
-        x, y, name, True, mode="lines", fill="toself", fillcolor=style.tint(opacity), line={"width": 0}
-    )
+    trace = _trace(x, y, name, True, mode="lines", fill="toself", fillcolor=style.tint(opacity), line={"width": 0})
     return trace | {"hoverinfo": "skip"}
 
 
@@ -157,7 +143,5 @@ def round_up(value: float) -> float:
         return 1.0
     decade = 10.0 ** math.floor(math.log10(value))
     return next(
-        step * decade
-        for step in (1, 1.2, 1.5, 2, 2.5, 3, 4, 5, 6, 8, 10)
-        if step * decade >= value * (1 - 1e-6)
+        step * decade for step in (1, 1.2, 1.5, 2, 2.5, 3, 4, 5, 6, 8, 10) if step * decade >= value * (1 - 1e-6)
     )

@@ -40,9 +40,7 @@ def picture(scene: Scene, sliders: Sequence[Slider], base: str) -> str:
     ]
     table = scene.table and {"header": scene.table.header, "rows": len(scene.table.rows)}
     content = {"base": base, "ink": INK, "sliders": [asdict(slider) for slider in sliders], "charts": charts}
-    return json.dumps(
-        content | {"table": table, "texts": _texts(scene)}, default=_jsonable, separators=(",", ":")
-    )
+    return json.dumps(content | {"table": table, "texts": _texts(scene)}, default=_jsonable, separators=(",", ":"))
 
 
 def _slots(scene: Scene) -> dict[tuple[str | int, ...], Array | str]:

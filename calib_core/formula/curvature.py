@@ -141,9 +141,7 @@ def absolute(u: Facts) -> Facts:
 def _through_rising(u: Facts, values: Interval, sign: int, *, convex: bool, concave: bool) -> Facts:
     """f(u) for a rising f that has the given curvature on the values of u."""
     flat = u.rising and u.falling
-    return Facts(
-        values, sign, flat or (convex and u.convex), flat or (concave and u.concave), u.rising, u.falling
-    )
+    return Facts(values, sign, flat or (convex and u.convex), flat or (concave and u.concave), u.rising, u.falling)
 
 
 def raised(u: Facts, p: Fraction, span: Interval) -> Facts | None:

@@ -69,7 +69,6 @@ def _declared_names(arguments: Sequence[Token], one_side: bool) -> list[str]:
     for token in arguments:
         if token.type not in ("NAME", "COMMA", "TIMES", "OPEN", "CLOSE", *fixed_label):
             raise token.refusal(
-                "A left-hand side's arguments must be names, as in phi(a) or L(y, t). "
-                "After it, give one expression."
+                "A left-hand side's arguments must be names, as in phi(a) or L(y, t). After it, give one expression."
             )
     return list(dict.fromkeys(token.text for token in arguments if token.type == "NAME"))

@@ -112,9 +112,7 @@ class _Text:
             case Number(value) if math.isnan(value):
                 return self._value(UNDEFINED)
             case Number(value):
-                return (
-                    (self.constants[value], _Binding.ATOM) if value in self.constants else self.number(value)
-                )
+                return (self.constants[value], _Binding.ATOM) if value in self.constants else self.number(value)
             case Variable(name):
                 return self.name("y" if name == "y" else self.variable), _Binding.ATOM
             case Parameter(name):
@@ -134,9 +132,7 @@ class _Text:
 
     def _condition(self, node: Node) -> _Printed:
         match node:
-            case Call(
-                "and", (Call("lt" | "le" as op, (low, middle)), Call("lt" | "le", (again, _)) as upper)
-            ):
+            case Call("and", (Call("lt" | "le" as op, (low, middle)), Call("lt" | "le", (again, _)) as upper)):
                 if middle == again:
                     start = f"{self.show(low, _Binding.SUM)} {self.signs[op]}"
                     return f"{start} {self.test(upper)}", _Binding.COMPARISON
@@ -192,9 +188,7 @@ class _Text:
 class _Latex(_Text):
     margin_function = r"\varphi"
     signs: ClassVar = dict(
-        zip(
-            _Text.signs, ("<", r"\le", ">", r"\ge", "=", r"\ne", r"\text{ and }", r"\text{ or }"), strict=True
-        )
+        zip(_Text.signs, ("<", r"\le", ">", r"\ge", "=", r"\ne", r"\text{ and }", r"\text{ or }"), strict=True)
     )
     constants: ClassVar = {math.e: "e", math.pi: r"\pi", math.inf: r"\infty"}
 

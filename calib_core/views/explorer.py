@@ -45,9 +45,7 @@ class Explorer(LossChoice):
     def sliders(self) -> list[Slider]:
         return [
             Slider("eta", "η", "chance that the label is +1", self.eta, 0, 1, 0.01),
-            Slider(
-                "gamma", "γ", "threshold: predict +1 above it", self.gamma, 0.02, 0.98, 0.01, _GAMMA_LIMITS
-            ),
+            Slider("gamma", "γ", "threshold: predict +1 above it", self.gamma, 0.02, 0.98, 0.01, _GAMMA_LIMITS),
             *self.parameter_sliders(),
         ]
 

@@ -54,10 +54,6 @@ def _parameter_slider(loss: Loss, name: str, value: float) -> Slider:
     # A parameter called γ, η or σ is not the page's own, so it keeps its spelled-out name.
     symbol = name if name in ("gamma", "eta", "sigma") else _GREEK.get(name, name)
     size = abs(value)
-    top = (
-        4.0
-        if size == 0 or 0.1 <= size <= 4
-        else 4 * 10.0 ** math.ceil(math.log10(max(size, 1e-200) / 4) - 1e-9)
-    )
+    top = 4.0 if size == 0 or 0.1 <= size <= 4 else 4 * 10.0 ** math.ceil(math.log10(max(size, 1e-200) / 4) - 1e-9)
     low, step = (-top, top / 20) if value < 0 else (0.0, top / 40)
     return Slider(key, symbol, "parameter of the loss", value, low, top, step, (-1e300, 1e300))

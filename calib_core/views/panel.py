@@ -83,9 +83,7 @@ class Panel:
         """A name for everything but the sliders' values."""
         keys = [slider.key for slider in self.sliders]
         rest = {key: value for key, value in self.view.to_query().items() if key not in keys}
-        return hashlib.sha256(repr((type(self.view).__name__, rest, self.charts, keys)).encode()).hexdigest()[
-            :16
-        ]
+        return hashlib.sha256(repr((type(self.view).__name__, rest, self.charts, keys)).encode()).hexdigest()[:16]
 
     def scene(self) -> Scene:
         return self.view.scene(self.charts, self.view.ranges(), draft=False)

@@ -9,7 +9,7 @@ from calib_core.errors import InputError
 
 T = TypeVar("T")
 Pairs = tuple[tuple[str, float], ...]
-MAX_TEXT = 4000
+MAX_TEXT = 5000
 MAX_KEYS = 64
 # A formula may hold commas and bars, but never this.
 _SEPARATOR = ";;"
@@ -33,7 +33,7 @@ def write_number(value: float) -> str:
 
 
 def read_number(text: str, low: float = -1e300, high: float = 1e300) -> float:
-    return number(text[:64], "it", low, high)
+    return number(text, "it", low, high)
 
 
 def real(default: float, low: float, high: float) -> float:
@@ -123,7 +123,8 @@ class State:
 
     def to_query(self) -> dict[str, str]:
         """The keys that differ from their defaults."""
-        query, default = {}, type(self)()
+        query: dict[str, str] = {}
+        default = type(self)()
         for name, codec in self._codecs().items():
             value = getattr(self, name)
             if codec.prefix:

@@ -1,6 +1,7 @@
 """Results as plain sentences, shared by the pages and the command line."""
 
 from functools import lru_cache
+from itertools import pairwise
 
 from calib_core.calibration import Calibration
 from calib_core.figures.chart import shown
@@ -33,5 +34,5 @@ def verdict_sentence(cal: Calibration, r: float) -> tuple[str, Tone]:
         return f"Not calibrated ({basis}), but only through the jump at t = 0: {promise}.", "bad"
     spans = verdict.failing
     where = _eta_range(spans[0][0], spans[-1][1]) if spans else "beside γ"
-    joined = all(before[1] == after[0] for before, after in zip(spans, spans[1:], strict=False))  # noqa: RUF007
+    joined = all(before[1] == after[0] for before, after in pairwise(spans))
     return f"Not calibrated ({basis}): H = 0 {'' if joined else 'in places '}{where}, and {promise}.", "bad"

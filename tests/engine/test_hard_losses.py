@@ -150,6 +150,4 @@ def test_callables_as_people_write_them(function, name):
 @pytest.mark.parametrize("name", [entry.name for entry in cc.CATALOG])
 def test_draft_agrees_with_the_refined_curve(name):
     curve, eta = cc.Loss.parse(name).curve, np.linspace(0.001, 0.999, 333)
-    np.testing.assert_allclose(
-        curve.draft.infima(eta, 1 - eta).best, curve.infima(eta, 1 - eta).best, atol=1e-5
-    )
+    np.testing.assert_allclose(curve.draft.infima(eta, 1 - eta).best, curve.infima(eta, 1 - eta).best, atol=1e-5)

@@ -165,9 +165,7 @@ SPELLINGS = {
         2(1-t)_+ if y = 1 else (1+t)_+
     """,
 }
-OTHER_SPELLINGS = [
-    (line.strip(), plain) for plain, lines in SPELLINGS.items() for line in lines.strip().split("\n")
-]
+OTHER_SPELLINGS = [(line.strip(), plain) for plain, lines in SPELLINGS.items() for line in lines.strip().split("\n")]
 
 
 @pytest.mark.parametrize("case", [case for case in TYPED if "means" in case], ids=lambda case: case["text"])
@@ -182,9 +180,7 @@ def test_reference_spellings(case):
         assert [value_of(tree, -1, t, params) for t in case["t"]] == pytest.approx(case["negative"])
 
 
-@pytest.mark.parametrize(
-    "text", [case["formula"] for case in PLAIN] + [case.get("means", "1") for case in TYPED]
-)
+@pytest.mark.parametrize("text", [case["formula"] for case in PLAIN] + [case.get("means", "1") for case in TYPED])
 def test_printed_reference_formulas_read_back(text):
     tree = parse_formula(text)
     assert_same_function(parse_formula(to_text(tree)), tree)

@@ -171,11 +171,7 @@ def refusal(text, parse=parse_formula):
 
 @pytest.mark.parametrize(
     "case",
-    [
-        case
-        for case in TYPED["cases"]
-        if not case.get("refuse", "undefined").startswith(REFUSED_ON_EVALUATION)
-    ],
+    [case for case in TYPED["cases"] if not case.get("refuse", "undefined").startswith(REFUSED_ON_EVALUATION)],
     ids=lambda case: case["text"],
 )
 def test_reference_refusals_name_their_cause(case):
@@ -215,8 +211,6 @@ def test_the_position_is_in_the_text_as_typed(text, fault):
     assert refusal(text).position == text.index(fault)
 
 
-@pytest.mark.parametrize(
-    ("text", "cause"), [("exp(-y*t)", "label"), ("z - u", "Two"), ("hnge", "no variable")]
-)
+@pytest.mark.parametrize(("text", "cause"), [("exp(-y*t)", "label"), ("z - u", "Two"), ("hnge", "no variable")])
 def test_a_side_has_one_variable(text, cause):
     assert cause in str(refusal(text, parse_side))

@@ -1,5 +1,4 @@
 // One figure: its title, key, plot and read-outs.
-const AT_ONCE = { transition: { duration: 0 }, frame: { duration: 0, redraw: false }, mode: "immediate" };
 const DASHES = { dot: "2 3", dash: "6 3", dashdot: "6 2 2 2", longdash: "9 3", longdashdot: "9 2 2 2" };
 
 function swatch(trace) {
@@ -54,7 +53,7 @@ class ChartView {
     );
     this.key.replaceChildren(...this.entries.filter(Boolean));
     this.readouts.replaceChildren(
-      ...spec.readouts.map(([key, label]) => element("span", {}, `${label} `, element("b", { "data-readout": key }))),
+      ...spec.readouts.map(([key, label]) => element("span", {}, `${label} = `, element("b", { "data-readout": key }))),
     );
   }
 
@@ -69,12 +68,12 @@ class ChartView {
 
   set(index, attribute, value) {
     const trace = this.spec.data[index];
-    const [owner, name] = attribute === "marker.size" ? [trace.marker, "size"] : [trace, attribute];
-    const old = owner[name];
+    const old = attribute === "marker.size" ? trace.marker.size : trace[attribute];
     const same = (item, at) => item === old[at] || (item !== item && !Number.isFinite(old[at]));
     if (old === value || (typeof value !== "string" && old.length === value.length && value.every(same))) return;
-    owner[name] = typeof value === "string" ? value : Array.from(value);
-    this.changes.set(index, { ...this.changes.get(index), [attribute]: owner[name] });
+    const copy = typeof value === "string" ? value : Array.from(value);
+    assign(trace, attribute, copy);
+    this.changes.set(index, { ...this.changes.get(index), [attribute]: copy });
   }
 
   draw() {
@@ -82,9 +81,7 @@ class ChartView {
     this.changes.clear();
     this.entries.forEach((entry, index) => entry && (entry.hidden = this.spec.data[index].x.length === 0));
     if (this.whole) return this.drawWhole();
-    if (!changes.size) return undefined;
-    // Plotly rejects an animation that a resize interrupts; the data is already in place by then.
-    return Plotly.animate(this.plot, { data: [...changes.values()], traces: [...changes.keys()] }, AT_ONCE).catch(() => {});
+    return changes.size ? repaint(this.plot, changes) : undefined;
   }
 
   drawWhole() {
@@ -100,6 +97,7 @@ class ChartView {
       uirevision: JSON.stringify([this.spec.layout.xaxis, this.spec.layout.yaxis]),
       dragmode: matchMedia("(pointer: coarse)").matches ? false : "zoom",
     };
+    for (const axis of [layout.xaxis, layout.yaxis]) axis.title.font = { size };
     const config = { displayModeBar: false, doubleClick: "reset", showTips: false };
     return Plotly.react(this.plot, this.spec.data.map((trace) => this.styled(trace)), layout, config);
   }

@@ -52,6 +52,7 @@ class Player {
   send(changes) {
     Object.assign(this.reported, changes);
     Object.assign(this.unconfirmed, changes);
+    this.root.dataset.confirmed = false;
     this.report({ ...this.unconfirmed }, ++this.serial);
   }
 
@@ -80,6 +81,7 @@ class Player {
     this.drawing = true;
     try {
       while (this.again && !this.closed) {
+        await new Promise(requestAnimationFrame);
         this.again = false;
         await this.draw();
       }
@@ -102,6 +104,7 @@ class Player {
     const drawn = [...this.charts.values()].map((chart) => chart.draw()).filter(Boolean);
     await Promise.all(drawn);
     if (drawn.length) this.root.dataset.draws = ++this.draws;
+    this.root.dataset.confirmed = !this.next && !Object.keys(this.unconfirmed).length;
     this.root.dataset.live = [...this.sliders.keys()].filter((key) => this.isLive(key)).join(" ");
   }
 

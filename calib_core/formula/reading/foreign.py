@@ -21,8 +21,7 @@ _SIGNS = [
         ),
         (
             r"\b(?:function|pmax|pmin|ifelse)(?= ?\()",
-            "This is R syntax ({}). Give only the expression, with max, min and where, "
-            "such as max(0, 1 - z).",
+            "This is R syntax ({}). Give only the expression, with max, min and where, such as max(0, 1 - z).",
         ),
         (
             r"\b(?:Piecewise|If|Which|Boole|UnitStep)(?= ?\[)",

@@ -56,9 +56,7 @@ def _refuse_statements(tokens: Sequence[Token]) -> None:
         if token.gap == "\n" and token.type in OPERAND_STARTS and at(tokens, index - 1).type in OPERAND_ENDS:
             raise token.refusal(f"This line starts a second statement. {_ONE_EXPRESSION}")
         if token.text == "=" and not conditional:
-            raise token.refusal(
-                f"This = does not follow a left-hand side such as phi(a) or L(y, t). {_ONE_EXPRESSION}"
-            )
+            raise token.refusal(f"This = does not follow a left-hand side such as phi(a) or L(y, t). {_ONE_EXPRESSION}")
 
 
 def _syntax_error(tokens: Sequence[Token], index: int, expected: set[str]) -> InputError:

@@ -32,6 +32,4 @@ def check_size(root: Node) -> None:
             pending.extend((arg, depth + 1) for arg in node.args)
         if not pending:
             return
-    raise InputError(
-        f"The formula is too large: the limit is {MAX_NODES:,} numbers, names and operations.", position=0
-    )
+    raise InputError(f"The formula is too large: the limit is {MAX_NODES:,} numbers, names and operations.", position=0)

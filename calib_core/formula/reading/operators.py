@@ -44,9 +44,7 @@ def read_operators(tokens: list[Token], given: Collection[str]) -> list[Token]:
 
 def unknown_function(token: Token, advice: str = "") -> InputError:
     near = get_close_matches(token.text.lower(), FUNCTIONS, n=1, cutoff=0.75)
-    advice = (
-        f"Did you mean {near[0]}?" if near else advice or "Write it out with max, exp, log, abs or where."
-    )
+    advice = f"Did you mean {near[0]}?" if near else advice or "Write it out with max, exp, log, abs or where."
     return token.refusal(f"Unknown function {token.text}. {advice}")
 
 
@@ -112,9 +110,7 @@ def _classify(tokens: list[Token], index: int, given: Collection[str]) -> None:
     name = token.text.lower()
     if token.type == "METHOD":
         if following.text != "(":
-            raise token.refusal(
-                f"Attribute access (.{token.text}) is not part of a formula. To multiply, use *."
-            )
+            raise token.refusal(f"Attribute access (.{token.text}) is not part of a formula. To multiply, use *.")
         if name not in FUNCTIONS:
             raise unknown_function(token)
         token.text = name

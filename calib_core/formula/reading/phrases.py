@@ -79,9 +79,7 @@ def check_juxtaposition(left: Value, right: Value) -> None:
             raise right.start.refusal("A number before a fraction is ambiguous. Write 2 + 1/2 or 2*(1/2).")
         case Ending.DENOMINATOR:
             raise right.start.refusal(_DIVISION)
-        case Ending.COEFFICIENT if not spaced or (
-            kind in ("NAME", "NUMBER") and not _is_exponential(right.node)
-        ):
+        case Ending.COEFFICIENT if not spaced or (kind in ("NAME", "NUMBER") and not _is_exponential(right.node)):
             raise right.start.refusal(_DIVISION)
         case Ending.EXPONENT if kind in ("NAME", "NUMBER") and not spaced:
             raise right.start.refusal(_EXPONENT)

@@ -25,9 +25,7 @@ _FEATURES = re.compile(r"[xX](?:_\w|\^\w)?(?:[;,][A-Za-z]+)?")
 _BRACKETS = ("OPEN", "CLOSE")
 
 
-def read_words(
-    tokens: Sequence[Token], given: Collection[str], declared: Collection[str] = ()
-) -> list[Token]:
+def read_words(tokens: Sequence[Token], given: Collection[str], declared: Collection[str] = ()) -> list[Token]:
     """`given` names are parameters and `declared` names are arguments: neither kind is taken apart."""
     tokens = _drop_idle_braces(tokens)
     letters = {token.text for token in tokens if token.type == "NAME"} | {*given, *declared}
@@ -140,8 +138,6 @@ def _drop_example_index(tokens: list[Token], given: Collection[str]) -> list[Tok
         if stem in VARIABLE_NAMES and subscript in _EXAMPLE_INDICES and token.text not in given:
             seen.add(subscript)
             if len(seen) > 1:
-                raise token.refusal(
-                    f"{token.text} belongs to a second example. Give the loss of one example."
-                )
+                raise token.refusal(f"{token.text} belongs to a second example. Give the loss of one example.")
             token.text = stem
     return tokens

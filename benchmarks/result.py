@@ -1,0 +1,17 @@
+"""One line of the benchmark table."""
+
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class Result:
+    what: str
+    value: float
+    baseline: float
+    unit: str
+    target: str
+    met: bool
+
+    def __str__(self) -> str:
+        figures = f"{self.value:.3g} {self.unit} | {self.baseline:.3g} {self.unit} | {self.value / self.baseline:.3g}"
+        return f"| {self.what} | {figures} | {self.target} | {'yes' if self.met else 'NO'} |"

@@ -1,0 +1,37 @@
+"""The `calib` command."""
+
+import argparse
+import io
+import sys
+from collections.abc import Sequence
+from typing import NoReturn
+
+from calib_core.cli import report, serve
+from calib_core.errors import InputError
+
+
+class _Parser(argparse.ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        raise InputError(f"{message} (see {self.prog} --help)")
+
+    def _parse_optional(self, text: str):  # type: ignore[no-untyped-def]
+        """A formula may start with a minus sign, as -log(sigmoid(a)) does; our options have two."""
+        return None if text != "-h" and not text.startswith("--") else super()._parse_optional(text)
+
+
+def main(arguments: Sequence[str] | None = None) -> int:
+    parser = _Parser(prog="calib", description="Explore surrogate losses. With no command, start the app.")
+    serve.configure(parser)
+    commands = parser.add_subparsers(title="commands", metavar="COMMAND")
+    report.configure(commands.add_parser("report", help="print a loss's verdict, and its table of ν and ψ"))
+    for stream in (sys.stdout, sys.stderr):
+        # A redirected stream on Windows would otherwise fail on the first Greek letter.
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(encoding="utf-8")
+    try:
+        options = parser.parse_args(arguments)
+        options.run(options)
+    except InputError as error:
+        print(f"calib: {error}", *filter(None, [error.pointer]), sep="\n", file=sys.stderr)
+        return 2
+    return 0

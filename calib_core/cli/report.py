@@ -1,0 +1,77 @@
+"""`calib report`: a loss's verdict and table."""
+
+import argparse
+import json
+from fractions import Fraction
+from typing import Any
+
+import numpy as np
+
+from calib_core.calibration import Calibration, calibrate
+from calib_core.loss import Loss
+from calib_core.views.wording import verdict_sentence
+
+_SHARES = np.array([0, 0.01, 0.05, 0.1, 0.2, 0.25, 0.3, 0.4, 0.5, 0.6, 0.7, 0.75, 0.8, 0.9, 1])
+_EXAMPLE_REGRET = 0.01
+
+
+def real(text: str) -> float:
+    """A decimal number, or a fraction such as 1/3."""
+    try:
+        return float(Fraction(text)) if "/" in text else float(text)
+    except (ValueError, ArithmeticError):
+        raise argparse.ArgumentTypeError(f"{text[:40]!r} is not a number") from None
+
+
+def _assignment(text: str) -> tuple[str, float]:
+    name, equals, value = text.partition("=")
+    if not equals:
+        raise argparse.ArgumentTypeError(f"write NAME=VALUE, not {text[:40]!r}")
+    return name.strip(), real(value)
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("loss", metavar="LOSS", help="a catalogue name, or a formula in quotes")
+    parser.add_argument("--threshold", metavar="G", type=real, default=0.5, help="γ (default: 0.5)")
+    parser.add_argument("--param", metavar="NAME=VALUE", type=_assignment, action="append", default=[])
+    parser.add_argument("--weighted", action="store_true", help="weight the loss by cost")
+    parser.add_argument("--json", action="store_true", help="print JSON")
+    parser.set_defaults(run=run)
+
+
+def run(options: argparse.Namespace) -> None:
+    loss = Loss.parse(options.loss, dict(options.param))
+    cal = calibrate(loss.cost_weighted(options.threshold) if options.weighted else loss, options.threshold)
+    print(json.dumps(_facts(cal), indent=2) if options.json else _text(cal))
+
+
+def _facts(cal: Calibration) -> dict[str, Any]:
+    eps, verdict = _SHARES * cal.max_eps, cal.verdict
+    return {
+        "loss": cal.loss.name,
+        "formula": cal.loss.text,
+        "params": dict(cal.loss.params),
+        "threshold": cal.threshold,
+        "calibrated": verdict.calibrated,
+        "basis": verdict.basis,
+        "reason": verdict.reason,
+        "witness": verdict.witness and verdict.witness._asdict(),
+        "order": cal.order,
+        "notes": cal.loss.notes,
+        "eps": eps.tolist(),
+        "nu": cal.nu(eps).tolist(),
+        "psi": cal.psi(eps).tolist(),
+    }
+
+
+def _text(cal: Calibration) -> str:
+    facts = _facts(cal)
+    settings = [f"threshold γ = {cal.threshold:g}", *(f"{name} = {value:g}" for name, value in facts["params"].items())]
+    lines = [facts["formula"], ", ".join(settings), *facts["notes"], "", verdict_sentence(cal, _EXAMPLE_REGRET)[0]]
+    if cal.verdict.calibrated is not None:
+        lines.append(facts["reason"])
+    if witness := cal.verdict.witness:
+        lines.append(f"Witness: η = {witness.eta:.10g}, score {witness.score:.6g}.")
+    lines += ["", f"{'ε':>8}{'ν(ε)':>14}{'ψ(ε)':>14}   (computed)"]
+    rows = zip(facts["eps"], facts["nu"], facts["psi"], strict=True)
+    return "\n".join(lines + [f"{eps:8.4g}{nu:14.6g}{psi:14.6g}" for eps, nu, psi in rows])

@@ -1,0 +1,42 @@
+"""`calib`: start the app."""
+
+import argparse
+import socket
+from pathlib import Path
+
+from calib_core.errors import InputError
+
+_PACKAGE = Path(__file__).resolve().parents[1]
+_EVERY_ADDRESS = ("0.0.0.0", "::")
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--port", type=int, help="default: 8501, or the next free port")
+    parser.add_argument("--host", default="127.0.0.1", help="address to listen on (default: this machine only)")
+    parser.add_argument("--no-browser", action="store_true", help="do not open a browser")
+    parser.set_defaults(run=run)
+
+
+def run(options: argparse.Namespace) -> None:
+    _check_address(options.host, options.port)
+    from streamlit.web.cli import main
+
+    installed = _PACKAGE / "_app" / "app.py"
+    flags = ["--server.address", options.host]
+    if options.host in _EVERY_ADDRESS:
+        # Given a name to print, Streamlit does not ask an outside service for this machine's address.
+        flags += ["--browser.serverAddress", "localhost"]
+    if options.port is not None:
+        flags += ["--server.port", str(options.port)]
+    if options.no_browser:
+        flags += ["--server.headless", "true"]
+    main(["run", str(installed if installed.exists() else _PACKAGE.parent / "app.py"), *flags], "streamlit")
+
+
+def _check_address(host: str, port: int | None) -> None:
+    if port is not None and not 0 < port < 65536:
+        raise InputError(f"The port must be between 1 and 65535, not {port}.")
+    try:
+        socket.create_server((host, port or 0), family=socket.AF_INET6 if ":" in host else socket.AF_INET).close()
+    except OSError as error:
+        raise InputError(f"Cannot listen on {host}{f', port {port}' if port else ''}: {error.strerror}.") from None

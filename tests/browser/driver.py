@@ -1,0 +1,154 @@
+"""Starts the real app, and works its pages as a person would."""
+
+import socket
+import subprocess
+import sys
+import tempfile
+import time
+import urllib.request
+from contextlib import contextmanager
+from pathlib import Path
+from urllib.parse import parse_qsl, urlencode, urlsplit
+
+from playwright.sync_api import expect
+
+ROOT = Path(__file__).parents[2]
+PATIENCE_MS = 30_000
+expect.set_options(timeout=PATIENCE_MS)
+
+
+def free_port():
+    with socket.create_server(("127.0.0.1", 0)) as probe:
+        return probe.getsockname()[1]
+
+
+@contextmanager
+def serving(command=None, cwd=ROOT, base="", port=None):
+    """The address of a fresh server. `command` has {port} where the port goes."""
+    port = port or free_port()
+    default = [sys.executable, "-m", "streamlit", "run", "app.py", "--server.headless=true", "--server.port={port}"]
+    address = f"http://127.0.0.1:{port}{base}"
+    with tempfile.TemporaryFile("w+") as log:
+        arguments = [str(part).format(port=port) for part in command or default]
+        process = subprocess.Popen(arguments, cwd=cwd, stdout=log, stderr=log)
+        try:
+            for _ in range(1200):
+                try:
+                    urllib.request.urlopen(f"{address}/_stcore/health", timeout=2).close()
+                    break
+                except OSError:
+                    if process.poll() is not None:
+                        log.seek(0)
+                        raise RuntimeError(log.read()) from None
+                    time.sleep(0.05)
+            yield address
+        finally:
+            process.terminate()
+            process.wait(20)
+
+
+class Visitor:
+    """One browser tab. It records errors, requests and the messages that it sends to the server."""
+
+    def __init__(self, browser, address, width=1366, height=768, **options):
+        self.context = browser.new_context(viewport={"width": width, "height": height}, **options)
+        self.context.set_default_timeout(PATIENCE_MS)
+        self.page, self.address = self.context.new_page(), address
+        self.errors, self.requests, self.sent = [], [], []
+        self.page.on("pageerror", lambda error: self.errors.append(str(error)))
+        self.page.on("console", self._console)
+        self.page.on("request", lambda request: self.requests.append(request.url))
+        self.page.on("websocket", lambda socket: socket.on("framesent", lambda frame: self.sent.append(frame)))
+
+    def _console(self, message):
+        # On a deep link Streamlit first tries its endpoints under the page's path, by design.
+        if message.type == "error" and "/_stcore/" not in message.location["url"]:
+            self.errors.append(message.text)
+
+    @property
+    def panel(self):
+        return self.page.locator(".calib-panel")
+
+    @property
+    def query(self):
+        return dict(parse_qsl(urlsplit(self.page.url).query, keep_blank_values=True))
+
+    def open(self, path="/", **query):
+        self.page.goto(f"{self.address}{path}?{urlencode(query)}")
+        return self.settle()
+
+    def settle(self):
+        """Wait until the server is idle, the figures are current and every slider has its frames."""
+        self.page.wait_for_function(
+            """() => {
+                const panel = document.querySelector(".calib-panel[data-draws]");
+                const keys = [...document.querySelectorAll("[data-slider]")].map((node) => node.dataset.slider);
+                return document.querySelector("[data-test-script-state=notRunning]")
+                    && panel?.dataset.state === "current" && panel.dataset.confirmed === "true"
+                    && keys.every((key) => panel.dataset.live.split(" ").includes(key));
+            }"""
+        )
+        return self
+
+    def expect_query(self, key, value):
+        self.page.wait_for_function(
+            "([key, value]) => new URLSearchParams(location.search).get(key) === value", arg=[key, value]
+        )
+        return self.settle()
+
+    def slider(self, key):
+        return self.page.locator(f'[data-slider="{key}"] input[type=range]')
+
+    def value(self, key):
+        return float(self.slider(key).input_value())
+
+    def point(self, key, share):
+        box = self.slider(key).bounding_box()
+        return box["x"] + 8 + share * (box["width"] - 16), box["y"] + box["height"] / 2
+
+    def hold(self, key, start, end, steps=12):
+        """Press the slider and move it, by shares of its length, without letting go."""
+        self.page.mouse.move(*self.point(key, start))
+        self.page.mouse.down()
+        self.page.mouse.move(*self.point(key, end), steps=steps)
+
+    def drag(self, key, start, end):
+        self.hold(key, start, end)
+        self.page.mouse.up()
+
+    def enter(self, key, text):
+        box = self.page.locator(f'[data-slider="{key}"] input[type=text]')
+        box.fill(text)
+        box.press("Enter")
+
+    def type(self, label, text):
+        box = self.page.get_by_role("textbox", name=label)
+        box.fill(text)
+        box.press("Enter")
+
+    def pick(self, label, option):
+        box = self.page.get_by_role("combobox", name=label)
+        box.click()
+        box.fill(option)
+        self.page.get_by_role("option", name=option, exact=True).click()
+
+    def click(self, text):
+        self.page.get_by_text(text, exact=True).first.click()
+
+    def readout(self, key):
+        return self.page.locator(f'[data-readout="{key}"]')
+
+    def number(self, key):
+        expect(self.panel).to_have_attribute("data-state", "current")
+        return float(self.readout(key).inner_text().replace(",", ""))
+
+    def drawn(self, chart):
+        """The outlines of the chart's lines and markers, as they are on the screen."""
+        self.page.evaluate("new Promise((done) => requestAnimationFrame(() => requestAnimationFrame(done)))")
+        paths = self.page.locator(f'[data-chart="{chart}"] .scatterlayer path')
+        return paths.evaluate_all("(all) => all.map((path) => path.getAttribute('d') + path.getAttribute('transform'))")
+
+    def fits_on_screen(self, selector):
+        height, width = self.page.viewport_size["height"], self.page.viewport_size["width"]
+        boxes = [each.bounding_box() for each in self.page.locator(selector).all()]
+        return bool(boxes) and all(b["y"] + b["height"] <= height and b["x"] + b["width"] <= width for b in boxes)

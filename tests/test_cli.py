@@ -1,0 +1,50 @@
+import json
+import socket
+
+import numpy as np
+import pytest
+
+from calib_core.cli import main
+
+
+def test_report_prints_the_verdict_and_table(capsys):
+    assert main(["report", "truncated hinge"]) == 0
+    printed = capsys.readouterr().out
+    assert "Calibrated (proved)" in printed
+    assert ["0.5", "0.625", "0.5"] in [line.split() for line in printed.splitlines()]
+
+
+def test_report_as_json(capsys):
+    assert main(["report", "where(y > 0, c, 1)*max(0, 1 - y*t)", "--param", "c=2", "--threshold", "1/3", "--json"]) == 0
+    facts = json.loads(capsys.readouterr().out)
+    assert facts["calibrated"] is True
+    np.testing.assert_allclose([facts["nu"], facts["psi"]], 1.5 * np.array([facts["eps"]] * 2), atol=1e-12)
+
+
+def test_a_formula_may_start_with_a_minus_sign(capsys):
+    assert main(["report", "-log(sigmoid(a))", "--threshold", "0.3", "--weighted", "--json"]) == 0
+    assert json.loads(capsys.readouterr().out)["calibrated"] is True
+
+
+@pytest.mark.parametrize(
+    ("arguments", "cause"),
+    [
+        (["report", "max(0, 1 - a"], "never closed"),
+        (["report", "hinge", "--threshold", "2"], "between 0 and 1"),
+        (["report", "hinge", "--threshold", "half"], "not a number"),
+        (["report", "sigmoid", "--param", "k"], "NAME=VALUE"),
+        (["report"], "LOSS"),
+        (["--port", "70000"], "port"),
+    ],
+)
+def test_bad_input_exits_with_status_2(capsys, arguments, cause):
+    assert main(arguments) == 2
+    printed = capsys.readouterr()
+    assert not printed.out
+    assert cause in printed.err
+
+
+def test_a_port_in_use_is_named(capsys):
+    with socket.create_server(("127.0.0.1", 0)) as taken:
+        assert main(["--port", str(taken.getsockname()[1])]) == 2
+    assert "Cannot listen" in capsys.readouterr().err
