@@ -36,7 +36,7 @@ class Departure:
 def departure(loss: Loss, direction: int) -> Departure | None:
     """From exact slopes where the formula gives them, else from secants. None at a jump or on a plateau."""
     factors = np.array(loss.curve.factors)
-    slopes = direction * factors * [side.slopes[direction > 0] for side in loss.sides]
+    slopes = direction * loss.slopes_at_zero[:, int(direction > 0)]
     size = np.abs(slopes).sum()
     if 0 < size < np.inf:
         return Departure(slopes[0] / size, slopes[1] / size, _EXACT_TILT)

@@ -12,7 +12,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from calib_core import catalog
-from calib_core.arrays import Values, checked, number, unwrap
+from calib_core.arrays import Array, Values, checked, number, unwrap
 from calib_core.engine.infimum import LossCurve
 from calib_core.engine.sides import CallableSide, FormulaSide, Side
 from calib_core.errors import InputError
@@ -52,7 +52,7 @@ class Loss:
     @classmethod
     def from_margin(cls, function: Callable[[Any], Any], name: str = "φ") -> Loss:
         """The margin loss L(y, t) = function(y·t)."""
-        sides = CallableSide(function), CallableSide(lambda t: function(-t))
+        sides = CallableSide(function, 1.0), CallableSide(lambda t: function(-t), -1.0)
         return cls(name, sides, LossCurve.scan(*sides, symmetric=True))
 
     @classmethod
@@ -60,7 +60,7 @@ class Loss:
         """The loss L(y, t) = function(y, t)."""
 
         def side(label: float) -> CallableSide:
-            return CallableSide(lambda t: function(np.full_like(t, label) if np.ndim(t) else label, t))
+            return CallableSide(lambda t: function(np.full_like(t, label) if np.ndim(t) else label, t), label)
 
         sides = side(1.0), side(-1.0)
         return cls(name, sides, LossCurve.scan(*sides, symmetric=False))
@@ -120,6 +120,19 @@ class Loss:
         return bool(np.allclose(self(1, t), self(-1, -t), rtol=1e-10, atol=1e-13 * self.curve.scale))
 
     @cached_property
+    def slopes_at_zero(self) -> Array:
+        """Rows for L(+1, ·) and L(−1, ·), with the left and right slope; NaN where the formula gives none.
+
+        A kink that rounded constants have moved off 0, as 0.1 + 0.2 − 0.3 does, counts as at 0.
+        """
+        slopes = np.array([side.slopes(0.0) for side in self.sides])
+        marks = np.concatenate([half.landmarks for half in self.curve.halves])
+        if beside := 2 * marks[marks < 1e-14 * self.curve.score_scale].max(initial=0.0):
+            outer = np.array([[side.slopes(-beside)[0], side.slopes(beside)[1]] for side in self.sides])
+            slopes = np.where(np.isclose(outer, slopes, rtol=1e-4, atol=0) | np.isnan(outer), slopes, outer)
+        return np.asarray(slopes * np.array(self.curve.factors)[:, None] + 0.0)
+
+    @cached_property
     def text(self) -> str | None:
         """The formula as understood, or None for a callable."""
         return to_text(self.tree, head=True) if self.tree else None
@@ -131,10 +144,13 @@ class Loss:
     @cached_property
     def notes(self) -> tuple[str, ...]:
         """What is unusual about the loss, but no reason to refuse it."""
-        lowest = min(self.curve.lowest)
-        if lowest < -1e-9 * self.curve.scale:
-            return (f"The loss goes down to {lowest:.4g}. Adding a constant changes none of H, ν and ψ.",)
-        return ()
+        notes, lowest = [], min(self.curve.lowest)
+        doubt = max(branch.tail.doubt for half in self.curve.halves for branch in (half.pos, half.neg))
+        if lowest < -1e-9 * self.curve.scale - 3 * doubt:
+            notes.append(f"The loss goes down to {lowest:.4g}. Adding a constant changes none of H, ν and ψ.")
+        if doubt > 1e-8 * self.curve.scale:
+            notes.append(f"Rounding hides the loss at large scores. Its limit is estimated, to about {doubt:.0e}.")
+        return tuple(notes)
 
 
 LossLike: TypeAlias = Loss | str
@@ -185,7 +201,7 @@ def _parse(text: str, negative: str | None, given: tuple[tuple[str, float], ...]
         if name not in params:
             raise InputError(f"This loss has no parameter {name}. It has: {', '.join(names) or 'none'}.")
         params[name] = number(value, f"The parameter {name}", entry.parameters[name].least) if entry else value
-    sides = FormulaSide(specialise(node, 1.0, params)), FormulaSide(specialise(node, -1.0, params))
+    sides = FormulaSide(specialise(node, 1.0, params), 1.0), FormulaSide(specialise(node, -1.0, params), -1.0)
     symmetric = all(part.name == "a" for part in tree.walk(node) if isinstance(part, Variable))
     title = entry.name if entry else text.strip() if negative is None else f"{text.strip()} ; {negative.strip()}"
     return Loss(title, sides, LossCurve.scan(*sides, symmetric), MappingProxyType(params), node, entry)
@@ -230,9 +246,9 @@ def _stretched(loss: Loss, rho: float) -> Loss:
     score = call("mul", Number(rho), SCORE)
     stretched: Side
     if isinstance(negative, FormulaSide):
-        stretched = FormulaSide(_side(negative.tree, -1, score))
+        stretched = FormulaSide(_side(negative.tree, -1, score), -1.0)
     else:
-        stretched = CallableSide(lambda t: negative.raw(rho * t))
+        stretched = CallableSide(lambda t: negative.raw(rho * t), -1.0)
     curve = LossCurve.scan(positive, stretched, symmetric=False).scaled(*loss.curve.factors)
     shown = loss.tree and _by_label(_side(loss.tree, 1), _side(loss.tree, -1, score))
     return Loss(loss.name, (positive, stretched), curve, loss.params, shown)

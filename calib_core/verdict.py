@@ -8,6 +8,7 @@ from typing import Literal, NamedTuple
 import numpy as np
 
 from calib_core.arrays import EPS, weighted_sum
+from calib_core.engine.branch import out_of_range
 from calib_core.engine.infimum import LossCurve
 from calib_core.engine.search import boundary
 from calib_core.failures import EVEN_POINTS, NEAREST, departure, failing_ranges
@@ -71,16 +72,9 @@ def unresolved(loss: Loss) -> str | None:
         return "The loss oscillates faster than the scan can follow, so a better score may have been missed."
     if EPS * curve.right.table.magnitude * max(curve.factors) > 1e-6 * curve.scale:
         return "The loss varies too little against its size to survive rounding. Subtract a constant from it."
+    if all(loss(side.label, 0.0) == 0 and out_of_range(side, 0.0) for side in loss.sides):
+        return "The loss is too small at t = 0 for double precision to show whether it falls there."
     return None
-
-
-def slopes_at_zero(loss: Loss) -> tuple[tuple[float, float], tuple[float, float]]:
-    """The left and right slopes of L(+1, ·) and of L(−1, ·) at 0; NaN where unknown."""
-    pos, neg = (
-        (factor * side.slopes[0] + 0.0, factor * side.slopes[1] + 0.0)
-        for side, factor in zip(loss.sides, loss.curve.factors, strict=True)
-    )
-    return pos, neg
 
 
 def _by_convexity(loss: Loss, threshold: float) -> Verdict | None:
@@ -91,7 +85,7 @@ def _by_convexity(loss: Loss, threshold: float) -> Verdict | None:
     """
     if not all(side.proved_convex for side in loss.sides):
         return None
-    pos, neg = slopes_at_zero(loss)
+    pos, neg = loss.slopes_at_zero.tolist()
     if not all(map(math.isfinite, (*pos, *neg))):
         return None
     classic = threshold == 0.5 and loss.is_margin
@@ -111,7 +105,7 @@ def _by_convexity(loss: Loss, threshold: float) -> Verdict | None:
     if not falls < 0 < rises:
         return Verdict(False, "proved", f"{slopes}; L(+1, ·) must fall there and L(−1, ·) rise.")
     balance = rises / (rises - falls)
-    if math.isclose(balance, threshold, rel_tol=10 * _SAME_SLOPE):
+    if math.isclose(balance, threshold, rel_tol=10 * _SAME_SLOPE, abs_tol=4 * EPS):
         return Verdict(True, "proved", f"{slopes}, which cancel exactly at η = γ (Theorem 3 at a threshold).")
     return Verdict(False, "proved", f"{slopes}, so the best score changes sign at η = {balance:.10g}, not at γ.")
 
@@ -121,7 +115,7 @@ def _by_known_result(loss: Loss, threshold: float) -> Verdict | None:
         return None
     pos, neg = loss.curve.factors
     home = neg / (pos + neg)
-    if math.isclose(home, threshold, rel_tol=10 * _SAME_SLOPE):
+    if math.isclose(home, threshold, rel_tol=10 * _SAME_SLOPE, abs_tol=4 * EPS):
         moved = "" if pos == neg else " The weights move that threshold to γ."
         return Verdict(True, "proved", f"The {loss.entry.name} loss is calibrated at ½: {loss.entry.proof}.{moved}")
     return Verdict(False, "proved", f"Its best score changes sign at η = {home:.10g}, not at γ.")

@@ -52,7 +52,10 @@ margin_losses = st.one_of(
 two_sided_losses = st.tuples(margin_formulas(), margin_formulas()).map(
     lambda sides: f"where(y > 0, {sides[0].format(a='t')}, {sides[1].format(a='(-t)')})"
 )
-losses = st.one_of(margin_losses, two_sided_losses)
+summed_losses = st.tuples(margin_formulas(), rounded(0.1, 2), margin_formulas()).map(
+    lambda parts: "{} + {}*({})".format(*parts).format(a="a")
+)
+losses = st.one_of(margin_losses, two_sided_losses, summed_losses)
 thresholds = st.one_of(st.just(0.5), rounded(0.05, 0.95))
 
 

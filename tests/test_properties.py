@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import calib_core as cc
-from tests.losses import brute_force, losses, margin_formulas, margin_losses, rounded, thresholds
+from tests.losses import brute_force, losses, margin_formulas, margin_losses, rounded, summed_losses, thresholds
 
 ETA = np.linspace(0, 1, 101)
 
@@ -107,3 +107,11 @@ def test_cost_weighting_moves_calibration_to_the_threshold(loss, threshold):
     assert cc.calibrate(weighted, threshold).verdict.calibrated is calibrated
     if calibrated and threshold != 0.5:
         assert cc.calibrate(loss, threshold).verdict.calibrated is False
+
+
+@given(st.one_of(summed_losses, losses))
+def test_no_score_beats_the_infima(loss):
+    cal, t = cc.calibrate(loss), np.linspace(0, 6, 601)
+    left, right = (cal.conditional_risk(ETA[:, None], sign * t).min(axis=1) for sign in (-1, 1))
+    assert (cal.optimal_risk(ETA) <= np.minimum(left, right) + 1e-10).all()
+    assert (cal.wrong_sign_risk(ETA) <= np.where(ETA > 0.5, left, right) + 1e-10).all()

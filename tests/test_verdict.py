@@ -93,3 +93,16 @@ def test_calibrated_threshold(loss, threshold):
 )
 def test_order_of_psi(loss, order):
     assert cc.calibrate(loss).order == order
+
+
+@pytest.mark.parametrize(
+    ("formula", "threshold", "calibrated"),
+    [
+        ("max(0.3 - a, 0.1 + 0.2 - 2*a, 0)", 0.5, False),
+        ("max(0, 1 - a) + abs(a - 0.1*3 + 0.3)", 0.5, False),
+        ("(y - t + 0.999998)^2", 1e-6, True),
+        ("log(1 + exp(-1000*(a + 1)))", 0.5, None),
+    ],
+)
+def test_rounding_of_constants_does_not_decide_a_verdict(formula, threshold, calibrated):
+    assert cc.calibrate(formula, threshold).verdict.calibrated is calibrated

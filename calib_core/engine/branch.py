@@ -1,12 +1,13 @@
 """One side of a loss on one half-line, as a function of the distance u = |t| that is safe at any u."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
-from calib_core.arrays import Array
+from calib_core.arrays import EPS, Array, Mask
 from calib_core.engine.sides import Side
+from calib_core.engine.tail import Tail, fit_tail
 from calib_core.errors import InputError
 
 # Two points a decade, off the round numbers where kinks sit.
@@ -16,64 +17,85 @@ TRUSTED_ERROR = 1e-11
 
 @dataclass(frozen=True)
 class Branch:
-    """Rounding spoils some formulas outside [floor, reach]. There the trend at the edge is continued."""
+    """Rounding spoils some formulas below `floor` or past the tail's reach; there the trend is continued.
+
+    Values within `wobble` of the limit are rounding noise on a plateau, and count as the limit.
+    """
 
     side: Side
     direction: float
-    floor: float = 0.0
-    reach: float = math.inf
-    at_reach: float = math.nan
-    limit: float = math.nan
-    decay: float = 0.0
+    floor: float
+    tail: Tail
+    wobble: float = 0.0
 
     def __call__(self, u: Array) -> Array:
-        inside = np.minimum(u, self.reach) if math.isfinite(self.limit) else u
+        tail = self.tail
+        bounded = math.isfinite(tail.limit)
+        inside = np.minimum(u, tail.reach) if bounded else u
         if self.floor:
             inside = np.where(u > 0, np.maximum(inside, self.floor), 0.0)
         values = self.side(self.direction * inside)
-        beyond = u > self.reach
+        if self.wobble:
+            values = np.where(np.abs(values - tail.limit) <= self.wobble, tail.limit, values)
+        beyond = u > tail.reach
         if not beyond.any():
             return values
-        if math.isfinite(self.limit):
-            with np.errstate(all="ignore"):
-                tail = self.limit + (self.at_reach - self.limit) * (self.reach / u) ** self.decay
-        else:
-            tail = np.where(np.isnan(values) | np.isinf(u), np.inf, np.maximum(values, self.at_reach))
-        return np.where(beyond, tail, values)
+        rising = np.where(np.isnan(values) | np.isinf(u), np.inf, np.maximum(values, tail.start))
+        return np.where(beyond, tail(u) if bounded else rising, values)
 
 
 def survey(side: Side, direction: float, magnitude: float) -> Branch:
     """Find where the side's values can be trusted, and its limit. Refuse it if it falls without end."""
-    scores = direction * COARSE
-    values = side(scores)
-    with np.errstate(all="ignore"):
-        trusted = side.rounding_error(scores) <= TRUSTED_ERROR * np.maximum(np.abs(values), magnitude)
+
+    def sample(u: Array) -> tuple[Array, Array, Mask]:
+        values, error = side(direction * u), side.rounding_error(direction * u)
+        with np.errstate(all="ignore"):
+            return values, error, (error <= TRUSTED_ERROR * np.maximum(np.abs(values), magnitude)) | (values == np.inf)
+
+    values, error, trusted = sample(COARSE)
     undefined = np.flatnonzero(np.isnan(values))
-    if undefined.size and not _overflows(side, scores[undefined[0]]):
-        refuse_undefined(side, scores[undefined])
-    first, last = _longest_run(trusted | (values == np.inf))
-    floor = float(COARSE[first]) if first else 0.0
-    reach = float(COARSE[last])
-    with np.errstate(all="ignore"):
-        far, near, at_reach, at_infinity = side(direction * np.array([reach / 4, reach / 2, reach, np.inf]))
-        step, ratio = at_reach - near, (at_reach - near) / (near - far)
-    limit, decay = float(at_reach), 1.0
-    if at_reach == -np.inf:
-        limit = -math.inf
-    elif abs(step) > 10 * TRUSTED_ERROR * max(magnitude, abs(at_reach)) and ratio > 0:
-        if last == COARSE.size - 1 and (at_infinity - at_reach) * np.sign(step) > 0:
-            limit, decay = float(at_infinity), 1e-3
-        elif ratio < 0.98:  # Steps that shrink by a fixed ratio sum as a geometric series.
-            limit, decay = float(at_reach + step * ratio / (1 - ratio)), -math.log2(ratio)
-        elif step > 0 or _keeps_falling(values[: last + 1]):
-            limit = math.copysign(math.inf, step)
-    if limit == -math.inf:
+    if undefined.size and not out_of_range(side, direction * COARSE[undefined[0]]):
+        refuse_undefined(side, direction * COARSE[undefined])
+    first, last = _longest_run(trusted)
+    floor, reach = float(COARSE[first]) if first else 0.0, float(COARSE[last])
+    if last < COARSE.size - 1:
+        # The first of these points lets a callable's side see where it began to move.
+        finer = np.append(COARSE[: last + 1], reach * 10 ** (np.arange(1, 24) / 48))
+        reach = float(finer[last + np.cumprod(sample(finer)[2][last + 1 :]).sum()])
+    run = slice(first, last + 1)
+    if plateau := _noisy_plateau(values[run], error[run], magnitude):
+        level, wobble = plateau
+        return Branch(side, direction, floor, Tail(reach, level, level), wobble)
+
+    tail = fit_tail(lambda u: side(direction * u), reach, 10 * TRUSTED_ERROR * magnitude)
+    if tail.limit != tail.start and last == COARSE.size - 1:
+        at_infinity = float(side(np.array([direction * np.inf]))[0])
+        if (at_infinity - tail.start) * np.sign(tail.limit - tail.start) > 0:
+            tail = replace(tail, limit=at_infinity, doubt=0.0)
+    if tail.limit == -math.inf and (tail.start == -math.inf or _keeps_falling(values[run])):
         end = "+∞" if direction > 0 else "−∞"
         raise InputError(
-            f"The loss is unbounded below: it falls without limit as the score goes to {end}, "
-            "so no score is best. Cut it off, as in max(0, …)."
+            f"The loss is unbounded below: for y = {side.label:+g} it falls without limit as the score goes to "
+            f"{end}, so no score is best. Cut it off, as in max(0, …)."
         )
-    return Branch(side, direction, floor, reach, float(at_reach), limit, decay)
+    return Branch(side, direction, floor, tail if tail.limit > -math.inf else Tail(reach, tail.start, tail.start))
+
+
+def _noisy_plateau(values: Array, error: Array, magnitude: float) -> tuple[float, float] | None:
+    """The level at which the last values stay, up to their rounding, and the size of that rounding."""
+    if not np.isfinite(values[-3:]).all():
+        return None
+    slack = error + 2 * EPS * magnitude
+    with np.errstate(invalid="ignore"):
+        low, high = np.maximum.accumulate((values - slack)[::-1]), np.minimum.accumulate((values + slack)[::-1])
+        length = int(np.cumprod(low <= high).sum())
+    if length < 4:
+        return None
+    stay, errors = values[-length:], error[-length:]
+    steps = np.diff(stay)
+    if errors.max() <= 8 * EPS * magnitude and ((steps <= 0).all() or (steps >= 0).all()):
+        return None
+    return float(stay[np.argmin(errors[1:]) + 1]), float(4 * slack[-length:].max())
 
 
 def _keeps_falling(values: Array) -> bool:
@@ -81,7 +103,7 @@ def _keeps_falling(values: Array) -> bool:
     return bool(np.all(np.diff(values[-8:]) < 0) or values[-1] < values[:-4].min(initial=np.inf))
 
 
-def _longest_run(flags: Array) -> tuple[int, int]:
+def _longest_run(flags: Mask) -> tuple[int, int]:
     edges = np.flatnonzero(np.diff(np.concatenate([[0], flags.astype(int), [0]])))
     if not edges.size:
         raise InputError("The loss has no finite, reliable value on one side of 0: it overflows or cancels.")
@@ -92,12 +114,12 @@ def _longest_run(flags: Array) -> tuple[int, int]:
     return int(starts[best]), int(stops[best]) - 1
 
 
-def _overflows(side: Side, score: float) -> bool:
-    """Whether a NaN at this score comes from the range of floats, not from the formula's domain."""
-    if abs(score) < 1e-100:
+def out_of_range(side: Side, score: float) -> bool:
+    """Whether the value at this score suffers from the range of floats, as opposed to the formula's domain."""
+    if 0 < abs(score) < 1e-100:
         return False
     try:
-        with np.errstate(all="ignore", over="raise", under="raise"):
+        with np.errstate(all="ignore", over="raise", under="raise", divide="raise" if abs(score) > 10 else "ignore"):
             side.raw(np.array([score]))
     except FloatingPointError:
         return True
@@ -112,6 +134,7 @@ def refuse_undefined(side: Side, scores: Array) -> None:
     if np.isnan(side(np.array([rounded]))[0]):
         score = rounded
     raise InputError(
-        f"The loss is undefined at the score {score + 0.0:.6g}: look for the logarithm, root or fractional "
-        "power of a negative number, or 0/0. A loss needs a value at every score."
+        f"The loss is undefined at the margin {side.label * score + 0.0:.6g} (y = {side.label:+g}, "
+        f"t = {score + 0.0:.6g}): look for the logarithm, root or fractional power of a negative number, "
+        "or 0/0. A loss needs a value at every score."
     )

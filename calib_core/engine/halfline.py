@@ -71,8 +71,11 @@ class HalfLine:
         # A plateau may begin between two rows. At a smooth minimum the next row is already higher.
         plateau = table.risk(w_pos, w_neg, np.minimum(first + 1, table.u.size - 1)) <= level
         settled = np.maximum(np.where(w_pos > 0, self._settling[0], 0), np.where(w_neg > 0, self._settling[1], 0))
-        in_tail = table.risk(w_pos, w_neg, np.full(u.shape, -1)) <= level
-        u = np.where(in_tail & plateau & earlier & np.isinf(settled) & (first > 1), np.inf, u)
+        # If the risk never rises again and a side only approaches its limit, rounding alone made u look best.
+        later = np.searchsorted(table.u, np.clip(u, 1e-300, 1e300)[:, None] * [1.1, 2, np.inf])
+        later_risk = table.risk(w_pos[:, None], w_neg[:, None], later).max(axis=1, initial=-np.inf)
+        in_tail = (later_risk <= level + 16 * EPS * table.magnitude) & (u > table.u[1])
+        u = np.where(in_tail & np.isinf(settled), np.inf, u)
         edge = np.flatnonzero(earlier & plateau & (first > 1) & np.isfinite(u) & self.refine)
         u[edge] = boundary(
             lambda points: self.risk(w_pos[edge, None], w_neg[edge, None], points) <= level[edge, None],
@@ -118,7 +121,7 @@ class HalfLine:
         if not np.isfinite(limit):
             return 0.0
         size = max(self.table.magnitude, abs(limit))
-        margins = size * np.array([1e-5, 1e-10, 1e-15])
+        margins = size * max(1e-15, 2 * branch.wobble / size) ** (np.arange(1, 4) / 3)
         outside = np.abs(values - limit) > margins[:, None]
         if not outside[0].any():
             return 0.0

@@ -100,6 +100,10 @@ class LossCurve:
         """The same curve answered by look-up, to about 6 digits."""
         return LossCurve(self.left.draft, self.right.draft, self.factors)
 
+    @property
+    def is_draft(self) -> bool:
+        return not self.right.refine
+
     def ties(self, most: int = 64) -> Array:
         """The η at which the best score on a half-line jumps furthest. H can have a kink only there."""
         etas, lengths = [], []

@@ -54,7 +54,7 @@ def _with_landmarks(u: Array, pos: Branch, neg: Branch) -> tuple[Array, Array]:
     for _ in range(3):
         count = known.size
         for branch in (pos, neg):
-            known = branch.side.landmarks(branch.direction * u[u <= branch.reach], known)[:MAX_LANDMARKS]
+            known = branch.side.landmarks(branch.direction * u[u <= branch.tail.reach], known)[:MAX_LANDMARKS]
         new = np.abs(known[count:, None])
         if not new.size:
             break

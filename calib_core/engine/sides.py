@@ -19,6 +19,7 @@ from calib_core.formula.tree import Node
 @dataclass(frozen=True)
 class FormulaSide:
     tree: Node
+    label: float
 
     def __call__(self, t: Array) -> Array:
         return evaluate.evaluate(self.tree, t)
@@ -43,10 +44,9 @@ class FormulaSide:
     def proved_convex(self) -> bool:
         return is_convex(self.tree)
 
-    @cached_property
-    def slopes(self) -> tuple[float, float]:
-        """The exact left and right slopes at 0, or NaN."""
-        return slopes_at(self.tree)
+    def slopes(self, t: float) -> tuple[float, float]:
+        """The exact left and right slopes, or NaN."""
+        return slopes_at(self.tree, t)
 
 
 @dataclass(frozen=True)
@@ -54,8 +54,8 @@ class CallableSide:
     """A callable is a black box: it has no landmarks, no exact slopes and no proof of convexity."""
 
     function: Callable[[Any], Any]
+    label: float
     proved_convex = False
-    slopes = (math.nan, math.nan)
 
     def __call__(self, t: Array) -> Array:
         with np.errstate(all="ignore"):
@@ -99,6 +99,9 @@ class CallableSide:
 
     def landmarks(self, grid: Array, known: Array) -> Array:
         return known
+
+    def slopes(self, t: float) -> tuple[float, float]:
+        return math.nan, math.nan
 
 
 Side = FormulaSide | CallableSide

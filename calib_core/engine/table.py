@@ -29,11 +29,16 @@ class Table:
         return Table(all_u, all_pos[kept], all_neg[kept], self.magnitude)
 
     @cached_property
-    def vertices(self) -> Index:
-        """The rows on the hull, from least `pos` to least `neg`."""
+    def _plane(self) -> tuple[Array, Array]:
+        """The points that the hull is made of. Its slopes must come from these very numbers to stay in order."""
         with np.errstate(over="ignore"):
             # The offset merges values too small to matter, whose differences would overflow a slope.
-            x, y = self.pos / self.magnitude + 1 / _HUGE, self.neg / self.magnitude + 1 / _HUGE
+            return self.pos / self.magnitude + 1 / _HUGE, self.neg / self.magnitude + 1 / _HUGE
+
+    @cached_property
+    def vertices(self) -> Index:
+        """The rows on the hull, from least `pos` to least `neg`."""
+        x, y = self._plane
         rows = np.flatnonzero((x < _HUGE) & (y < _HUGE))
         rows = rows[np.lexsort((y[rows], x[rows]))]
         lowest_before = np.concatenate([[np.inf], np.minimum.accumulate(y[rows])[:-1]])[: rows.size]
@@ -43,8 +48,8 @@ class Table:
     @cached_property
     def edge_odds(self) -> Array:
         """For each hull edge, the ratio w₋/w₊ at which its two ends tie. It rises along the hull."""
-        with np.errstate(all="ignore"):
-            odds = np.diff(self.pos[self.vertices]) / -np.diff(self.neg[self.vertices])
+        x, y = self._plane
+        odds = np.diff(x[self.vertices]) / -np.diff(y[self.vertices])
         return np.maximum.accumulate(odds)
 
     @cached_property

@@ -19,18 +19,24 @@ _STEPS = (*_TESTS, "sign", "floor", "ceil")
 def specialise(node: Node, label: float, params: Mapping[str, float]) -> Node:
     """L(label, ·) as a tree in t alone, with its constants folded."""
 
-    def leaf(node: Node) -> Node:
-        match node:
-            case Parameter(name):
-                return Number(params[name])
-            case Variable("y"):
-                return Number(label)
-            case Variable("a"):
-                return SCORE if label > 0 else call("neg", SCORE)
-        return node
-
+    variables: dict[Node, Node] = {
+        Variable("y"): Number(label),
+        Variable("a"): SCORE if label > 0 else call("neg", SCORE),
+    }
     with np.errstate(all="ignore"):
-        return _simplified(substitute(node, leaf))
+        side = _without_zero_terms(substitute(node, lambda leaf: variables.get(leaf, leaf)))
+        values = {Parameter(name): Number(value) for name, value in params.items()}
+        return _simplified(substitute(side, lambda leaf: values[leaf] if isinstance(leaf, Parameter) else leaf))
+
+
+def _without_zero_terms(node: Node) -> Node:
+    """A factor such as (1 − y)/2 switches its term off, as an indicator does. A parameter at 0 does not."""
+    if not isinstance(node, Call):
+        return node
+    args = tuple(map(_without_zero_terms, node.args))
+    if all(isinstance(arg, Number) for arg in args):
+        return _simplified(Call(node.op, args))
+    return Number(0.0) if node.op == "mul" and Number(0.0) in args else Call(node.op, args)
 
 
 def _is_test(node: Node) -> bool:
@@ -58,6 +64,12 @@ def _stable(node: Call) -> Node:
             return then if test else other
         case ("mul", (Number(1.0), x)) | ("mul", (x, Number(1.0))) | ("neg", (Call("neg", (x,)),)):
             return x
+        case "div", (Number(1.0), Call("add", (Number(1.0), Call("exp", (x,))) | (Call("exp", (x,)), Number(1.0)))):
+            return call("sigmoid", _stable(call("neg", x)))
+        case "sub", (Number(1.0), Call("tanh", (x,))):
+            return call("mul", Number(2.0), call("sigmoid", call("mul", Number(-2.0), x)))
+        case "sub", (Number(1.0), Call("erf", (x,))):
+            return call("erfc", x)
         case "log", (Call("add", (Number(1.0), x) | (x, Number(1.0))),):
             return _stable(call("log1p", x))
         case "log1p", (Call("exp", (x,)),):

@@ -38,8 +38,7 @@ def _special(name: str) -> Callable[[Array], Array]:
 
 
 def _softplus(x: Array) -> Array:
-    with np.errstate(under="ignore"):
-        return np.asarray(np.maximum(x, 0.0) + np.log1p(np.exp(-np.abs(x))))
+    return np.asarray(np.maximum(x, 0.0) + np.log1p(np.exp(-np.abs(x))))
 
 
 OPERATIONS: dict[str, Callable[..., Any]] = {

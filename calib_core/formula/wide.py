@@ -77,8 +77,11 @@ def _exp(x: Wide) -> Wide:
 
 def _pow(x: Wide, y: Wide) -> Wide:
     power = narrow(y)
-    size = _power_of_two(np.where(power == 0, 0.0, power * _log2(_abs(x))))
-    return Wide(size.mantissa * np.power(np.where(x.mantissa < 0, -1.0, 1.0), power), size.exponent)
+    # Raising mantissa and exponent apart keeps every digit, unless the mantissa's power overflows itself.
+    moderate = (np.abs(power) < 500) & (x.mantissa != 0)
+    size = _power_of_two(np.where(power == 0, 0.0, power * np.where(moderate, x.exponent, _log2(_abs(x)))))
+    base = np.where(moderate, x.mantissa, np.where(x.mantissa < 0, -1.0, 1.0))
+    return widen(size.mantissa * np.power(base, power), size.exponent)
 
 
 def _far(op: str, limit: float, asymptote: Callable[[Wide], Wide]) -> Callable[[Wide], Wide]:

@@ -151,3 +151,50 @@ def test_callables_as_people_write_them(function, name):
 def test_draft_agrees_with_the_refined_curve(name):
     curve, eta = cc.Loss.parse(name).curve, np.linspace(0.001, 0.999, 333)
     np.testing.assert_allclose(curve.draft.infima(eta, 1 - eta).best, curve.infima(eta, 1 - eta).best, atol=1e-5)
+
+
+@pytest.mark.parametrize(
+    "formula", ["max(0,1-a) + 0.7*log(1+exp(-a))", "1 - tanh(a + 0.2)", "1 - tanh(a) + 1.5*max(0, 1 - a)"]
+)
+def test_rounding_beside_zero_does_not_disorder_the_hull(formula):
+    cal, eta = cc.calibrate(formula), np.linspace(0.01, 0.99, 99)
+    on_a_grid = cal.conditional_risk(eta[:, None], np.linspace(-20, 20, 40001)).min(axis=1)
+    np.testing.assert_allclose(cal.optimal_risk(eta), on_a_grid, atol=1e-6)
+
+
+@pytest.mark.parametrize(
+    "loss",
+    [
+        "(1 - tanh(a))^0.3",
+        "(2 - 2*tanh(a))^0.5",
+        "(3 - 3/(1 + exp(-a)))^0.25",
+        "(1 - erf(a))^0.5",
+        "(pi/2 - atan(a))^0.5",
+        lambda a: (1 - np.tanh(a)) ** 0.5,
+        lambda a: 1 / np.log(np.e + np.maximum(0, a)),
+        lambda a: (1 + np.maximum(0, a)) ** -0.02,
+    ],
+)
+def test_a_tail_hidden_by_rounding_still_goes_to_zero(loss):
+    cal = cc.calibrate(cc.Loss.from_margin(loss) if callable(loss) else loss)
+    assert cal.optimal_risk(1) == pytest.approx(0, abs=1e-6)
+    # A black box that has rounded to 0 cannot be told from one that arrives there.
+    assert cal.minimizer(1) == np.inf or (callable(loss) and loss(cal.minimizer(1)) == 0)
+
+
+@pytest.mark.parametrize(
+    ("formula", "score"),
+    [("1 - a/sqrt(1 + a^2)", np.inf), ("max(0, 1 - a) - max(0, -a)", 1), ("(abs(a - 1) - abs(a + 1))/2 + 1", 1)],
+)
+def test_rounding_on_a_plateau_does_not_choose_the_minimizer(formula, score):
+    np.testing.assert_allclose(cc.calibrate(formula).minimizer([0.55, 0.6, 0.75, 0.9, 1]), score, rtol=1e-8)
+
+
+def test_cross_entropy_with_label_factors():
+    def function(y, t):
+        p = 1 / (1 + np.exp(-t))
+        return -(y + 1) / 2 * np.log(p) - (1 - y) / 2 * np.log(1 - p)
+
+    typed = "-(y+1)/2*log(1/(1+exp(-t))) - (1-y)/2*log(1-1/(1+exp(-t)))"
+    for loss in (typed, cc.Loss.from_function(function)):
+        np.testing.assert_allclose(cc.calibrate(loss).gap(ETA), cc.calibrate("logistic").gap(ETA), atol=1e-9)
