@@ -2,13 +2,16 @@
 
 import streamlit as st
 
-from pages import explorer
+from pages import costs, explorer
 from pages._ui.live import plotly_route
 
 
 def main() -> None:
     st.set_page_config(page_title="Calib", page_icon="📐", layout="wide")
-    pages = [st.Page(explorer.show, title="Explorer", default=True)]
+    pages = [
+        st.Page(explorer.show, title="Explorer", default=True),
+        st.Page(costs.show, title="Costs and noise", url_path="costs"),
+    ]
     st.navigation(pages, position="top").run()
 
 

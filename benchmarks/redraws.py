@@ -9,11 +9,16 @@ from benchmarks.result import Result
 from tests.browser.chromium import launch
 from tests.browser.driver import Visitor, serving
 
-SECONDS = 3
+SECONDS = 2
 # A name, a path, a query, and the least rate: 30 for curves, 20 with moving points.
 PANELS: list[tuple[str, str, dict[str, str], int]] = [
     ("explorer", "/", {"loss": "truncated hinge"}, 30),
     ("explorer, weighted", "/", {"loss": "logistic", "weighted": "1"}, 30),
+    ("costs, with points", "/costs", {}, 20),
+    ("costs, one person", "/costs", {"tab": "person"}, 30),
+    ("costs, against σ", "/costs", {"tab": "noise"}, 20),
+    ("costs, guarantees", "/costs", {"tab": "guarantees", "layers": "gap;;nu;;envelope;;A;;B;;simulated"}, 30),
+    ("costs, classifiers", "/costs", {"tab": "classifiers"}, 20),
 ]
 
 

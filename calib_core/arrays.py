@@ -48,6 +48,25 @@ def number(value: ArrayLike, name: str, low: float = -math.inf, high: float = ma
     return float(array)
 
 
+def count(value: ArrayLike, name: str, low: int, high: int) -> int:
+    """One whole number within [low, high]."""
+    whole = number(value, name)
+    if not (whole.is_integer() and low <= whole <= high):
+        raise InputError(f"{name} must be a whole number from {low:,} to {high:,}, not {whole:.12g}.")
+    return int(whole)
+
+
+def normalised_mass(mass: ArrayLike | None, size: int) -> Array:
+    """Probabilities of `size` points: equal ones, or the given masses over their sum."""
+    weights = np.ones(size) if mass is None else np.atleast_1d(finite(mass, "A mass", low=0.0))
+    if weights.shape != (size,):
+        raise InputError(f"There must be one mass for each of the {size} points, not {weights.size}.")
+    if not weights.any():
+        raise InputError("At least one mass must be positive.")
+    weights = weights / weights.max()
+    return np.asarray(weights / weights.sum())
+
+
 def unwrap(array: ArrayLike) -> Values:
     result = np.asarray(array, dtype=np.float64)
     return float(result) if result.ndim == 0 else result

@@ -85,7 +85,7 @@ class Calibration:
         flat, hull = levels.ravel(), self.hull
         low = hull.inverse(flat)
         high = hull.x[np.minimum(np.searchsorted(hull.x, low, side="right"), hull.x.size - 1)]
-        digits = 10 if self.curve.right.refine else 2
+        digits = 2 if self.curve.is_draft else 10
         bound = boundary(lambda eps: self.psi(eps) <= flat[:, None], low, high, digits)
         if (flat == 0).any():
             # Rounding hides a tiny ψ and a narrow band of zeros alike; the verdict tells them apart.
@@ -113,7 +113,7 @@ class Calibration:
     @cached_property
     def hull(self) -> Hull:
         """The hull of sampled ν, with more samples around the ends of each straight piece."""
-        exact = self.curve.right.refine
+        exact = not self.curve.is_draft
         even = np.linspace(0, self.max_eps, HULL_POINTS if exact else _DRAFT_HULL_POINTS)
         eps = np.union1d(np.append(even, even[1] * 0.5 ** np.arange(1, 11)), self.corners)
         nu = self.nu(eps)
@@ -162,17 +162,14 @@ def _around_bridge_ends(eps: Array, nu: Array, tolerance: float) -> Array:
     return np.linspace(low, high, 49)[1:-1].ravel()
 
 
-def calibrate(loss: LossLike, threshold: float = 0.5) -> Calibration:
-    """The calibration of a loss, a catalogue name or a formula, at the threshold γ."""
-    return _calibrate(as_loss(loss), checked_threshold(threshold))
+def calibrate(loss: LossLike, threshold: float = 0.5, *, draft: bool = False) -> Calibration:
+    """The calibration of a loss, a catalogue name or a formula, at the threshold γ.
+
+    A draft answers by table look-up, to about six digits: fast enough for the frames of a slider.
+    """
+    return _calibrate(as_loss(loss), checked_threshold(threshold), draft)
 
 
 @lru_cache(maxsize=512)
-def draft(loss: Loss, threshold: float) -> Calibration:
-    """A calibration answered by table look-up, fast enough for the frames of a slider."""
-    return Calibration(loss, threshold, loss.curve.draft)
-
-
-@lru_cache(maxsize=128)
-def _calibrate(loss: Loss, threshold: float) -> Calibration:
-    return Calibration(loss, threshold, loss.curve)
+def _calibrate(loss: Loss, threshold: float, draft: bool) -> Calibration:
+    return Calibration(loss, threshold, loss.curve.draft if draft else loss.curve)

@@ -30,6 +30,8 @@ class Entry:
     closed_forms: Mapping[str, str] = field(default_factory=dict)
     # Why a loss that is not convex is calibrated at ½. Theorem 3 settles the convex ones.
     proof: str = ""
+    # The known (s, c) of Zhang's condition |η − ½|^s ≤ c^s·H(η).
+    zhang: tuple[float, float] | None = None
 
 
 _TINY = 1e-100
@@ -63,6 +65,7 @@ CATALOG: tuple[Entry, ...] = (
         "The loss of the support vector machine.",
         ("SVM", "L1-SVM", "support vector machine", "soft margin"),
         closed_forms={"optimal_risk": f"2*{_LEAST}", "minimizer": _SIGN, "psi": "epsilon"},
+        zhang=(1, 0.5),
     ),
     Entry(
         "squared",
@@ -70,6 +73,7 @@ CATALOG: tuple[Entry, ...] = (
         "Least squares on the labels ±1, as in ridge classifiers.",
         ("square", "quadratic", "least squares", "squared error", "MSE", "L2", "LS-SVM"),
         closed_forms=_SQUARED,
+        zhang=(2, 0.5),
     ),
     Entry(
         "squared hinge",
@@ -77,6 +81,7 @@ CATALOG: tuple[Entry, ...] = (
         "The loss of the L2 support vector machine: a hinge with a continuous slope.",
         ("L2-SVM", "truncated quadratic", "quadratic hinge", "hinge squared", "truncated least squares"),
         closed_forms=_SQUARED,
+        zhang=(2, 0.5),
     ),
     Entry(
         "exponential",
@@ -88,6 +93,7 @@ CATALOG: tuple[Entry, ...] = (
             "minimizer": f"{_LOG_ODDS}/2",
             "psi": "1 - sqrt(1 - epsilon^2)",
         },
+        zhang=(2, 0.5**0.5),
     ),
     Entry(
         "logistic",
@@ -98,6 +104,7 @@ CATALOG: tuple[Entry, ...] = (
             *("deviance", "binomial deviance", "LogitBoost", "logistic natural"),
         ),
         closed_forms=_logistic("log"),
+        zhang=(2, 0.5**0.5),
     ),
     Entry(
         "logistic, base 2",
@@ -112,6 +119,7 @@ CATALOG: tuple[Entry, ...] = (
         "A squared hinge that turns linear on bad mistakes, used in stochastic gradient classifiers.",
         ("Huberized hinge", "Huberised hinge"),
         closed_forms=_SQUARED,
+        zhang=(2, 0.5),
     ),
     Entry(
         "ARC-X4",

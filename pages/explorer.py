@@ -3,14 +3,14 @@
 import streamlit as st
 
 from calib_core.closed_forms import closed_forms
-from calib_core.views.explorer import TABS, Explorer
+from calib_core.views.explorer import Explorer
 from pages._ui.live import live_panel
 from pages._ui.loss_picker import loss_picker
 from pages._ui.messages import plain
-from pages._ui.shell import heading
+from pages._ui.shell import heading, tabs
 from pages._ui.url import Link
 
-_TAB_NAMES = {"main": "From loss to bound", "more": "C*, C⁻ and t* against η"}
+_TABS = {"main": "From loss to bound", "more": "C*, C⁻ and t* against η"}
 
 
 def show() -> None:
@@ -26,14 +26,7 @@ def show() -> None:
     with st.container():
         link.show_notes()
     send_frames = live_panel(link)
-    st.segmented_control(
-        "Figures",
-        list(TABS),
-        format_func=_TAB_NAMES.__getitem__,
-        required=True,
-        label_visibility="collapsed",
-        **link.bind("tab"),
-    )
+    tabs(link, _TABS)
     with st.expander("Why this verdict?"):
         plain(view.calibration.verdict.reason)
         st.number_input(

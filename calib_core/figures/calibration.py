@@ -6,7 +6,7 @@ from functools import lru_cache
 import numpy as np
 
 from calib_core.arrays import Array, weighted_sum
-from calib_core.calibration import Calibration, draft
+from calib_core.calibration import Calibration, calibrate
 from calib_core.figures import theme
 from calib_core.figures.chart import (
     Axis,
@@ -41,14 +41,14 @@ class Ranges:
 
     @classmethod
     def fitting(cls, losses: list[Loss], threshold: float, headroom: float = 1.0) -> "Ranges":
-        cal = draft(losses[0], 0.5)
+        cal = calibrate(losses[0], draft=True)
         curve = cal.curve
         best = np.abs(cal.minimizer(np.linspace(0.05, 0.95, 19)))
-        score = round_up(max(5 * curve.score_scale, 1.3 * best[np.isfinite(best)].max(initial=0)))
+        score = round_up(max(5 * curve.score_scale, 1.3 * best[best < 1e3 * curve.score_scale].max(initial=0)))
         lowest = min(curve.lowest)
         floor = lowest if abs(lowest) > 10 * curve.scale else min(lowest, 0.0)
         top = floor + round_up(cal.wrong_sign_risk(_ETA).max() - floor + 1.3 * curve.scale)
-        gap = max(draft(loss, 0.5).gap(_ETA).max() or loss.curve.scale for loss in losses)
+        gap = max(calibrate(loss, draft=True).gap(_ETA).max() or loss.curve.scale for loss in losses)
         return cls(score, (floor, top), 1.04 * headroom * gap, round_up(2 * max(threshold, 1 - threshold)))
 
 
@@ -89,6 +89,7 @@ def weighted_risk_chart(
     reach: float,
     span: Span,
     names: tuple[str, str, str] = ("C(η, t)", "η·L(+1, t)", "(1 − η)·L(−1, t)"),
+    title: str = "Conditional risk",
 ) -> Chart:
     """w₊·L(+1, t) + w₋·L(−1, t) against t."""
     t, pos, neg = _sides(cal.loss, reach)
@@ -99,7 +100,7 @@ def weighted_risk_chart(
     wrong_half = [(min(0, -correct_sign * reach), max(0, -correct_sign * reach))] if correct_sign else []
     margin = 0.03 * (span[1] - span[0])
     return Chart(
-        "Conditional risk",
+        title,
         "The expected loss of each score. The gap H is how much worse the best wrong-sign score is than the best.",
         Axis("score t", (-reach, reach)),
         Axis("expected loss", span),

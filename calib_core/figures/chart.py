@@ -111,6 +111,13 @@ def label(x: ArrayLike, y: ArrayLike, text: str, style: Style, position: str = "
     return _trace(x, y, "", False, mode="markers+text", marker={"size": 11, "opacity": 0}, **words)
 
 
+def segments(x: Array, low: Array, high: Array, style: Style, name: str = "") -> Trace:
+    """Upright strokes, such as intervals."""
+    return line(
+        np.column_stack([x, x, x * np.nan]).ravel(), np.column_stack([low, high, x * np.nan]).ravel(), style, name
+    )
+
+
 def area(x: ArrayLike, y: ArrayLike, style: Style, name: str = "", opacity: float = 0.16) -> Trace:
     """The inside of a polygon. NaN separates several."""
     trace = _trace(x, y, name, True, mode="lines", fill="toself", fillcolor=style.tint(opacity), line={"width": 0})

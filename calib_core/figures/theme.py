@@ -31,6 +31,7 @@ GAP = Style("#8560e0", width=3)
 NU = Style("#8560e0", "dot", 2.5)
 PSI = Style(INK, width=3)
 GUIDE = Style(MUTED, "dot", 1.2)
+FRONTIER = Style(MUTED, "dash", 2)
 STEP = Style(MUTED, width=2)
 
 _LOSSES = {
@@ -54,6 +55,7 @@ _AXIS = {
     "zerolinecolor": AXIS,
     "linecolor": AXIS,
     "showline": True,
+    "automargin": True,
     "exponentformat": "power",
 }
 TEMPLATE: dict[str, Any] = {

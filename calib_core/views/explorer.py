@@ -4,8 +4,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 
-from calib_core import calibration
-from calib_core.calibration import Calibration
+from calib_core.calibration import Calibration, calibrate
 from calib_core.figures import calibration as charts
 from calib_core.figures.calibration import Ranges
 from calib_core.figures.chart import Chart
@@ -34,7 +33,7 @@ class Explorer(LossChoice):
 
     @property
     def calibration(self) -> Calibration:
-        return calibration.calibrate(self.effective, self.gamma)
+        return calibrate(self.effective, self.gamma)
 
     def check(self) -> None:
         _ = self.effective
@@ -54,7 +53,7 @@ class Explorer(LossChoice):
         return _ranges(self.chosen, self.gamma, 2.0 if self.weighted else 1.0)
 
     def scene(self, names: Sequence[str], ranges: Ranges, draft: bool) -> Scene:
-        cal = calibration.draft(self.effective, self.gamma) if draft else self.calibration
+        cal = calibrate(self.effective, self.gamma, draft=draft)
         builders: dict[str, Callable[[], Chart]] = {
             "risk": lambda: charts.risk_chart(cal, self.eta, ranges),
             "gap": lambda: charts.gap_chart(cal, self.eta, ranges, []),

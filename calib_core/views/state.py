@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, fields, replace
 from typing import Any, Self, TypeVar
 
-from calib_core.arrays import number
+from calib_core.arrays import count, number
 from calib_core.errors import InputError
 
 T = TypeVar("T")
@@ -41,13 +41,7 @@ def real(default: float, low: float, high: float) -> float:
 
 
 def whole(default: int, low: int, high: int) -> int:
-    def read(text: str) -> int:
-        value = read_number(text, low, high)
-        if not value.is_integer():
-            raise InputError("it must be a whole number.")
-        return int(value)
-
-    return _field(default, Codec(read))
+    return _field(default, Codec(lambda text: count(text, "it", low, high)))
 
 
 def _one_of(text: str, options: Sequence[str]) -> str:
@@ -120,6 +114,14 @@ class State:
             except InputError as error:
                 notes.append(f"The link's value for {key[:40]} was left out: {error}")
         return state, notes
+
+    def check_fields(self) -> None:
+        """Raise InputError if a link could not hold this state."""
+        for key, value in self.to_query().items():
+            try:
+                self.with_key(key, value)
+            except InputError as error:
+                raise InputError(f"About {key[:40]}: {error}") from None
 
     def to_query(self) -> dict[str, str]:
         """The keys that differ from their defaults."""

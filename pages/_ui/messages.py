@@ -8,7 +8,7 @@ import streamlit as st
 from calib_core import InputError
 
 
-def note(text: str, kind: Literal["note", "error"] = "note", code: str | None = None) -> None:
+def note(text: str, kind: Literal["note", "hint", "error"] = "note", code: str | None = None) -> None:
     role = "alert" if kind == "error" else "status"
     pointer = f"<pre>{escape(code)}</pre>" if code else ""
     st.html(f'<div class="calib-message calib-{kind}" role="{role}">{escape(text)}{pointer}</div>')

@@ -1,11 +1,12 @@
 // One figure: its title, key, plot and read-outs.
 const DASHES = { dot: "2 3", dash: "6 3", dashdot: "6 2 2 2", longdash: "9 3", longdashdot: "9 2 2 2" };
+const MARKS = { circle: "M7 6a4 4 0 1 0 8 0a4 4 0 1 0-8 0", diamond: "M6 6l5-5 5 5-5 5z", square: "M7 2h8v8H7z" };
 
 function swatch(trace) {
   const shape = trace.fill
     ? { d: "M0 1H22V11H0Z", fill: trace.fillcolor }
     : trace.mode === "markers"
-      ? { d: "M7 6a4 4 0 1 0 8 0a4 4 0 1 0-8 0", fill: trace.marker.symbol?.endsWith("open") ? "none" : trace.marker.color, stroke: trace.marker.color }
+      ? { d: MARKS[trace.marker.symbol] ?? MARKS.circle, fill: trace.marker.symbol?.endsWith("open") ? "none" : trace.marker.color, stroke: trace.marker.color }
       : { d: "M0 6H22", stroke: trace.line.color, "stroke-width": trace.line.width, "stroke-dasharray": DASHES[trace.line.dash] ?? "none" };
   return element("svg", { viewBox: "0 0 22 12", "aria-hidden": "true" }, element("path", shape));
 }
@@ -80,8 +81,8 @@ class ChartView {
     const changes = new Map(this.changes);
     this.changes.clear();
     this.entries.forEach((entry, index) => entry && (entry.hidden = this.spec.data[index].x.length === 0));
-    if (this.whole) return this.drawWhole();
-    return changes.size ? repaint(this.plot, changes) : undefined;
+    if (!this.whole && !changes.size) return false;
+    return (!this.whole && repaint(this.plot, changes)) || this.drawWhole();
   }
 
   drawWhole() {

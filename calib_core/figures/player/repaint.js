@@ -1,18 +1,13 @@
 // Redraws some traces of a plot with new data, leaving its axes alone.
 //
 // Plotly.animate validates and recalculates the whole figure on every call, which is nine tenths of its
-// time. This runs only its last two steps, on the changed traces. They are not public, so whenever
-// they do not apply the public call is used instead.
-const AT_ONCE = { transition: { duration: 0 }, frame: { duration: 0, redraw: false }, mode: "immediate" };
-
+// time. This runs only its last two steps, on the changed traces. They are not public, so it returns
+// false whenever they do not apply, and the caller redraws in full.
 function repaint(plot, changes) {
   const traces = [...changes.keys()];
   // Plotly holds no drawing state for a trace without points.
   const drawable = (index) => plot._fullData?.[index]?.visible === true && changes.get(index).x?.length !== 0;
-  if (!traces.every(drawable) || !plot._fullLayout?._basePlotModules?.[0]?.plot) {
-    // An animation that a resize interrupts is rejected; its data is already in place by then.
-    return Plotly.animate(plot, { data: [...changes.values()], traces }, AT_ONCE).catch(() => {});
-  }
+  if (!traces.every(drawable) || !plot._fullLayout?._basePlotModules?.[0]?.plot) return false;
   for (const [index, change] of changes) {
     const full = plot._fullData[index];
     for (const [attribute, value] of Object.entries(change)) {
@@ -26,8 +21,8 @@ function repaint(plot, changes) {
   // Plotly stacks the traces that it is given side by side, so those in between go along to keep the order.
   const [first, last] = [Math.min(...traces), Math.max(...traces)];
   const run = Array.from({ length: last - first + 1 }, (_, offset) => first + offset);
-  plot._fullLayout._basePlotModules[0].plot(plot, run, AT_ONCE.transition);
-  return Promise.resolve();
+  plot._fullLayout._basePlotModules[0].plot(plot, run, { duration: 0 });
+  return true;
 }
 
 function assign(trace, attribute, value) {

@@ -1,0 +1,69 @@
+"""From a change of a control to new figures, against the rerun of a plain page with three charts."""
+
+import sys
+from collections.abc import Callable, Iterator
+from statistics import median
+from typing import Any
+
+from playwright.sync_api import sync_playwright
+
+from benchmarks.result import Result
+from tests.browser.chromium import launch
+from tests.browser.driver import Visitor, serving
+
+PLAIN_APP = [sys.executable, "-m", "streamlit", "run", "benchmarks/plain_app.py"]
+PLAIN_APP += ["--server.headless=true", "--server.port={port}"]
+# The clock runs in the page, from the last key or click to the first changed curve.
+_WATCH = """() => {
+    const paths = document.getElementsByClassName("js-line");
+    const curves = () => [...paths].map((path) => path.getAttribute("d")).join();
+    const before = curves();
+    let start;
+    for (const type of ["keydown", "pointerdown"]) addEventListener(type, () => (start = performance.now()), true);
+    window.delay = new Promise((done) => {
+        const look = () => (curves() === before ? requestAnimationFrame(look) : done(performance.now() - start));
+        look();
+    });
+}"""
+
+
+def delay(user: Any, action: Callable[[], None]) -> float:
+    user.page.evaluate(_WATCH)
+    action()
+    return float(user.page.evaluate("window.delay"))
+
+
+def plain_rerun(browser: Any) -> float:
+    with serving(PLAIN_APP) as address:
+        user = Visitor(browser, address)
+        user.page.goto(f"{address}/?charts=3")
+        user.page.locator(".scatterlayer path.js-line").nth(8).wait_for(state="attached")
+        rail = user.page.get_by_test_id("stSlider").bounding_box()
+        delays = []
+        for step in range(7):
+            user.page.wait_for_timeout(500)
+            x, y = rail["x"] + rail["width"] * (0.1 + step / 20), rail["y"] + rail["height"] - 20
+            delays.append(delay(user, lambda: user.page.mouse.click(x, y)))  # noqa: B023
+    return median(delays)
+
+
+def run() -> Iterator[Result]:
+    with sync_playwright() as playwright:
+        browser = launch(playwright)
+        baseline = plain_rerun(browser)
+        with serving() as address:
+            user = Visitor(browser, address)
+
+            def typical(path: str, change: Callable[[str, str], None], label: str, values: list[str]) -> float:
+                user.open(path)
+                return median(delay(user.settle(), lambda: change(label, value)) for value in values)  # noqa: B023
+
+            formulas = [f"log(1 + exp({k} - a))" for k in (1, 2, 3)] + ["min(1.7, exp(-a))", "max(0, 2 - a)^3"]
+            typed = typical("/", user.type, "or type one", formulas)
+            yield Result("New formula to its figures", typed, baseline, "ms", "≤ 2×", typed <= 2 * baseline)
+            for what, label, values in (
+                ("noise family", "Noise", ["Laplace", "Student t", "log-normal", "donation", "uniform"]),
+                ("loss", "Losses", ["ramp", "Savage"]),
+            ):
+                taken = typical("/costs", user.pick, label, values)
+                yield Result(f"Cost page: another {what}", taken, baseline, "ms", "< 1 s", taken < 1000)

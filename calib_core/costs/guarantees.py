@@ -1,0 +1,146 @@
+"""Lower bounds on H_φ that need only the size of the noise: (A), (B) and the variance envelope."""
+
+import math
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import lru_cache
+from typing import Literal, NamedTuple
+
+import numpy as np
+from numpy.typing import ArrayLike
+from scipy import special
+
+from calib_core.arrays import Array, Values, finite, unwrap
+from calib_core.calibration import Calibration, calibrate
+from calib_core.costs.bound import CostBound
+from calib_core.costs.noise import FAMILIES
+from calib_core.errors import InputError
+from calib_core.hull import Hull
+from calib_core.loss import Loss, LossLike, as_loss
+
+Kind = Literal["envelope", "A", "B"]
+
+
+class Zhang(NamedTuple):
+    """|η − ½|^s ≤ c^s·H(η) for all η."""
+
+    s: float
+    c: float
+
+
+def zhang_condition(loss: LossLike) -> Zhang | None:
+    """The known constants for a classic loss, else measured ones; None if the loss has none."""
+    return _zhang(as_loss(loss))
+
+
+def zhang_is_known(loss: Loss) -> bool:
+    return bool(loss.entry and loss.entry.zhang and loss.curve.factors == (1.0, 1.0))
+
+
+@lru_cache(maxsize=64)
+def _zhang(loss: Loss) -> Zhang | None:
+    if loss.entry and loss.entry.zhang and zhang_is_known(loss):
+        return Zhang(*loss.entry.zhang)
+    cal = calibrate(loss)
+    if cal.order is None:
+        return None
+    noise = max(float(cal.curve.infima(0.5, 0.5).noise), 1e-16 * cal.curve.scale)
+    halving = 0.5 ** np.arange(24.0)
+    halving = halving[cal.nu(halving) > 1e6 * noise][-3:]
+    if halving.size < 3:
+        return None
+    eps = np.union1d(np.geomspace(halving[-1], 1, 200), np.append(np.linspace(0, 1, 2001), cal.corners))
+    eps = eps[eps >= halving[-1]]
+    nu, near_zero = cal.nu(eps), cal.nu(halving)
+    # The order is rounded, and with too small an s the needed c grows without limit toward ε = 0.
+    for s in (max(cal.order, 1.0) + 0.01 * np.arange(6)).round(2).tolist():
+        needed = halving / 2 / near_zero ** (1 / s)
+        earlier, later = np.diff(needed)
+        if later <= 1e-6 * needed[-1]:
+            limit = needed[-1] + max(later, 0.0)
+        elif later < 0.9 * earlier:
+            limit = needed[-1] + later**2 / (earlier - later)
+        else:
+            continue
+        return Zhang(s, float(max(limit, (eps / 2 / nu ** (1 / s)).max())))
+    return None
+
+
+def _checked(sigma: ArrayLike, eps: ArrayLike) -> tuple[Array, Array]:
+    return finite(sigma, "The standard deviation σ", low=0.0), finite(eps, "ε", low=0.0)
+
+
+def _envelope(cal: Calibration, sigma: Array | float, eps: Array) -> Array:
+    reach = np.hypot(sigma, eps)
+    return np.asarray(reach * cal.psi(eps / np.where(reach > 0, reach, 1.0)))
+
+
+def variance_envelope(loss: LossLike, sigma: ArrayLike, eps: ArrayLike) -> Values:
+    """M·ψ(ε/M) with M² = σ² + ε², before its hull: no noise of variance σ² or less makes H_φ smaller."""
+    return unwrap(_envelope(calibrate(loss), *_checked(sigma, eps)))
+
+
+def _from_zhang(loss: LossLike, eps: Array, lesser_cost: Array) -> Values:
+    """ε^s / ((2c)^s (ε + 2Δ)^(s − 1)), for any upper bound Δ on min(η₁, η₋₁)."""
+    constants = zhang_condition(loss)
+    if constants is None:
+        raise InputError("This loss meets Zhang's condition for no s and c, so (A) and (B) do not apply.")
+    with np.errstate(invalid="ignore"):
+        share = np.where(eps > 0, eps / (eps + 2 * lesser_cost), 0.0)
+    return unwrap(eps * share ** (constants.s - 1) / (2 * constants.c) ** constants.s)
+
+
+def guarantee_a(loss: LossLike, sigma: ArrayLike, eps: ArrayLike) -> Values:
+    """(A), before its hull: for variance at most σ², Chebyshev gives Δ ≤ σ²/ε."""
+    spread, at = _checked(sigma, eps)
+    with np.errstate(all="ignore"):
+        return _from_zhang(loss, at, spread**2 / at)
+
+
+def guarantee_b(loss: LossLike, sigma: ArrayLike, eps: ArrayLike) -> Values:
+    """(B), before its hull: for sub-Gaussian noise with parameter σ, Δ ≤ σ√(2π)·Φ(−ε/σ)."""
+    spread, at = _checked(sigma, eps)
+    with np.errstate(all="ignore"):
+        return _from_zhang(loss, at, spread * math.sqrt(2 * math.pi) * special.ndtr(-at / spread))
+
+
+def objection(bound: CostBound, kind: Kind) -> str | None:
+    """Why a guarantee's assumption fails for this loss and model, or None if it holds."""
+    noise = bound.model.noise
+    if kind not in ("envelope", "A", "B"):
+        raise InputError('A guarantee is one of "envelope", "A" and "B".')
+    if noise.power and noise.family != "zero_one" and noise.sigma.any():
+        return "the variance is unbounded near the boundary"
+    if kind == "B" and not FAMILIES[noise.family].sub_gaussian:
+        return f"{FAMILIES[noise.family].label} noise is not sub-Gaussian with parameter σ"
+    if kind != "envelope" and zhang_condition(bound.loss) is None:
+        return "the loss does not meet Zhang's condition"
+    return None
+
+
+@dataclass(frozen=True, eq=False)
+class Guarantee:
+    """A guarantee after its hull over [0, max ε]. Where it is convex it lies under the sampled hull."""
+
+    before_hull: Callable[[Array], Array]
+    hull: Hull
+    bound: CostBound
+
+    def __call__(self, eps: ArrayLike) -> Values:
+        at = self.bound.checked_eps(eps)
+        return unwrap(np.minimum(self.before_hull(at), self.hull(at)))
+
+
+def guarantee(bound: CostBound, kind: Kind) -> Guarantee:
+    """A guarantee for this model, at its largest σ. Raises InputError if its assumption fails."""
+    if reason := objection(bound, kind):
+        raise InputError(f"This guarantee does not apply: {reason}.")
+    sigma = float(bound.model.law.sigma[bound.model.mass > 0].max())
+
+    def before_hull(eps: Array) -> Array:
+        if kind == "envelope":
+            return _envelope(calibrate(bound.loss, draft=bound.curve.is_draft), sigma, eps)
+        return np.asarray((guarantee_a if kind == "A" else guarantee_b)(bound.loss, sigma, eps))
+
+    eps = np.union1d(np.linspace(0, bound.max_eps, 201 if bound.curve.is_draft else 2001), bound.hull.x)
+    return Guarantee(before_hull, Hull.of(eps, before_hull(eps)), bound)

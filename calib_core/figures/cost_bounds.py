@@ -1,0 +1,130 @@
+"""Charts of the cost-sensitive bound."""
+
+from collections.abc import Callable, Sequence
+
+import numpy as np
+
+from calib_core.arrays import Array
+from calib_core.costs.bound import CostBound
+from calib_core.costs.guarantees import Kind, guarantee, objection
+from calib_core.costs.simulation import Estimate
+from calib_core.figures import theme
+from calib_core.figures.chart import Axis, Chart, Readout, Trace, between, dots, line, segments, shown
+from calib_core.rates import measured_slope
+from calib_core.regret import Regrets
+
+SLOPE_WINDOW = (0.005, 0.02)
+GUARANTEES: dict[Kind, tuple[str, theme.Style]] = {
+    "envelope": ("variance envelope", theme.Style("#27a5b8", "longdash", 2)),
+    "A": ("(A) bounded variance", theme.Style(theme.WRONG.colour, "dashdot", 2)),
+    "B": ("(B) sub-Gaussian", theme.Style("#a88a00", "dash", 2)),
+}
+_CLASSIFIERS = {
+    "shifted": (theme.GAP, "circle"),
+    "noisy": (theme.NEGATIVE, "diamond"),
+    "shrunken": (theme.BEST, "square"),
+}
+
+
+def _eps(bound: CostBound, axis: Axis) -> Array:
+    grid = np.geomspace(axis.span[0], 4 * axis.span[1], 90) if axis.log else np.linspace(0, bound.max_eps, 90)
+    return np.append(grid[grid < bound.max_eps], bound.max_eps)
+
+
+def _slope(key: str, name: str, bound: CostBound, curve: Callable[[Array], Array]) -> Readout:
+    slope = measured_slope(curve, *SLOPE_WINDOW) if bound.max_eps > SLOPE_WINDOW[1] else np.nan
+    return Readout(f"slope {key}", f"slope of {name}", shown(slope, 3))
+
+
+def bound_chart(bounds: list[CostBound], r: float, axes: tuple[Axis, Axis]) -> Chart:
+    """ψ_φ** for each loss, and where it meets the surrogate regret r."""
+    styles = theme.loss_styles([bound.loss.name for bound in bounds])
+    eps = _eps(bounds[0], axes[0])
+    traces, readouts = [line(axes[0].span, [r, r], theme.GUIDE, f"surrogate regret {shown(r)}")], []
+    for at, (bound, style) in enumerate(zip(bounds, styles, strict=True)):
+        name, most = bound.loss.name, bound.regret_bound(r)
+        traces += [line(eps, bound.psi(eps), style, name), dots(most, bound.psi(most), style, size=8)]
+        readout = Readout(f"bound {at}", name if at else f"most regret: {name}", shown(most, 3))
+        readouts.append(_slope(str(at), name, bound, bound.psi) if axes[0].log else readout)
+    return Chart(
+        "The bound ψ**: higher is better",
+        "The least surrogate regret that each regret forces. A dot marks the most regret at the dotted level.",
+        *axes,
+        traces,
+        tuple(readouts),
+    )
+
+
+def guarantee_chart(
+    bound: CostBound, layers: Sequence[str], estimates: tuple[Array, Estimate] | None, axes: tuple[Axis, Axis]
+) -> Chart:
+    """One loss's bound, with the chosen layers. A guarantee whose assumption fails has no line."""
+    eps = _eps(bound, axes[0])
+    (style,) = theme.loss_styles([bound.loss.name])
+    traces: list[Trace] = [line(eps, bound.psi(eps), theme.Style(style.colour, width=4), f"ψ** of {bound.loss.name}")]
+    readouts = [_slope("psi", "ψ**", bound, bound.psi)]
+    if "gap" in layers:
+        traces.append(dots(np.abs(bound.model.stake), bound.gap, theme.GAP, "H at each x", True, 4))
+    if "nu" in layers:
+        edges, heights = bound.steps
+        traces.append(
+            line(np.append(0, edges.repeat(2))[:-1], heights.repeat(2), theme.NU.thin("solid"), "ψ, before the hull")
+        )
+    for kind, (name, look) in GUARANTEES.items():
+        if kind in layers:
+            curve = (lambda at: at * np.nan) if objection(bound, kind) else guarantee(bound, kind)
+            drawn = slice(0 if objection(bound, kind) else None)
+            traces.append(line(eps[drawn], curve(eps)[drawn], look, name))
+            readouts.append(_slope(kind, kind if kind == "envelope" else f"({kind})", bound, curve))
+    if estimates:
+        at, (value, low, high) = estimates
+        floor = axes[1].span[0]
+        traces.append(segments(at, np.maximum(low, floor), high, theme.Style(theme.INK, width=1.2)))
+        traces.append(
+            dots(at, value, theme.Style(theme.INK), "simulated H, 95% interval", True, 7, symbol="circle-open")
+        )
+    return Chart(
+        "The bound and its guarantees",
+        "Guarantees use only the size of the noise, so they lie under the bound computed from its exact law.",
+        *axes,
+        traces,
+        tuple(readouts),
+    )
+
+
+def noise_chart(bounds: list[CostBound], r: float, sigma: float, sweep: tuple[Array, Array], top: float) -> Chart:
+    """The guaranteed regret against σ. `sweep` holds the values of σ, and a row of regrets for each loss."""
+    styles = theme.loss_styles([bound.loss.name for bound in bounds])
+    traces, readouts = [line([sigma] * 2, [0, top], theme.GUIDE)], []
+    for at, (bound, row, style) in enumerate(zip(bounds, sweep[1], styles, strict=True)):
+        most = bound.regret_bound(r)
+        traces += [line(sweep[0], row, style, bound.loss.name), dots(sigma, most, style)]
+        readouts.append(Readout(f"guaranteed {at}", bound.loss.name, shown(most, 3)))
+    return Chart(
+        "What noise costs: lower is better",
+        "The most regret that the chosen surrogate regret allows, against the noise σ. The hinge's line is flat.",
+        Axis("noise σ", (0.0, float(sweep[0][-1]))),
+        Axis(f"guaranteed regret at surrogate regret {shown(r)}", (0.0, top)),
+        traces,
+        tuple(readouts),
+    )
+
+
+def classifier_chart(bound: CostBound, classifiers: dict[str, Regrets], axes: tuple[Axis, Axis]) -> Chart:
+    eps, frontier = _eps(bound, axes[0]), bound.problem.frontier
+    psi = bound.psi(eps)
+    (style,) = theme.loss_styles([bound.loss.name])
+    return Chart(
+        "Simulated classifiers stay above the bound",
+        "Each point is a classifier's regret and surrogate regret. None can lie under the bound or the frontier.",
+        *axes,
+        [
+            between(eps, np.full(eps.size, axes[1].span[0] / 10), psi, theme.WRONG, "impossible", 0.1),
+            line(eps, psi, theme.Style(style.colour, width=3), f"ψ** of {bound.loss.name}"),
+            line(frontier.x, frontier.y, theme.FRONTIER, "frontier of this population"),
+            *(
+                dots(*classifiers[name], look, f"{name} best score", True, 8, symbol=symbol, opacity=0.8)
+                for name, (look, symbol) in _CLASSIFIERS.items()
+            ),
+        ],
+    )

@@ -1,0 +1,90 @@
+"""Both regrets of a classifier on a finite distribution, with plain or example-dependent costs."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple, Protocol
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from calib_core.arrays import Array, Mask, Values, checked, unwrap, weighted_sum
+from calib_core.engine.infimum import Infima, LossCurve
+from calib_core.errors import InputError
+from calib_core.hull import Hull
+from calib_core.loss import Loss
+
+
+class Bound(Protocol):
+    """What a `Calibration` and a `CostBound` have in common."""
+
+    @property
+    def loss(self) -> Loss: ...
+    @property
+    def curve(self) -> LossCurve: ...
+    @property
+    def max_eps(self) -> float: ...
+    def nu(self, eps: ArrayLike) -> Values: ...
+    def psi(self, eps: ArrayLike) -> Values: ...
+    def regret_bound(self, r: ArrayLike) -> Values: ...
+
+
+class Regrets(NamedTuple):
+    regret: Values
+    surrogate: Values
+
+
+@dataclass(frozen=True, eq=False)
+class Problem:
+    """Finitely many x under a loss. A classifier is one score per x, along the last axis of an array.
+
+    At each x the surrogate weighs L(+1, t) by `w_pos` and L(−1, t) by `w_neg`. Predicting −1 costs `stake`
+    more than predicting +1, and the better of the two costs `unavoidable`.
+    """
+
+    bound: Bound
+    mass: Array
+    w_pos: Array
+    w_neg: Array
+    stake: Array
+    unavoidable: Array
+
+    @cached_property
+    def infima(self) -> Infima:
+        return self.bound.curve.infima(self.w_pos, self.w_neg)
+
+    @cached_property
+    def gap(self) -> Array:
+        return self.infima.gap(np.sign(self.stake))
+
+    @cached_property
+    def best_scores(self) -> Array:
+        """The surrogate's minimiser, with ±∞ where it is only approached."""
+        return self.bound.curve.minimizer(self.w_pos, self.w_neg)
+
+    def _checked(self, scores: ArrayLike) -> Array:
+        array = np.atleast_1d(checked(scores, "A score"))
+        if array.shape[-1] != self.mass.size:
+            raise InputError(f"There must be one score for each of the {self.mass.size} points.")
+        return array
+
+    def mean(self, values: ArrayLike) -> Values:
+        """The expectation over X, in which a point without mass counts for nothing even if infinite."""
+        return unwrap(np.where(self.mass > 0, values, 0.0) @ self.mass)
+
+    def wrong(self, scores: ArrayLike) -> Mask:
+        """Where the prediction differs from the best rule's. A score of 0 predicts −1."""
+        return np.not_equal(self._checked(scores) > 0, self.stake > 0)
+
+    def regrets(self, scores: ArrayLike) -> Regrets:
+        array, loss = self._checked(scores), self.bound.loss
+        risks = weighted_sum(self.w_pos, loss(1, array), self.w_neg, loss(-1, array))
+        excess = np.maximum(risks - self.infima.best, 0.0)
+        return Regrets(self.mean(np.abs(self.stake) * self.wrong(array)), self.mean(excess))
+
+    @cached_property
+    def frontier(self) -> Hull:
+        """A lower bound on the surrogate regret at each regret: the cheapest mistakes are made first."""
+        counts = (self.stake != 0) & (self.mass > 0)
+        mass, stake, gap = self.mass[counts], np.abs(self.stake[counts]), self.gap[counts]
+        order = np.argsort(gap / stake, kind="stable")
+        return Hull(*(np.append(0.0, np.cumsum((mass * part)[order])) for part in (stake, gap)))

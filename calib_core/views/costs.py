@@ -1,0 +1,257 @@
+"""The cost page: a mailing, its noise, and the bound."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from functools import lru_cache
+from typing import NamedTuple, Self
+
+import numpy as np
+
+from calib_core.arrays import Array
+from calib_core.calibration import calibrate
+from calib_core.costs.bound import CostBound
+from calib_core.costs.guarantees import objection
+from calib_core.costs.mailing import SPREADS, Mailing
+from calib_core.costs.noise import FAMILIES
+from calib_core.costs.simulation import Estimate, estimate_gap, spoilt_classifiers
+from calib_core.errors import InputError
+from calib_core.figures import cost_bounds
+from calib_core.figures import mailing as people
+from calib_core.figures.calibration import CLASSICS, Ranges, weighted_risk_chart
+from calib_core.figures.chart import Axis, Chart, Span, round_up, shown
+from calib_core.figures.scene import Scene, Slider, Tone
+from calib_core.loss import Loss
+from calib_core.views import state
+from calib_core.views.loss_choice import LossChoice
+
+TABS = {
+    "main": ("points", "bound"),
+    "person": ("law", "risk", "scaling"),
+    "noise": ("points", "noise"),
+    "guarantees": ("guarantees",),
+    "classifiers": ("classifiers",),
+}
+LAYERS = ("gap", "nu", "envelope", "A", "B", "simulated")
+MAX_LOSSES = 6
+MAX_PEOPLE = 5000
+POINTS_IN_A_DRAG = 300
+_MONEY = 1e6
+_ESTIMATED_SHARES = np.geomspace(0.01, 1, 12)
+
+
+class _Scale(NamedTuple):
+    gamma_top: float
+    sigma: float
+    sigma_top: float
+    gift: Span
+
+
+_USUAL = _Scale(4, 1, 3, (-4, 8))
+_SCALES = {"donation": _Scale(4, 6, 12, (-1, 30)), "zero_one": _Scale(1, 1, 3, (-0.25, 1.25))}
+
+
+@dataclass(frozen=True)
+class CostRanges:
+    gift: Span
+    eps: float
+    height: float
+    sigma: float
+    one_loss: Ranges
+
+
+@dataclass(frozen=True)
+class Costs(LossChoice):
+    """`loss` is the one shown in detail. It joins `losses` if it is not among them."""
+
+    loss: str = state.text("logistic")
+    losses: tuple[str, ...] = state.texts(*CLASSICS, most=MAX_LOSSES)
+    gamma: float = state.real(2.0, -_MONEY, _MONEY)
+    sigma: float = state.real(1.0, 0, _MONEY)
+    x: float = state.real(0.7, 0, 1)
+    noise: str = state.choice(*FAMILIES)
+    df: float = state.real(3.0, 2, 1e6)
+    s: float = state.real(0.8, 1e-6, 10)
+    spread: str = state.choice(*SPREADS)
+    power: float = state.real(1.0, 0, 1)
+    n: int = state.whole(300, 10, MAX_PEOPLE)
+    seed: int = state.whole(0, 0, 10**9)
+    r: float = state.real(0.1, 0, 1e300)
+    log: bool = state.flag()
+    layers: tuple[str, ...] = state.texts("envelope", "A", "B", most=len(LAYERS), options=LAYERS)
+    tab: str = state.choice(*TABS)
+
+    @property
+    def mailing(self) -> Mailing:
+        shape = tuple((name, getattr(self, name)) for name in FAMILIES[self.noise].defaults)
+        return Mailing(self.noise, self.sigma, self.gamma, shape, self.spread, self.power)
+
+    @property
+    def compared(self) -> list[Loss]:
+        chosen = self.chosen
+        by_name = {loss.name: loss for loss in map(Loss.parse, self.losses)}
+        return list((by_name | {chosen.name: chosen}).values())
+
+    def with_losses(self, names: Sequence[str]) -> Self:
+        """Compare these. If the loss in detail is not among them, the last takes its place."""
+        if not names:
+            raise InputError("Keep at least one loss.")
+        chosen = self.chosen
+        # A loss given by its two sides has no name that could be read back.
+        view = replace(self, losses=tuple(name for name in names if not (self.neg and name == chosen.name)))
+        return view if chosen.name in names else view.with_loss(names[-1])
+
+    def with_focus(self, name: str) -> Self:
+        """Show another loss in detail. The present one stays in the comparison."""
+        kept = [loss.name for loss in self.compared if not (self.neg and loss is self.chosen)]
+        return replace(self.with_loss(name), losses=tuple(kept))
+
+    def with_noise(self, family: str) -> Self:
+        """Between families of different scales, γ and σ return to values that suit the new one."""
+        scale = _SCALES.get(family, _USUAL)
+        if scale is _SCALES.get(self.noise, _USUAL):
+            return replace(self, noise=family)
+        return replace(self, noise=family, gamma=scale.gamma_top / 2, sigma=scale.sigma)
+
+    def check(self) -> None:
+        _ = self.compared, self.mailing.model
+
+    def charts(self) -> tuple[str, ...]:
+        return TABS[self.tab]
+
+    def sliders(self) -> list[Slider]:
+        top, _, sigma_top, _ = _SCALES.get(self.noise, _USUAL)
+        gamma = Slider("gamma", "γ", "cost of a letter", self.gamma, 0, top, top / 80, (-_MONEY, _MONEY))
+        sigma = Slider("sigma", "σ", "noise in the gift Z", self.sigma, 0, sigma_top, sigma_top / 60, (0, _MONEY))
+        x = Slider("x", "x", "one person", self.x, 0, 1, 0.02)
+        # A 0/1 outcome's variance is fixed by its mean.
+        return [gamma, *[sigma] * (self.noise != "zero_one"), *[x] * bool({"points", "law"} & set(self.charts()))]
+
+    def ranges(self) -> CostRanges:
+        low, high = self.mailing.h_range
+        scale = _SCALES.get(self.noise, _USUAL)
+        sigma = round_up(max(scale.sigma_top, self.sigma * (self.noise != "zero_one")))
+        stretch = sigma / scale.sigma_top
+        gift = (min(scale.gift[0] * stretch, self.gamma), max(scale.gift[1] * stretch, self.gamma))
+        eps = round_up(max(abs(low - self.gamma), abs(high - self.gamma)))
+        return CostRanges(gift, eps, Ranges.fitting(self.compared, 0.5).gap, sigma, Ranges.fitting([self.chosen], 0.5))
+
+    def scene(self, names: Sequence[str], ranges: CostRanges, draft: bool) -> Scene:
+        mailing, x = self.mailing, np.array([self.x])
+        bounds = [bound_of(loss, mailing, draft) for loss in self.compared]
+        focus = bound_of(self.chosen, mailing, draft)
+        money = ranges.gift[1] / 8
+
+        def risk() -> Chart:
+            person, (floor, top) = mailing.people(x), ranges.one_loss.risk
+            return weighted_risk_chart(
+                calibrate(self.chosen, draft=draft),
+                (person.eta_pos[0], person.eta_neg[0]),
+                np.sign(person.stake[0]),
+                ranges.one_loss.score,
+                (min(floor, 0.0) * 2 * money, top * 1.5 * money),
+                ("C(x, t)", "η₁·L(+1, t)", "η₋₁·L(−1, t)"),
+                f"Their conditional risk: {self.chosen.name}",
+            )
+
+        def scaling() -> Chart:
+            person = mailing.people(x)
+            at_x = [CostBound(each.loss, person, each.curve) for each in bounds]
+            return people.scaling_chart(
+                at_x, [calibrate(each.loss, draft=draft) for each in bounds], ranges.height * ranges.eps
+            )
+
+        def noise() -> Chart:
+            quiet, losses = replace(mailing, sigma=0.0), tuple(self.compared)
+            # The axis is set at the middle γ, so that it stays still while γ moves.
+            top = _sweep(replace(quiet, gamma=sum(mailing.h_range) / 2), losses, self.r, ranges.sigma)[1].max()
+            sweep = _sweep(quiet, losses, self.r, ranges.sigma)
+            return cost_bounds.noise_chart(bounds, self.r, self.sigma, sweep, round_up(1.15 * top))
+
+        n = min(self.n, POINTS_IN_A_DRAG) if draft else self.n
+        builders: dict[str, Callable[[], Chart]] = {
+            "points": lambda: people.points_chart(mailing, self.x, mailing.draw(n, self.seed), ranges.gift),
+            "bound": lambda: cost_bounds.bound_chart(bounds, self.r, self._axes(ranges, ranges.height)),
+            "law": lambda: people.law_chart(mailing.people(x), ranges.gift),
+            "risk": risk,
+            "scaling": scaling,
+            "noise": noise,
+            "guarantees": lambda: cost_bounds.guarantee_chart(
+                focus, self.layers, self._estimates(focus), self._axes(ranges, ranges.one_loss.gap)
+            ),
+            "classifiers": lambda: cost_bounds.classifier_chart(
+                focus,
+                spoilt_classifiers(focus.problem, mailing.x, self.seed),
+                self._axes(ranges, 2 * ranges.one_loss.gap, 0.25),
+            ),
+        }
+        return Scene({name: builders[name]() for name in names}, *self._headline(names, bounds, focus))
+
+    def _axes(self, ranges: CostRanges, height: float, share: float = 1.0) -> tuple[Axis, Axis]:
+        eps, top = ranges.eps * share, ranges.eps * height * share
+        if self.log:
+            spans = (0.003, ranges.eps), (height * 1e-8, ranges.eps * height)
+            return Axis("regret ε", spans[0], log=True), Axis("surrogate regret", spans[1], log=True)
+        return Axis("regret ε", (0.0, eps)), Axis("surrogate regret", (0.0, top))
+
+    def _estimates(self, bound: CostBound) -> tuple[Array, Estimate] | None:
+        if "simulated" not in self.layers:
+            return None
+        mailing = self.mailing
+        # From the boundary toward the farther end of the population, crowding where estimates are hardest.
+        boundary = float(np.interp(self.gamma, mailing.h_range, (0, 1)))
+        x = boundary + (float(boundary <= 0.5) - boundary) * _ESTIMATED_SHARES
+        gifts = mailing.draw_at(x, self.n, self.seed)
+        return np.abs(mailing.h(x) - self.gamma), estimate_gap(bound.curve, gifts - self.gamma)
+
+    def _headline(self, names: Sequence[str], bounds: list[CostBound], focus: CostBound) -> tuple[str, Tone]:
+        if rough := [each.loss.name for each in bounds if each.curve.rough]:
+            return f"Do not trust the curves of {rough[0]}: it oscillates faster than the scan can follow.", "doubt"
+        if "guarantees" in names:
+            return _about_guarantees(focus, self.layers)
+        if "scaling" in names:
+            return (
+                "Noise adds the same amount to both expected costs. The hinge's gap is their difference, |h − γ|, "
+                "so it stays. A smooth loss sees their ratio, which drifts toward a coin flip.",
+                "plain",
+            )
+        if "bound" in names:
+            return (
+                "The hinge feels only what a wrong decision loses, |h − γ|. A smooth loss weighs that against the "
+                "mean cost E|Z − γ|, which noise inflates.",
+                "plain",
+            )
+        detailed = [focus] if "classifiers" in names else bounds
+        promises = [f"{shown(each.regret_bound(self.r), 3)} with {each.loss.name}" for each in detailed]
+        return f"A surrogate regret of {shown(self.r)} means a regret of at most {', '.join(promises)}.", "plain"
+
+
+def _about_guarantees(bound: CostBound, layers: Sequence[str]) -> tuple[str, Tone]:
+    left_out: dict[str, list[str]] = {}
+    for kind in cost_bounds.GUARANTEES:
+        if kind in layers and (reason := objection(bound, kind)):
+            left_out.setdefault(reason, []).append("the envelope" if kind == "envelope" else f"({kind})")
+    if left_out:
+        return " ".join(f"Not drawn: {', '.join(kinds)}, since {why}." for why, kinds in left_out.items()), "doubt"
+    order = calibrate(bound.loss).order
+    if order == 2:
+        return (
+            "(A) guarantees only order ε³ near 0. Under bounded variance the true order is ε², as the envelope shows.",
+            "plain",
+        )
+    if order == 1:
+        return "This loss's gap is linear near ½, so its bound stays of order ε whatever the noise.", "plain"
+    return "Each guarantee uses only the size of the noise, so it lies under the bound.", "plain"
+
+
+@lru_cache(maxsize=64)
+def bound_of(loss: Loss, mailing: Mailing, draft: bool = False) -> CostBound:
+    return CostBound(loss, mailing.model, loss.curve.draft if draft else loss.curve)
+
+
+@lru_cache(maxsize=256)
+def _sweep(mailing: Mailing, losses: tuple[Loss, ...], r: float, top: float) -> tuple[Array, Array]:
+    """The guaranteed regret of each loss along σ, in smaller steps near 0, where it rises like a root."""
+    sigmas = top * np.linspace(0, 1, 17) ** 2
+    mailings = [replace(mailing, sigma=sigma) for sigma in sigmas.tolist()]
+    regrets = [[CostBound(loss, each.model, loss.curve.draft).regret_bound(r) for each in mailings] for loss in losses]
+    return sigmas, np.array(regrets)

@@ -1,0 +1,138 @@
+"""The cost page: simulate Z | X, and see noise weaken the bound."""
+
+import streamlit as st
+
+from calib_core import CATALOG, zhang_condition
+from calib_core.costs.guarantees import zhang_is_known
+from calib_core.costs.noise import FAMILIES
+from calib_core.views import examples
+from calib_core.views.costs import MAX_LOSSES, MAX_PEOPLE, Costs
+from pages._ui.examples import example_hint, example_menu
+from pages._ui.live import live_panel
+from pages._ui.messages import plain
+from pages._ui.shell import heading, tabs
+from pages._ui.url import Link
+
+_TABS = {
+    "main": "People and bound",
+    "person": "One person: why",
+    "noise": "Regret against σ",
+    "guarantees": "Guarantees",
+    "classifiers": "Classifiers",
+}
+_SPREADS = {"constant": "the same for everyone", "rising": "2xσ, rising with x", "boundary": "σ·|h − γ|^(−p)"}
+_LAYERS = {
+    "gap": "H",
+    "nu": "ψ before the hull",
+    "envelope": "envelope",
+    "A": "(A)",
+    "B": "(B)",
+    "simulated": "simulated",
+}
+
+
+def show() -> None:
+    link = Link(Costs)
+    heading(
+        "Who should get a letter?",
+        "Person x would give Z, and a letter costs γ. Drag σ: noise weakens every bound but the hinge's.",
+    )
+    _choices(link)
+    with st.container():
+        link.show_notes()
+        example_hint(link, examples.COSTS)
+    send_frames = live_panel(link)
+    with st.container(horizontal=True, vertical_alignment="center"):
+        tabs(link, _TABS)
+        _tab_options(link)
+    _explanation(link.view)
+    send_frames()
+
+
+def _choices(link: Link[Costs]) -> None:
+    names = [loss.name for loss in link.view.compared]
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        st.multiselect(
+            "Losses: pick, or type a formula",
+            list(dict.fromkeys([*(entry.name for entry in CATALOG), *names])),
+            accept_new_options=True,
+            max_selections=MAX_LOSSES,
+            **link.bind_to("losses", names, Costs.with_losses),
+        )
+        st.selectbox(
+            "Noise",
+            list(FAMILIES),
+            format_func=lambda name: FAMILIES[name].label,
+            width=170,
+            **link.bind_to("noise", link.view.noise, Costs.with_noise),
+        )
+        with st.popover("Settings"):
+            _settings(link)
+        st.button("Draw again", on_click=lambda: link.set(seed=(link.view.seed + 1) % 10**9))
+        example_menu(link, examples.COSTS)
+
+
+def _settings(link: Link[Costs]) -> None:
+    view = link.view
+    st.number_input("Surrogate regret at which to read the bound", 0.0, step=0.01, format="%g", **link.bind("r"))
+    if "df" in FAMILIES[view.noise].defaults:
+        st.number_input("Degrees of freedom, above 2", step=0.5, format="%g", **link.bind("df"))
+    if "s" in FAMILIES[view.noise].defaults:
+        st.number_input("Skew s: standard deviation of the logarithm", step=0.1, format="%g", **link.bind("s"))
+    if view.noise != "zero_one":
+        st.selectbox("Standard deviation at x", list(_SPREADS), format_func=_SPREADS.__getitem__, **link.bind("spread"))
+        if view.spread == "boundary":
+            st.number_input("Power p, from 0 to 1", step=0.25, format="%g", **link.bind("power"))
+    st.number_input(f"Sample size, up to {MAX_PEOPLE:,}", step=100, **link.bind("n"))
+    st.number_input("Seed", step=1, **link.bind("seed"))
+
+
+def _tab_options(link: Link[Costs]) -> None:
+    view = link.view
+    if view.tab in ("person", "guarantees", "classifiers"):
+        st.selectbox(
+            "Loss in detail",
+            [loss.name for loss in view.compared],
+            label_visibility="collapsed",
+            width=170,
+            **link.bind_to("focus", view.chosen.name, Costs.with_focus),
+        )
+    if view.tab in ("main", "guarantees", "classifiers"):
+        st.toggle("Log-log axes", **link.bind("log"))
+    if view.tab == "guarantees":
+        with st.popover("Layers"):
+            st.pills(
+                "Lay over the bound",
+                list(_LAYERS),
+                selection_mode="multi",
+                format_func=_LAYERS.__getitem__,
+                **link.bind("layers"),
+            )
+
+
+def _explanation(view: Costs) -> None:
+    with st.expander("Why does the hinge ignore the noise?"):
+        st.markdown(
+            "Skipping a person forgoes η₁ = E(Z − γ)₊, and mailing them wastes η₋₁ = E(γ − Z)₊. "
+            "Noise raises both by the same amount. With m = η₁ + η₋₁, the wrong sign costs at least"
+        )
+        st.latex(r"H_\varphi(x) = m\,H\!\left(\frac{\eta_1}{m}\right)")
+        st.markdown(
+            "For the hinge, H(η) = |2η − 1|, so m cancels and |h − γ| is left. A smooth loss has H(η) ≈ k(2η − 1)², "
+            "which leaves k(h − γ)²/m: the more noise, the less it notices a wrong decision."
+        )
+    with st.expander("What do the numbers rest on?"):
+        st.markdown(
+            "Points, and the estimates with intervals, are **simulated**. Curves and regrets are **computed** from "
+            "exact expectations, for a population of up to 160 values of x. Slopes are measured between ε = 0.005 "
+            "and 0.02. Guarantees (A) and (B) are **proved** from Zhang's condition, |η − ½|ˢ ≤ cˢH(η):"
+        )
+        st.latex(
+            r"H_\varphi \ge \frac{\varepsilon^s}{(2c)^s(\varepsilon + 2\Delta)^{s-1}},\qquad"
+            r"\text{(A) } \Delta = \frac{\sigma^2}{\varepsilon},\qquad"
+            r"\text{(B) } \Delta = \sigma\sqrt{2\pi}\,\Phi(-\varepsilon/\sigma)"
+        )
+        loss, constants = view.chosen, zhang_condition(view.chosen)
+        basis = "known" if zhang_is_known(loss) else "computed"
+        values = f"s = {constants.s:g} and c = {constants.c:.4g} ({basis})" if constants else "no s and c do"
+        plain(f"For {loss.name}: {values}.")
