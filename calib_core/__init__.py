@@ -2,6 +2,7 @@
 
 from calib_core.calibration import Calibration, calibrate
 from calib_core.catalog import CATALOG
+from calib_core.convexity import convexity
 from calib_core.costs.bound import CostBound, cost_bound
 from calib_core.costs.guarantees import guarantee, guarantee_a, guarantee_b, variance_envelope, zhang_condition
 from calib_core.costs.model import CostModel, to_label_and_cost, to_outcome
@@ -23,6 +24,7 @@ __all__ = [
     "biconjugate",
     "calibrate",
     "calibrated_threshold",
+    "convexity",
     "cost_bound",
     "guarantee",
     "guarantee_a",

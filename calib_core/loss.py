@@ -138,6 +138,14 @@ class Loss:
         return to_text(self.tree, head=True) if self.tree else None
 
     @cached_property
+    def side_texts(self) -> tuple[str, str] | None:
+        """L(+1, t) and L(−1, t), as `from_sides` reads them."""
+        if self.tree is None:
+            return None
+        positive, negative = (to_text(_side(self.tree, label), head=False) for label in (1, -1))
+        return positive, negative
+
+    @cached_property
     def latex(self) -> str | None:
         return to_latex(self.tree, head=True) if self.tree else None
 

@@ -3,6 +3,7 @@
 import math
 from dataclasses import dataclass, replace
 from fractions import Fraction
+from functools import lru_cache
 from typing import Literal, NamedTuple
 
 import numpy as np
@@ -142,7 +143,11 @@ def _closes_at_jump(loss: Loss, curve: LossCurve, threshold: float, span: tuple[
 
 def calibrated_threshold(loss: LossLike) -> float | None:
     """The threshold at which the loss is calibrated, or None. There is at most one."""
-    loss = as_loss(loss)
+    return _calibrated_threshold(as_loss(loss))
+
+
+@lru_cache(maxsize=64)
+def _calibrated_threshold(loss: Loss) -> float | None:
     curve = loss.curve
 
     def prefers(sign: int, eta: np.ndarray) -> np.ndarray:

@@ -2,13 +2,14 @@
 
 import streamlit as st
 
-from calib_core import CATALOG, zhang_condition
+from calib_core import zhang_condition
 from calib_core.costs.guarantees import zhang_is_known
 from calib_core.costs.noise import FAMILIES
 from calib_core.views import examples
 from calib_core.views.costs import MAX_LOSSES, MAX_PEOPLE, Costs
 from pages._ui.examples import example_hint, example_menu
 from pages._ui.live import live_panel
+from pages._ui.loss_picker import loss_list
 from pages._ui.messages import plain
 from pages._ui.shell import heading, tabs
 from pages._ui.url import Link
@@ -52,12 +53,8 @@ def show() -> None:
 def _choices(link: Link[Costs]) -> None:
     names = [loss.name for loss in link.view.compared]
     with st.container(horizontal=True, vertical_alignment="bottom"):
-        st.multiselect(
-            "Losses: pick, or type a formula",
-            list(dict.fromkeys([*(entry.name for entry in CATALOG), *names])),
-            accept_new_options=True,
-            max_selections=MAX_LOSSES,
-            **link.bind_to("losses", names, Costs.with_losses),
+        loss_list(
+            "Losses: pick, or type a formula", names, MAX_LOSSES, link.bind_to("losses", names, Costs.with_losses)
         )
         st.selectbox(
             "Noise",

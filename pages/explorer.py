@@ -1,12 +1,19 @@
 """The explorer: pick or type a loss, and watch its calibration."""
 
+from dataclasses import replace
+
 import streamlit as st
 
+from calib_core import Loss, calibrated_threshold
 from calib_core.closed_forms import closed_forms
-from calib_core.views.explorer import Explorer
+from calib_core.figures.chart import shown
+from calib_core.views.examples import GALLERY
+from calib_core.views.explorer import MAX_COMPARED, Explorer
+from calib_core.views.wording import fraction, reasoning
+from pages._ui.examples import example_hint, example_menu
 from pages._ui.live import live_panel
-from pages._ui.loss_picker import loss_picker
-from pages._ui.messages import plain
+from pages._ui.loss_picker import loss_list, loss_picker
+from pages._ui.messages import plain, steps
 from pages._ui.shell import heading, tabs
 from pages._ui.url import Link
 
@@ -17,32 +24,64 @@ def show() -> None:
     link = Link(Explorer)
     view = link.view
     heading("Is this loss calibrated?", "Drag η and watch the gap H: what a score of the wrong sign must cost.")
-    spare = loss_picker(link, view.effective)
-    spare.toggle(
-        "Weight by cost",
-        help="Multiplies L(+1, t) by 2(1 − γ) and L(−1, t) by 2γ. It changes nothing at γ = ½.",
-        **link.bind("weighted"),
-    )
+    with loss_picker(link, view.effective):
+        st.toggle(
+            "Weight by cost",
+            help="Multiplies L(+1, t) by 2(1 − γ) and L(−1, t) by 2γ. It changes nothing at γ = ½.",
+            disabled=view.uneven,
+            **link.bind_to("weighted", view.weighted or view.uneven, lambda view, on: replace(view, weighted=on)),
+        )
+        with st.popover("More"):
+            _options(link)
     with st.container():
         link.show_notes()
+        example_hint(link, GALLERY)
     send_frames = live_panel(link)
-    tabs(link, _TABS)
+    with st.container(horizontal=True, vertical_alignment="center"):
+        tabs(link, _TABS)
+        example_menu(link, GALLERY, "Surprises")
+        _remedies(link)
     with st.expander("Why this verdict?"):
-        plain(view.calibration.verdict.reason)
-        st.number_input(
-            "Surrogate regret used in the verdict",
-            0.0,
-            1e300,
-            step=0.01,
-            format="%g",
-            width=280,
-            **link.bind("r"),
-        )
-    if entry := view.chosen.entry:
-        with st.expander("About this loss"):
-            plain(entry.use)
-            if forms := closed_forms(view.chosen):
-                st.caption("Closed forms at γ = ½, for 0 < η < 1 and η ≠ ½. The figures are computed without them.")
-            for form in forms:
-                st.latex(form.latex, width="content")
+        steps(reasoning(view.calibration))
+    _about(view.chosen)
     send_frames()
+
+
+def _options(link: Link[Explorer]) -> None:
+    view = link.view
+    loss_list("Compare with up to three others", view.compare, MAX_COMPARED - 1, link.bind("compare"))
+    st.toggle(
+        "Scale each loss to φ(0) = 1",
+        help="A loss's size changes its ψ, but not what it learns.",
+        **link.bind("scaled"),
+    )
+    st.toggle("Give the two sides separately", **link.bind_to("sides", bool(view.neg), Explorer.with_two_sides))
+    st.toggle("Uneven margin", help="Weights by cost, and stretches one side: 2γ·L(−1, ρt)/ρ.", **link.bind("uneven"))
+    st.number_input("Surrogate regret at which to read the bound", 0.0, step=0.01, format="%g", **link.bind("r"))
+
+
+def _remedies(link: Link[Explorer]) -> None:
+    """For a loss that is not calibrated: where it fails, and the threshold at which it does not."""
+    cal = link.view.calibration
+    if cal.verdict.calibrated is not False:
+        return
+    if witness := cal.verdict.witness:
+        st.button(f"Jump to the witness, η = {shown(witness.eta)}", on_click=lambda: link.set(eta=witness.eta))
+    # A weighted loss changes with γ, so moving γ would not reach the threshold found here.
+    if link.view.weighted or link.view.uneven:
+        return
+    if gamma := calibrated_threshold(cal.loss):
+        st.button(f"It is calibrated at γ = {fraction(gamma)}", on_click=lambda: link.set(gamma=gamma))
+    else:
+        st.markdown("It is calibrated at no γ.", width="content")
+
+
+def _about(loss: Loss) -> None:
+    if not loss.entry:
+        return
+    with st.expander("About this loss"):
+        plain(loss.entry.use)
+        if forms := closed_forms(loss):
+            st.caption("Closed forms at γ = ½, for 0 < η < 1 and η ≠ ½. The figures are computed without them.")
+        for form in forms:
+            st.latex(form.latex, width="content")

@@ -8,8 +8,10 @@ from typing import Any
 import numpy as np
 
 from calib_core.calibration import Calibration, calibrate
+from calib_core.convexity import convexity
 from calib_core.loss import Loss
-from calib_core.views.wording import verdict_sentence
+from calib_core.verdict import calibrated_threshold
+from calib_core.views.wording import fraction, reasoning, verdict_sentence
 
 _SHARES = np.array([0, 0.01, 0.05, 0.1, 0.2, 0.25, 0.3, 0.4, 0.5, 0.6, 0.7, 0.75, 0.8, 0.9, 1])
 _EXAMPLE_REGRET = 0.01
@@ -56,6 +58,8 @@ def _facts(cal: Calibration) -> dict[str, Any]:
         "basis": verdict.basis,
         "reason": verdict.reason,
         "witness": verdict.witness and verdict.witness._asdict(),
+        "calibrated_at": cal.threshold if verdict.calibrated else calibrated_threshold(cal.loss),
+        "convex": convexity(cal.loss),
         "order": cal.order,
         "notes": cal.loss.notes,
         "eps": eps.tolist(),
@@ -68,10 +72,11 @@ def _text(cal: Calibration) -> str:
     facts = _facts(cal)
     settings = [f"threshold γ = {cal.threshold:g}", *(f"{name} = {value:g}" for name, value in facts["params"].items())]
     lines = [facts["formula"], ", ".join(settings), *facts["notes"], "", verdict_sentence(cal, _EXAMPLE_REGRET)[0]]
-    if cal.verdict.calibrated is not None:
-        lines.append(facts["reason"])
+    lines += [f"- {step}" for step in reasoning(cal)]
     if witness := cal.verdict.witness:
         lines.append(f"Witness: η = {witness.eta:.10g}, score {witness.score:.6g}.")
+    if facts["calibrated"] is False and facts["calibrated_at"]:
+        lines.append(f"It is calibrated at γ = {fraction(facts['calibrated_at'])}.")
     lines += ["", f"{'ε':>8}{'ν(ε)':>14}{'ψ(ε)':>14}   (computed)"]
     rows = zip(facts["eps"], facts["nu"], facts["psi"], strict=True)
     return "\n".join(lines + [f"{eps:8.4g}{nu:14.6g}{psi:14.6g}" for eps, nu, psi in rows])

@@ -35,6 +35,7 @@ class Ranges:
     """The axes' extents. They are chosen once, and stay still while a slider moves."""
 
     score: float
+    margin: float
     risk: Span
     gap: float
     eps: float
@@ -49,7 +50,8 @@ class Ranges:
         floor = lowest if abs(lowest) > 10 * curve.scale else min(lowest, 0.0)
         top = floor + round_up(cal.wrong_sign_risk(_ETA).max() - floor + 1.3 * curve.scale)
         gap = max(calibrate(loss, draft=True).gap(_ETA).max() or loss.curve.scale for loss in losses)
-        return cls(score, (floor, top), 1.04 * headroom * gap, round_up(2 * max(threshold, 1 - threshold)))
+        margin = max([score, *(round_up(5 * loss.curve.score_scale) for loss in losses[1:])])
+        return cls(score, margin, (floor, top), 1.04 * headroom * gap, round_up(2 * max(threshold, 1 - threshold)))
 
 
 @lru_cache(maxsize=256)
@@ -199,7 +201,7 @@ def psi_chart(cal: Calibration, eta: float, ranges: Ranges, others: list[Calibra
 
 def loss_chart(loss: Loss, ranges: Ranges, others: list[Loss]) -> Chart:
     """Figure 3: the loss among others, over the 0/1 step."""
-    reach, (floor, top) = ranges.score, ranges.risk
+    reach, (floor, top) = ranges.margin, ranges.risk
     background = others or [Loss.parse(name) for name in CLASSICS if not loss.entry or loss.entry.name != name]
     own, *styles = theme.loss_styles([loss.name, *(other.name for other in background)])
     a, pos, _ = _sides(loss, reach)
@@ -212,7 +214,7 @@ def loss_chart(loss: Loss, ranges: Ranges, others: list[Loss]) -> Chart:
         Axis("loss", (floor, max(top, 2.5) if top - floor > 0.3 and floor < 1 else top)),
         [
             line(a, pos, theme.Style(own.colour, width=4), loss.name if loss.entry or others else "your loss"),
-            line(a[second], loss(-1, -a)[second], theme.Style(own.colour, "dash", 3), "its side y = −1"),
+            line(a[second], loss(-1, -a)[second], theme.Style(own.colour, "dash", 3), "for y = −1"),
             line([-reach, 0, 0, reach], [1, 1, 0, 0], theme.STEP, "0/1"),
             *(
                 line(*_sides(other, reach)[:2], style if others else style.thin(), other.name)

@@ -89,7 +89,7 @@ def line(x: ArrayLike, y: ArrayLike, style: Style, name: str = "", keyed: bool =
         name,
         keyed,
         mode="lines",
-        line={"color": style.colour, "dash": style.dash, "width": style.width},
+        line={"color": style.colour, "dash": style.dash, "width": style.width, "simplify": False},
     )
 
 

@@ -45,6 +45,7 @@ _SPARE = (Style(INK), Style("#a88a00", "longdash"), Style("#8560e0", "longdashdo
 
 def loss_styles(names: list[str]) -> list[Style]:
     """The four classic losses keep their colours everywhere; others take spare ones in order."""
+    names = [name.removeprefix("cost-weighted ").removeprefix("uneven-margin ") for name in names]
     others = [name for name in names if name not in _LOSSES]
     return [_LOSSES.get(name) or _SPARE[others.index(name) % len(_SPARE)] for name in names]
 

@@ -1,5 +1,6 @@
 """The explorer: one loss at one η and threshold."""
 
+import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
@@ -12,9 +13,10 @@ from calib_core.figures.scene import Scene, Slider
 from calib_core.loss import Loss
 from calib_core.views import state
 from calib_core.views.loss_choice import LossChoice
-from calib_core.views.wording import verdict_sentence
+from calib_core.views.wording import comparison, verdict_sentence
 
 TABS = {"main": ("risk", "gap", "psi", "loss"), "more": ("risk", "infima", "minimizer")}
+MAX_COMPARED = 4
 _GAMMA_LIMITS = (1e-6, 1 - 1e-6)
 
 
@@ -23,13 +25,29 @@ class Explorer(LossChoice):
     eta: float = state.real(0.75, 0, 1)
     gamma: float = state.real(0.5, *_GAMMA_LIMITS)
     weighted: bool = state.flag()
+    uneven: bool = state.flag()
+    rho: float = state.real(2.0, 1e-3, 1e3)
+    compare: tuple[str, ...] = state.texts(most=MAX_COMPARED - 1)
+    scaled: bool = state.flag()
     r: float = state.real(0.01, 0, 1e300)
     tab: str = state.choice(*TABS)
 
     @property
+    def plain_losses(self) -> list[Loss]:
+        """The chosen loss and those compared with it, scaled if that is asked for."""
+        losses = [self.chosen, *map(Loss.parse, self.compare)]
+        return [_scaled(loss) for loss in losses] if self.scaled else losses
+
+    @property
+    def losses(self) -> list[Loss]:
+        """The same, in the form for unequal costs that is switched on."""
+        if not (self.weighted or self.uneven):
+            return self.plain_losses
+        return [_adapted(loss, self.gamma, self.rho if self.uneven else 1.0) for loss in self.plain_losses]
+
+    @property
     def effective(self) -> Loss:
-        """The chosen loss, weighted by cost if that is switched on."""
-        return _weighted(self.chosen, self.gamma) if self.weighted else self.chosen
+        return self.losses[0]
 
     @property
     def calibration(self) -> Calibration:
@@ -46,30 +64,49 @@ class Explorer(LossChoice):
             Slider("eta", "η", "chance that the label is +1", self.eta, 0, 1, 0.01),
             Slider("gamma", "γ", "threshold: predict +1 above it", self.gamma, 0.02, 0.98, 0.01, _GAMMA_LIMITS),
             *self.parameter_sliders(),
+            *[Slider("rho", "ρ", "stretch of the side y = −1", self.rho, 0.25, 4, 0.125, (1e-3, 1e3))] * self.uneven,
         ]
 
     def ranges(self) -> Ranges:
         # Weighting by cost makes one side up to twice as large.
-        return _ranges(self.chosen, self.gamma, 2.0 if self.weighted else 1.0)
+        return _ranges(tuple(self.plain_losses), self.gamma, 2.0 if self.weighted or self.uneven else 1.0)
 
     def scene(self, names: Sequence[str], ranges: Ranges, draft: bool) -> Scene:
-        cal = calibrate(self.effective, self.gamma, draft=draft)
+        cal, *others = (calibrate(loss, self.gamma, draft=draft) for loss in self.losses)
         builders: dict[str, Callable[[], Chart]] = {
             "risk": lambda: charts.risk_chart(cal, self.eta, ranges),
-            "gap": lambda: charts.gap_chart(cal, self.eta, ranges, []),
-            "psi": lambda: charts.psi_chart(cal, self.eta, ranges, []),
-            "loss": lambda: charts.loss_chart(cal.loss, ranges, []),
+            "gap": lambda: charts.gap_chart(cal, self.eta, ranges, others),
+            "psi": lambda: charts.psi_chart(cal, self.eta, ranges, others),
+            "loss": lambda: charts.loss_chart(cal.loss, ranges, [other.loss for other in others]),
             "infima": lambda: charts.infima_chart(cal, self.eta, ranges),
             "minimizer": lambda: charts.minimizer_chart(cal, self.eta, ranges),
         }
-        return Scene({name: builders[name]() for name in names}, *verdict_sentence(cal, self.r))
+        table = comparison([cal, *others], self._row_names(), self.r) if others else None
+        return Scene({name: builders[name]() for name in names}, *verdict_sentence(cal, self.r), table)
+
+    def _row_names(self) -> list[str]:
+        names = []
+        for loss in self.plain_losses:
+            details = [f"{name} = {value:g}" for name, value in loss.params.items()]
+            details += ["cannot be scaled"] * (self.scaled and not _scalable(loss))
+            names.append(f"{loss.name} ({', '.join(details)})" if details else loss.name)
+        return names
 
 
-@lru_cache(maxsize=256)
-def _weighted(loss: Loss, gamma: float) -> Loss:
-    return loss.cost_weighted(gamma)
+def _scalable(loss: Loss) -> bool:
+    return bool(0 < loss(1, 0.0) + loss(-1, 0.0) < math.inf)
 
 
 @lru_cache(maxsize=64)
-def _ranges(loss: Loss, gamma: float, headroom: float) -> Ranges:
-    return Ranges.fitting([loss], gamma, headroom)
+def _scaled(loss: Loss) -> Loss:
+    return loss.normalised() if _scalable(loss) else loss
+
+
+@lru_cache(maxsize=512)
+def _adapted(loss: Loss, gamma: float, rho: float) -> Loss:
+    return loss.uneven_margin(gamma, rho)
+
+
+@lru_cache(maxsize=64)
+def _ranges(losses: tuple[Loss, ...], gamma: float, headroom: float) -> Ranges:
+    return Ranges.fitting(list(losses), gamma, headroom)

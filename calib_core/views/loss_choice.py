@@ -41,6 +41,14 @@ class LossChoice(View, ABC):
         kept = tuple(sorted((name, before[name]) for name in parameter_names(tree) if name in before))
         return replace(self, loss=loss, neg=neg, params=kept)
 
+    def with_two_sides(self, apart: bool) -> Self:
+        """The same loss, written as two sides or as one formula."""
+        loss = self.chosen
+        if apart == bool(self.neg) or loss.side_texts is None or loss.text is None:
+            return self
+        positive, negative = loss.side_texts if apart else (loss.text, "")
+        return replace(self, loss=positive, neg=negative, params=tuple(sorted(loss.params.items())))
+
     def parameter_sliders(self) -> list[Slider]:
         loss = self.chosen
         return [_parameter_slider(loss, name, value) for name, value in loss.params.items()]

@@ -1,6 +1,7 @@
 """Pick a loss or type one, and see what was understood."""
 
-from typing import TypeVar
+from collections.abc import Sequence
+from typing import Any, TypeVar
 
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
@@ -12,50 +13,62 @@ from pages._ui.url import Link
 
 C = TypeVar("C", bound=LossChoice)
 _TYPED = "your formula"
+_HELP = (
+    "In the margin `a`, or in the label `y` and the score `t`. Other letters become sliders. "
+    "LaTeX, NumPy and PyTorch spellings work too."
+)
 _REFUSED = "refused formula"
 
 
 def loss_picker(link: Link[C], shown: Loss | None = None) -> DeltaGenerator:
-    """One row of controls, with `shown` typeset. Returns the row's spare column."""
+    """One row of controls, with `shown` typeset. Returns a container for the page's own controls."""
     view, memory = link.view, st.session_state
     loss = view.chosen
 
-    def choose(text: str) -> None:
+    def choose(*texts: str) -> None:
         try:
-            link.change(lambda view: view.with_loss(text))
+            link.change(lambda view: view.with_loss(*texts))
             memory.pop(_REFUSED, None)
         except InputError as error:
-            memory[_REFUSED] = (view.loss, text, error)
+            memory[_REFUSED] = ((view.loss, view.neg), texts, error)
+
+    def typed() -> None:
+        choose(memory["formula"], memory["negative side"] if view.neg else "")
 
     def pick() -> None:
-        choose(memory["formula"] if memory["catalogue"] == _TYPED else memory["catalogue"])
+        typed() if memory["catalogue"] == _TYPED else choose(memory["catalogue"], "")
 
     # A refused formula stays in the box, beside the last good figures, until the loss changes.
-    refused_at, text, error = memory.get(_REFUSED, (None, "", None))
-    if refused_at != view.loss:
-        text, error = loss.entry.formula if loss.entry else view.loss, None
-    _offer("formula", text)
+    refused_at, texts, error = memory.get(_REFUSED, (None, (), None))
+    if refused_at != (view.loss, view.neg):
+        texts, error = (loss.entry.formula if loss.entry else view.loss, view.neg), None
+    _offer("formula", texts[0])
     memory["catalogue"] = loss.entry.name if loss.entry else _TYPED
 
-    menu, box, typeset, spare = st.columns([2.1, 3.1, 3.6, 2.2], vertical_alignment="bottom")
-    names = [*(entry.name for entry in CATALOG), _TYPED]
-    menu.selectbox("Pick a loss", names, key="catalogue", on_change=pick)
-    box.text_input(
-        "or type one",
-        key="formula",
-        on_change=lambda: choose(memory["formula"]),
-        help="In the margin `a`, or in the label `y` and the score `t`. Other letters become sliders. "
-        "LaTeX, NumPy and PyTorch spellings work too.",
-    )
+    menu, boxes, typeset, spare = st.columns([1.9, 3, 3.3, 3.1], vertical_alignment="bottom")
+    menu.selectbox("Pick a loss", [*(entry.name for entry in CATALOG), _TYPED], key="catalogue", on_change=pick)
+    row = boxes.container(horizontal=True, wrap=False)
+    row.text_input("L(+1, t)" if view.neg else "or type one", key="formula", on_change=typed, help=_HELP)
+    if view.neg:
+        _offer("negative side", texts[1])
+        row.text_input("L(−1, t)", key="negative side", on_change=typed)
     typeset.container(key="understood").latex((shown or loss).latex)
-    if error:
-        refusal(error)
-    for remark in loss.notes:
-        note(remark)
-    return spare
+    with st.container():
+        if error:
+            refusal(error)
+        for remark in loss.notes:
+            note(remark)
+    return spare.container(horizontal=True, horizontal_alignment="right", vertical_alignment="center")
 
 
 def _offer(key: str, text: str) -> None:
     """Set a text box only when its content should change, so that a rerun never wipes out typing."""
     if key not in st.session_state or st.session_state.get(f"{key} offered") != text:
         st.session_state[key] = st.session_state[f"{key} offered"] = text
+
+
+def loss_list(label: str, chosen: Sequence[str], most: int, binding: dict[str, Any]) -> None:
+    """Several losses, each picked from the catalogue or typed."""
+    options = list(dict.fromkeys([*(entry.name for entry in CATALOG), *chosen]))
+    hint = "Pick a loss, or type a formula"
+    st.multiselect(label, options, placeholder=hint, accept_new_options=True, max_selections=most, **binding)

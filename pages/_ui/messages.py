@@ -20,3 +20,7 @@ def refusal(error: InputError) -> None:
 
 def plain(text: str) -> None:
     st.html(f'<p class="calib-plain">{escape(text)}</p>')
+
+
+def steps(texts: list[str]) -> None:
+    st.html(f"<ol>{''.join(f'<li>{escape(text)}</li>' for text in texts)}</ol>")

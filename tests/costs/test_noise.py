@@ -47,7 +47,7 @@ def test_samples_match_the_exact_values(family, gamma):
             (mine <= 0.41, below),
         ):
             # Draws that never vary have no standard error; they can only have missed an event rarer than 3/n.
-            error = 4.5 * draws.std() / np.sqrt(draws.size) if np.ptp(draws) else 3 / draws.size
+            error = 4.5 * draws.std() / np.sqrt(draws.size) if draws.min() < draws.max() else 3 / draws.size
             assert abs(draws.mean() - exact) <= error + 1e-12
 
 
