@@ -21,6 +21,9 @@ REFUSALS = {
     "where the exponent ends": r"""
         e^2a
         e^-yt
+        e^-z/2
+        1 - e^-z^2/2
+        3*e^-a/k
         e^-y f(x)
         e^-y(t-1)
         (1-a)^2k
@@ -29,6 +32,10 @@ REFUSALS = {
         1 - tanh 2a
         1 - tanh a/2
         exp -y*t
+    """,
+    "write max(u, v)": r"""
+        (1-z) \vee 0
+        1 ∧ (1-z)_+
     """,
     "decimal comma": r"""
         max(0,1-0,5a)
@@ -43,6 +50,11 @@ REFUSALS = {
         e^{a}^2
         \tanh^{-1}(a)
         sigma(-a/sigma)
+        \sigma^2(-z)
+        Φ²(1 - z)
+        1[y ≠ f(x)]
+        1 - (ŷ == y)
+        y_pred.ne(y_true)
         max(0, 1 - y*a)
         (y - a)^2
         max(0, a - y*t)

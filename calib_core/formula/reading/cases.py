@@ -32,7 +32,10 @@ def read_cases(tokens: list[Token]) -> list[Token]:
     if "IF" in kinds and "ELSE" not in kinds[:-1]:
         begin, end = Token("BEGIN", "if", tokens[0].position), Token("END", "", tokens[-1].position)
         return [begin, *_rows(_environments(content), blackboard=True), end]
-    return _environments(tokens)
+    # The comma of "u if condition, else v" is only punctuation.
+    idle = {index for index in outermost(tokens) if tokens[index].text in (",", ";")}
+    idle = {index for index in idle if at(tokens, index + 1).type == "ELSE"}
+    return _environments([token for index, token in enumerate(tokens) if index not in idle])
 
 
 def _environments(tokens: Sequence[Token]) -> list[Token]:

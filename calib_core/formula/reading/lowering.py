@@ -20,7 +20,7 @@ from calib_core.formula.reading.phrases import (
     check_operator,
 )
 from calib_core.formula.reading.tokens import Token
-from calib_core.formula.tree import Node, Number, Parameter, Variable, call
+from calib_core.formula.tree import Call, Node, Number, Parameter, Variable, call
 
 _COMPARISONS = {"<": "lt", "<=": "le", ">": "gt", ">=": "ge", "=": "eq", "==": "eq", "!=": "ne"}
 _FENCES = {"⌊": "floor", "⌈": "ceil"}
@@ -94,7 +94,11 @@ class Lowering(Transformer[Any, Node]):
             return Phrase(Parameter(f"{value.node.name}_{suffix}"), value.start)
         if sign.text == "-":
             raise sign.refusal("The negative part is ambiguous. Write max(0, -u) or min(0, u).")
-        return Phrase(call("max", ZERO, value.node), value.start)
+        node = value.node
+        # In |1 - a|_+ the bars are only brackets: an absolute value has no negative part to cut off.
+        if value.start.type == "LEFT_FENCE" and isinstance(node, Call) and node.op == "abs":
+            node = node.args[0]
+        return Phrase(call("max", ZERO, node), value.start)
 
     def fenced(self, opener: Token, value: Value, _: Token) -> Phrase:
         return Phrase(call(_FENCES.get(opener.text, "abs"), value.node), opener)
@@ -118,7 +122,8 @@ class Lowering(Transformer[Any, Node]):
         return Phrase(call("and", above, below), value.start)
 
     def logical(self, left: Value, word: Token, right: Value) -> Phrase:
-        return Phrase(call(word.type.lower(), _condition(left), _condition(right)), left.start)
+        advice = " For u ∨ v write max(u, v), and for u ∧ v write min(u, v)."
+        return Phrase(call(word.type.lower(), _condition(left, advice), _condition(right, advice)), left.start)
 
     def inverted(self, word: Token, value: Value) -> Phrase:
         return Phrase(call("not", _condition(value)), word)
@@ -172,12 +177,12 @@ class Lowering(Transformer[Any, Node]):
         return Phrase(apply(name, arguments), receiver.start)
 
 
-def _condition(value: Value) -> Node:
+def _condition(value: Value, advice: str = "") -> Node:
     node = value.node
     try:
         return condition(node)
     except InputError as error:
-        raise value.start.refusal(str(error)) from None
+        raise value.start.refusal(f"{error}{advice}") from None
 
 
 def _argument_value(value: Value | Token) -> ArgumentValue:

@@ -90,6 +90,11 @@ def _mark_function_symbols(tokens: list[Token], given: Collection[str]) -> None:
                 f"{symbol} is ambiguous: a function here and a parameter elsewhere. "
                 f"Write {function}(...) or {symbol}*(...)."
             )
+        powers = [index for index in uses if at(tokens, after_scripts(tokens, index + 1)).text in ("(", "[")]
+        if symbol not in given and not calls and powers and powers == uses:
+            raise tokens[powers[0]].refusal(
+                f"A power of {symbol} before a bracket is ambiguous. Write {function}(...)^2 or {symbol}^2*(...)."
+            )
         if symbol not in given:
             for index in calls:
                 tokens[index].text = function

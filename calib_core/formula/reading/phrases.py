@@ -93,6 +93,17 @@ def check_operator(left: Value, operator: Token, right: Value) -> None:
     """tanh a/2 has two readings, while ln 2 * a and log a / log 2 have one."""
     if left.ending is Ending.ARGUMENT and right.start.type not in ("FUNCTION", "BARE_FUNCTION"):
         raise operator.refusal(_ARGUMENT)
+    # e^-a/2 is often meant as e^(-a/2), while e^a/(1 + e^a) and e^-a / 2 divide the power.
+    tight_slash = operator.type == "SLASH" and not operator.gap and right.start.type in ("NUMBER", "NAME")
+    open_power = left.ending is Ending.EXPONENTIAL and _is_exponential(_last_factor(left.node))
+    if open_power and tight_slash and right.ending is not Ending.EXPONENTIAL:
+        raise operator.refusal("It is ambiguous where the exponent ends. Add brackets: e^(-a/2) or (e^-a)/2.")
+
+
+def _last_factor(node: Node) -> Node:
+    while isinstance(node, Call) and node.op in ("mul", "neg"):
+        node = node.args[-1]
+    return node
 
 
 def _is_numeric_fraction(node: Node) -> bool:

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from calib_core.errors import InputError
 from calib_core.formula.reading.functions import FUNCTIONS, ONE, REDUCTION
-from calib_core.formula.reading.names import LABEL, MARGIN
+from calib_core.formula.reading.names import LABEL, MARGIN, SCORE
 from calib_core.formula.reading.tokens import Token
 from calib_core.formula.tree import Call, Node, Variable, call, walk
 
@@ -34,6 +34,11 @@ def _without_reduction(node: Node) -> Node:
 
 
 def _check_label(node: Call, label: Token) -> None:
+    if node.op in ("eq", "ne") and node.args in ((LABEL, SCORE), (SCORE, LABEL)):
+        raise label.refusal(
+            "This is ambiguous: the score is a real number, not a predicted label. "
+            "For the 0/1 loss write 1[y*t <= 0] or 1[y != sign(t)]."
+        )
     if node.op not in ("add", "sub", "mul"):
         return
     left, right = (list(_factors(arg)) for arg in node.args)
