@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from pages import costs, explorer
+from pages import bound, costs, explorer
 from pages._ui.live import plotly_route
 
 
@@ -11,6 +11,7 @@ def main() -> None:
     pages = [
         st.Page(explorer.show, title="Explorer", default=True),
         st.Page(costs.show, title="Costs and noise", url_path="costs"),
+        st.Page(bound.show, title="The bound", url_path="bound"),
     ]
     st.navigation(pages, position="top").run()
 

@@ -19,6 +19,10 @@ PANELS: list[tuple[str, str, dict[str, str], int]] = [
     ("costs, against σ", "/costs", {"tab": "noise"}, 20),
     ("costs, guarantees", "/costs", {"tab": "guarantees", "layers": "gap;;nu;;envelope;;A;;B;;simulated"}, 30),
     ("costs, classifiers", "/costs", {"tab": "classifiers"}, 20),
+    ("bound", "/bound", {"points": "0.5:0.3,0.5:0.8"}, 20),
+    ("bound, proof", "/bound", {"tab": "proof", "points": "1:0.8"}, 30),
+    ("bound, consistency", "/bound", {"tab": "consistency", "loss": "logistic"}, 20),
+    ("bound, low noise", "/bound", {"tab": "rates", "loss": "logistic", "setting": "costs"}, 30),
 ]
 
 

@@ -10,6 +10,8 @@ from calib_core.costs.noise import Noise, noise
 from calib_core.errors import InputError
 from calib_core.hull import biconjugate
 from calib_core.loss import Loss
+from calib_core.rates import low_noise_bound
+from calib_core.regret import Problem
 from calib_core.verdict import Verdict, calibrated_threshold
 
 __all__ = [
@@ -20,6 +22,7 @@ __all__ = [
     "InputError",
     "Loss",
     "Noise",
+    "Problem",
     "Verdict",
     "biconjugate",
     "calibrate",
@@ -29,6 +32,7 @@ __all__ = [
     "guarantee",
     "guarantee_a",
     "guarantee_b",
+    "low_noise_bound",
     "noise",
     "to_label_and_cost",
     "to_outcome",

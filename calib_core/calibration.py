@@ -8,16 +8,28 @@ from functools import cached_property, lru_cache
 import numpy as np
 from numpy.typing import ArrayLike
 
-from calib_core.arrays import EPS, Array, Values, checked, unwrap, weighted_sum
+from calib_core.arrays import EPS, Array, Values, checked, normalised_mass, number, unwrap, weighted_sum
 from calib_core.engine.infimum import Infima, LossCurve
 from calib_core.engine.search import boundary
+from calib_core.errors import InputError
 from calib_core.hull import Hull
 from calib_core.loss import Loss, LossLike, as_loss, checked_threshold
+from calib_core.regret import Problem
 from calib_core.verdict import Verdict, judge
 
 HULL_POINTS = 2049
 _DRAFT_HULL_POINTS = 401
 _MAX_BRIDGE_ENDS = 48
+
+
+@dataclass(frozen=True, eq=False)
+class Witness:
+    """A distribution and a classifier that meet the bound. `slack` is their surrogate regret minus ψ(ε)."""
+
+    mass: Array
+    eta: Array
+    score: Array
+    slack: float
 
 
 @dataclass(frozen=True, eq=False)
@@ -93,6 +105,30 @@ class Calibration:
             if self.verdict.calibrated or ends.size:
                 bound[flat == 0] = np.max(self.eps(ends), initial=0.0)
         return unwrap(bound.reshape(levels.shape))
+
+    def problem(self, eta: ArrayLike, mass: ArrayLike | None = None) -> Problem:
+        """A finite distribution under this loss. Masses are normalised, and equal if left out."""
+        etas, gamma = np.atleast_1d(_checked_eta(eta)), self.threshold
+        if etas.ndim != 1 or not etas.size:
+            raise InputError("η must be a list with at least one value.")
+        unavoidable = 2 * np.minimum((1 - gamma) * etas, gamma * (1 - etas))
+        masses = normalised_mass(mass, etas.size)
+        return Problem(self, masses, etas, 1 - etas, 2 * (etas - gamma), unavoidable, self.gap(etas))
+
+    def witness(self, eps: float) -> Witness:
+        """At most two points, and scores on them, with regret ε and surrogate regret ψ(ε)."""
+        target, hull = number(eps, "ε", 0.0, self.max_eps), self.hull
+        rounding = 1e-11 * self.curve.scale
+        parts, mass = np.array([target]), np.ones(1)
+        if self.nu(target) > hull(target) + rounding:
+            right = int(np.clip(np.searchsorted(hull.x, target), 1, hull.x.size - 1))
+            parts = hull.x[right - 1 : right + 1]
+            mass = np.array([parts[1] - target, target - parts[0]]) / (parts[1] - parts[0])
+        etas, gaps = self.gaps_at(parts)
+        # In a tie the upper side is better: there the score 0 really is wrong.
+        problem = self.problem(np.where(gaps[0] <= gaps[1] + rounding, etas[0], etas[1]), mass)
+        slack = problem.regrets(problem.wrong_scores).surrogate - self.psi(target)
+        return Witness(problem.mass, problem.w_pos, problem.wrong_scores, slack)
 
     def gaps_at(self, eps: Array) -> tuple[Array, Array]:
         """The rows η = γ + ε/2 and η = γ − ε/2, and H there; H is ∞ where η leaves [0, 1]."""

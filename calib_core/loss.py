@@ -24,6 +24,7 @@ from calib_core.formula.tree import Node, Number, Variable, call
 
 DEFAULT_PARAMETER = 1.0
 MAX_PARAMETERS = 8
+_TWO_SIDES = " ; "
 
 
 @dataclass(frozen=True, eq=False)
@@ -137,6 +138,15 @@ class Loss:
         """The formula as understood, or None for a callable."""
         return to_text(self.tree, head=True) if self.tree else None
 
+    @property
+    def source(self) -> str:
+        """A text from which `parse` alone makes this loss again, with its parameters' values written in."""
+        defaults = {name: known.default for name, known in self.entry.parameters.items()} if self.entry else {}
+        if self.tree is None or (self.params == defaults and _TWO_SIDES not in self.name):
+            return self.name
+        values: dict[Node, Node] = {tree.Parameter(name): Number(value) for name, value in self.params.items()}
+        return to_text(tree.substitute(self.tree, lambda leaf: values.get(leaf, leaf)))
+
     @cached_property
     def side_texts(self) -> tuple[str, str] | None:
         """L(+1, t) and L(−1, t), as `from_sides` reads them."""
@@ -211,7 +221,9 @@ def _parse(text: str, negative: str | None, given: tuple[tuple[str, float], ...]
         params[name] = number(value, f"The parameter {name}", entry.parameters[name].least) if entry else value
     sides = FormulaSide(specialise(node, 1.0, params), 1.0), FormulaSide(specialise(node, -1.0, params), -1.0)
     symmetric = all(part.name == "a" for part in tree.walk(node) if isinstance(part, Variable))
-    title = entry.name if entry else text.strip() if negative is None else f"{text.strip()} ; {negative.strip()}"
+    title = (
+        entry.name if entry else text.strip() if negative is None else f"{text.strip()}{_TWO_SIDES}{negative.strip()}"
+    )
     return Loss(title, sides, LossCurve.scan(*sides, symmetric), MappingProxyType(params), node, entry)
 
 

@@ -4,11 +4,34 @@ import math
 from collections.abc import Callable
 
 import numpy as np
+from numpy.typing import ArrayLike
 
-from calib_core.arrays import Array
+from calib_core.arrays import Array, Values, finite, number, unwrap
+from calib_core.regret import Bound
+
+_SPLITS = np.geomspace(1e-9, 1, 901)
 
 
 def measured_slope(curve: Callable[[Array], Array], low: float, high: float) -> float:
     """The slope on log-log axes between two points, or NaN where the curve is 0."""
     first, last = curve(np.array([low, high]))
     return math.log(last / first) / math.log(high / low) if min(first, last) > 0 else math.nan
+
+
+def low_noise_bound(bound: Bound, r: ArrayLike, beta: float, k: float = 1.0) -> Values:
+    """The most regret at surrogate regret r, if P(0 < stake ≤ u) ≤ k·u^β for all u.
+
+    It is the least of k·u^(1+β) + r·u/ψ(u) over a grid of u, each a valid bound, and of the plain bound.
+    """
+    levels = finite(r, "The surrogate regret", low=0.0)
+    beta, k = number(beta, "The exponent β", 0.0, 100.0), number(k, "The constant K", low=0.0)
+    u = bound.max_eps * _SPLITS
+    psi = bound.psi(u)
+    u, psi = u[psi > 0], psi[psi > 0]
+    split = (k * u ** (1 + beta) + levels[..., None] * (u / psi)).min(axis=-1, initial=np.inf)
+    return unwrap(np.minimum(split, bound.regret_bound(levels)))
+
+
+def low_noise_exponent(order: float, beta: float) -> float:
+    """With ψ of order ε^s, the regret is O(r^this)."""
+    return (1 + beta) / (order + beta)

@@ -33,6 +33,25 @@ class Regrets(NamedTuple):
     surrogate: Values
 
 
+class Risks(NamedTuple):
+    """R(f), R*, R_L(f) and R*_L."""
+
+    risk: Values
+    best_risk: float
+    surrogate_risk: Values
+    best_surrogate_risk: float
+
+
+class Chain(NamedTuple):
+    """The proof of Theorem 1. No term exceeds the next; e is the stake |2η − 1| and W marks a wrong prediction."""
+
+    psi_of_regret: Values
+    mean_psi: Values
+    mean_nu: Values
+    mean_gap: Values
+    surrogate: Values
+
+
 @dataclass(frozen=True, eq=False)
 class Problem:
     """Finitely many x under a loss. A classifier is one score per x, along the last axis of an array.
@@ -47,19 +66,29 @@ class Problem:
     w_neg: Array
     stake: Array
     unavoidable: Array
+    gap: Array
 
     @cached_property
     def infima(self) -> Infima:
         return self.bound.curve.infima(self.w_pos, self.w_neg)
 
     @cached_property
-    def gap(self) -> Array:
-        return self.infima.gap(np.sign(self.stake))
+    def best_scores(self) -> Array:
+        """The surrogate's minimiser. Where it is only approached, a finite score that does as well."""
+        curve = self.bound.curve
+        return self._usable(curve.minimizer(self.w_pos, self.w_neg), np.zeros(self.mass.size, dtype=bool))
 
     @cached_property
-    def best_scores(self) -> Array:
-        """The surrogate's minimiser, with ±∞ where it is only approached."""
-        return self.bound.curve.minimizer(self.w_pos, self.w_neg)
+    def wrong_scores(self) -> Array:
+        """The best scores that predict wrongly. Where that would be 0 but 0 predicts rightly, one just above."""
+        scores = self.bound.curve.minimizer(self.w_pos, self.w_neg, half=-np.sign(self.stake))
+        return self._usable(scores, (scores == 0) & (self.stake < 0))
+
+    def _usable(self, scores: Array, must_be_positive: Mask) -> Array:
+        curve = self.bound.curve
+        for at in np.flatnonzero(np.isinf(scores) | must_be_positive):
+            scores[at] = curve.stand_in(self.w_pos[at], self.w_neg[at], scores[at])
+        return scores
 
     def _checked(self, scores: ArrayLike) -> Array:
         array = np.atleast_1d(checked(scores, "A score"))
@@ -75,11 +104,29 @@ class Problem:
         """Where the prediction differs from the best rule's. A score of 0 predicts −1."""
         return np.not_equal(self._checked(scores) > 0, self.stake > 0)
 
-    def regrets(self, scores: ArrayLike) -> Regrets:
+    def excess(self, scores: ArrayLike) -> Array:
+        """C(x, score) − C*(x) at each x."""
         array, loss = self._checked(scores), self.bound.loss
         risks = weighted_sum(self.w_pos, loss(1, array), self.w_neg, loss(-1, array))
-        excess = np.maximum(risks - self.infima.best, 0.0)
-        return Regrets(self.mean(np.abs(self.stake) * self.wrong(array)), self.mean(excess))
+        return np.maximum(risks - self.infima.best, 0.0)
+
+    def regrets(self, scores: ArrayLike) -> Regrets:
+        return Regrets(self.mean(np.abs(self.stake) * self.wrong(scores)), self.mean(self.excess(scores)))
+
+    def risks(self, scores: ArrayLike) -> Risks:
+        regret, surrogate = self.regrets(scores)
+        best, best_surrogate = self.mean(self.unavoidable), self.mean(self.infima.best)
+        return Risks(best + regret, best, best_surrogate + surrogate, best_surrogate)
+
+    @cached_property
+    def _bounds_at_stakes(self) -> tuple[Array, Array, Array]:
+        eps = np.minimum(np.abs(self.stake), self.bound.max_eps)
+        return self.bound.psi(eps), self.bound.nu(eps), self.gap
+
+    def chain(self, scores: ArrayLike) -> Chain:
+        wrong, (regret, surrogate) = self.wrong(scores), self.regrets(scores)
+        psi, nu, gap = (self.mean(values * wrong) for values in self._bounds_at_stakes)
+        return Chain(self.bound.psi(np.minimum(regret, self.bound.max_eps)), psi, nu, gap, surrogate)
 
     @cached_property
     def frontier(self) -> Hull:

@@ -126,7 +126,7 @@ def _counterexample(curve: LossCurve, threshold: float, failing: list[tuple[floa
     low, high = max(failing, key=lambda span: (round(span[1] - span[0], 6), span[0]))
     eta = (low + high) / 2
     score = float(curve.minimizer(eta, 1 - eta, half=np.sign(threshold - eta)))
-    return Counterexample(eta, curve.finite_stand_in(eta, score))
+    return Counterexample(eta, curve.stand_in(eta, 1 - eta, score) if math.isinf(score) else score)
 
 
 def _closes_at_jump(loss: Loss, curve: LossCurve, threshold: float, span: tuple[float, float]) -> bool:

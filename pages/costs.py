@@ -9,8 +9,8 @@ from calib_core.views import examples
 from calib_core.views.costs import MAX_LOSSES, MAX_PEOPLE, Costs
 from pages._ui.examples import example_hint, example_menu
 from pages._ui.live import live_panel
-from pages._ui.loss_picker import loss_list
-from pages._ui.messages import plain
+from pages._ui.loss_picker import loss_list, parameter_boxes
+from pages._ui.messages import note, plain
 from pages._ui.shell import heading, tabs
 from pages._ui.url import Link
 
@@ -42,6 +42,10 @@ def show() -> None:
     with st.container():
         link.show_notes()
         example_hint(link, examples.COSTS)
+        for loss in link.view.compared:
+            if loss.params and not loss.entry:
+                values = ", ".join(f"{name} = {value:g}" for name, value in loss.params.items())
+                note(f"In {loss.name}, {values}. Settings holds the parameters of the loss in detail.", "hint")
     send_frames = live_panel(link)
     with st.container(horizontal=True, vertical_alignment="center"):
         tabs(link, _TABS)
@@ -72,6 +76,7 @@ def _choices(link: Link[Costs]) -> None:
 def _settings(link: Link[Costs]) -> None:
     view = link.view
     st.number_input("Surrogate regret at which to read the bound", 0.0, step=0.01, format="%g", **link.bind("r"))
+    parameter_boxes(link)
     if "df" in FAMILIES[view.noise].defaults:
         st.number_input("Degrees of freedom, above 2", step=0.5, format="%g", **link.bind("df"))
     if "s" in FAMILIES[view.noise].defaults:
@@ -94,7 +99,7 @@ def _tab_options(link: Link[Costs]) -> None:
             width=170,
             **link.bind_to("focus", view.chosen.name, Costs.with_focus),
         )
-    if view.tab in ("main", "guarantees", "classifiers"):
+    if view.tab in ("main", "guarantees"):
         st.toggle("Log-log axes", **link.bind("log"))
     if view.tab == "guarantees":
         with st.popover("Layers"):

@@ -1,7 +1,5 @@
 """The explorer: pick or type a loss, and watch its calibration."""
 
-from dataclasses import replace
-
 import streamlit as st
 
 from calib_core import Loss, calibrated_threshold
@@ -12,7 +10,7 @@ from calib_core.views.explorer import MAX_COMPARED, Explorer
 from calib_core.views.wording import fraction, reasoning
 from pages._ui.examples import example_hint, example_menu
 from pages._ui.live import live_panel
-from pages._ui.loss_picker import loss_list, loss_picker
+from pages._ui.loss_picker import loss_list, loss_picker, weight_toggle
 from pages._ui.messages import plain, steps
 from pages._ui.shell import heading, tabs
 from pages._ui.url import Link
@@ -25,12 +23,7 @@ def show() -> None:
     view = link.view
     heading("Is this loss calibrated?", "Drag η and watch the gap H: what a score of the wrong sign must cost.")
     with loss_picker(link, view.effective):
-        st.toggle(
-            "Weight by cost",
-            help="Multiplies L(+1, t) by 2(1 − γ) and L(−1, t) by 2γ. It changes nothing at γ = ½.",
-            disabled=view.uneven,
-            **link.bind_to("weighted", view.weighted or view.uneven, lambda view, on: replace(view, weighted=on)),
-        )
+        weight_toggle(link, forced=view.uneven)
         with st.popover("More"):
             _options(link)
     with st.container():

@@ -1,18 +1,23 @@
 """H_φ, ψ_φ, its hull and the regret bound, for one loss on one cost model."""
 
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cached_property, lru_cache
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from calib_core.arrays import EPS, Array, Values, checked, unwrap, weighted_sum
+from calib_core.calibration import calibrate
 from calib_core.costs.model import CostModel
 from calib_core.engine.infimum import LossCurve
 from calib_core.errors import InputError
 from calib_core.hull import Hull
 from calib_core.loss import Loss, LossLike, as_loss
 from calib_core.regret import Problem
+
+# A gap this many times its rounding error has seven good digits.
+_CLEAR = 1e7
 
 
 @dataclass(frozen=True, eq=False)
@@ -27,12 +32,25 @@ class CostBound:
     def problem(self) -> Problem:
         """The model under this loss: the regrets of any classifier, and the frontier."""
         model = self.model
-        return Problem(self, model.mass, model.eta_pos, model.eta_neg, model.stake, model.lesser_cost)
+        return Problem(self, model.mass, model.eta_pos, model.eta_neg, model.stake, model.lesser_cost, self.gap)
 
-    @property
+    @cached_property
     def gap(self) -> Array:
-        """H_φ at each x."""
-        return self.problem.gap
+        """H_φ at each x.
+
+        Where the noise dwarfs the stake, H_φ is a tiny difference of large risks. There it is taken from
+        the scaling lemma, m·H(η₁/m), with the power law that H follows near ½.
+        """
+        model = self.model
+        infima = self.curve.infima(model.eta_pos, model.eta_neg)
+        gap, size = infima.gap(np.sign(model.stake)), model.eta_pos + model.eta_neg
+        for sign in (-1, 1):
+            blurred = (gap < _CLEAR * infima.noise) & (sign * model.stake > 0)
+            if blurred.any() and (law := _power_law(self.loss, sign)):
+                blurred &= np.abs(model.stake) < law.eps * size
+                share = np.abs(model.stake[blurred]) / size[blurred]
+                gap[blurred] = size[blurred] * law.gap * (share / law.eps) ** law.order
+        return gap
 
     def conditional_risk(self, t: ArrayLike) -> Array:
         """C_φ(x, t), with one row for each x."""
@@ -78,6 +96,27 @@ class CostBound:
 
     def checked_eps(self, eps: ArrayLike) -> Array:
         return np.minimum(checked(eps, "ε", 0.0, self.max_eps + self._rounding), self.max_eps)
+
+
+class _PowerLaw(NamedTuple):
+    eps: float
+    gap: float
+    order: float
+
+
+@lru_cache(maxsize=64)
+def _power_law(loss: Loss, sign: int) -> _PowerLaw | None:
+    """H on one side of ½, at the least ε = |2η − 1| where it stands well clear of rounding."""
+    cal = calibrate(loss)
+    if not cal.verdict.calibrated:
+        return None
+    eps = 0.5 ** np.arange(30.0, 3, -1)
+    gap = cal.gap((1 + sign * eps) / 2)
+    clear = np.flatnonzero(gap[:-1] > 10 * _CLEAR * max(float(cal.curve.infima(0.5, 0.5).noise), EPS * cal.curve.scale))
+    if not clear.size:
+        return None
+    order = float(np.log2(gap[clear[0] + 1] / gap[clear[0]]))
+    return _PowerLaw(eps[clear[0]], gap[clear[0]], round(order) if abs(order - round(order)) < 2e-3 else order)
 
 
 def cost_bound(loss: LossLike, model: CostModel) -> CostBound:

@@ -67,7 +67,12 @@ def _zhang(loss: Loss) -> Zhang | None:
 
 
 def _checked(sigma: ArrayLike, eps: ArrayLike) -> tuple[Array, Array]:
-    return finite(sigma, "The standard deviation σ", low=0.0), finite(eps, "ε", low=0.0)
+    spread, at = finite(sigma, "The standard deviation σ", low=0.0), finite(eps, "ε", low=0.0)
+    try:
+        np.broadcast_shapes(spread.shape, at.shape)
+    except ValueError:
+        raise InputError("σ must be one number, or one for each ε.") from None
+    return spread, at
 
 
 def _envelope(cal: Calibration, sigma: Array | float, eps: Array) -> Array:
@@ -112,7 +117,7 @@ def objection(bound: CostBound, kind: Kind) -> str | None:
     if noise.power and noise.family != "zero_one" and noise.sigma.any():
         return "the variance is unbounded near the boundary"
     if kind == "B" and not FAMILIES[noise.family].sub_gaussian:
-        return f"{FAMILIES[noise.family].label} noise is not sub-Gaussian with parameter σ"
+        return f"{FAMILIES[noise.family].label} noise is not among the sub-Gaussian three: Gaussian, uniform, two-point"
     if kind != "envelope" and zhang_condition(bound.loss) is None:
         return "the loss does not meet Zhang's condition"
     return None

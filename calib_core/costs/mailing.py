@@ -34,9 +34,18 @@ class Mailing:
         low, high = self.h_range
         return low + (high - low) * x
 
+    @property
+    def least_stake(self) -> float:
+        """The least |h − γ|: above 0 if γ is outside the range of h."""
+        low, high = self.h_range
+        return max(low - self.gamma, self.gamma - high, 0.0)
+
     def _noise(self, x: Array) -> Noise:
-        sigma = 2 * x * self.sigma if self.spread == "rising" else self.sigma
-        return noise(self.family, sigma, power=self.power if self.spread == "boundary" else 0.0, **dict(self.shape))
+        sigma = self.sigma * (2 * x if self.spread == "rising" else np.ones(()))
+        power = self.power if self.spread == "boundary" else 0.0
+        if self.least_stake > NEAREST:  # With nobody near the boundary, the variance is bounded after all.
+            sigma, power = sigma * np.abs(self.h(x) - self.gamma) ** -power, 0.0
+        return noise(self.family, sigma, power=power, **dict(self.shape))
 
     def people(self, x: Array, mass: Array | None = None) -> CostModel:
         h = self.h(x)

@@ -30,7 +30,9 @@ class CostModel:
 
     def __init__(self, h: ArrayLike, noise: Noise, gamma: float, mass: ArrayLike | None = None) -> None:
         means = np.atleast_1d(finite(h, "h", -MAX_MONEY, MAX_MONEY))
-        if means.ndim != 1 or not means.size:
+        if means.ndim != 1:
+            raise InputError("h must be a flat list, with one mean outcome for each x.")
+        if not means.size:
             raise InputError("The model is empty: h must be a list of at least one mean outcome.")
         if not isinstance(noise, Noise):
             raise InputError('The noise must be made by noise(), as in noise("gaussian", sigma=1).')

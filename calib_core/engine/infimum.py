@@ -75,15 +75,16 @@ class LossCurve:
         go_right = np.where(side == 0, go_right, side > 0)
         return (np.where(go_right, right, -left) + 0.0).reshape(total.shape)
 
-    def finite_stand_in(self, eta: float, score: float) -> float:
-        """The score itself, or for ±∞ the nearest scanned score that does as well, to 12 digits."""
-        if np.isfinite(score):
-            return score
-        table = self.halves[score > 0].table
-        pos, neg, _ = self._normalised(eta, 1 - eta)
-        risk = table.risk(pos, neg, np.arange(table.u.size))
-        close = risk[1:-1] <= max(risk[-1] + 1e-12 * table.magnitude, risk[1:-1].min())
-        return float(np.copysign(table.u[1:-1][np.argmax(close)], score))
+    def stand_in(self, w_pos: float, w_neg: float, score: float) -> float:
+        """For a best score of ±∞, a finite one that does as well to 12 digits; for 0, the best positive one."""
+        table = self.halves[bool(score >= 0)].table
+        pos, neg, _ = self._normalised(w_pos, w_neg)
+        risk = table.risk(pos, neg, np.arange(1, table.u.size - 1))
+        close = risk <= risk.min() + 1e-12 * table.magnitude
+        row = int(np.argmax(close))
+        if score == 0:  # Not the very nearest to 0, which may be 1e-30, if a more ordinary one does as well.
+            row += max(int(np.cumprod(close[row:] & (table.u[1 + row : -1] < 1e-3 * self.score_scale)).sum()) - 1, 0)
+        return float(np.copysign(table.u[1 + row], score))
 
     def scores_to_draw(self, reach: float, count: int = 161) -> Array:
         """An even grid on [−reach, reach], with points on both sides of each kink and jump."""

@@ -20,11 +20,16 @@ class Axis:
     title: str
     span: Span
     log: bool = False
+    ticks: bool = True
 
     def layout(self) -> dict[str, Any]:
         low, high = (math.log10(end) for end in self.span) if self.log else self.span
         pad = 0.02 * (high - low)
-        layout = {"title": {"text": escape(self.title), "standoff": 6}, "range": [low - pad, high + pad]}
+        layout = {
+            "title": {"text": escape(self.title), "standoff": 6},
+            "range": [low - pad, high + pad],
+            "visible": self.ticks,
+        }
         return layout | ({"type": "log", "dtick": max(1, round((high - low) / 5))} if self.log else {"type": "linear"})
 
     def confine(self, values: Array) -> Array:

@@ -9,7 +9,7 @@ from calib_core.costs.bound import CostBound
 from calib_core.costs.guarantees import Kind, guarantee, objection
 from calib_core.costs.simulation import Estimate
 from calib_core.figures import theme
-from calib_core.figures.chart import Axis, Chart, Readout, Trace, between, dots, line, segments, shown
+from calib_core.figures.chart import Axis, Chart, Readout, Trace, between, dots, line, round_up, segments, shown
 from calib_core.rates import measured_slope
 from calib_core.regret import Regrets
 
@@ -31,9 +31,8 @@ def _eps(bound: CostBound, axis: Axis) -> Array:
     return np.append(grid[grid < bound.max_eps], bound.max_eps)
 
 
-def _slope(key: str, name: str, bound: CostBound, curve: Callable[[Array], Array]) -> Readout:
-    slope = measured_slope(curve, *SLOPE_WINDOW) if bound.max_eps > SLOPE_WINDOW[1] else np.nan
-    return Readout(f"slope {key}", f"slope of {name}", shown(slope, 3))
+def _slope(key: str, name: str, curve: Callable[[Array], Array]) -> Readout:
+    return Readout(f"slope {key}", f"slope of {name}", shown(measured_slope(curve, *SLOPE_WINDOW), 3))
 
 
 def bound_chart(bounds: list[CostBound], r: float, axes: tuple[Axis, Axis]) -> Chart:
@@ -45,7 +44,7 @@ def bound_chart(bounds: list[CostBound], r: float, axes: tuple[Axis, Axis]) -> C
         name, most = bound.loss.name, bound.regret_bound(r)
         traces += [line(eps, bound.psi(eps), style, name), dots(most, bound.psi(most), style, size=8)]
         readout = Readout(f"bound {at}", name if at else f"most regret: {name}", shown(most, 3))
-        readouts.append(_slope(str(at), name, bound, bound.psi) if axes[0].log else readout)
+        readouts.append(_slope(str(at), name, bound.psi) if axes[0].log else readout)
     return Chart(
         "The bound ψ**: higher is better",
         "The least surrogate regret that each regret forces. A dot marks the most regret at the dotted level.",
@@ -62,7 +61,7 @@ def guarantee_chart(
     eps = _eps(bound, axes[0])
     (style,) = theme.loss_styles([bound.loss.name])
     traces: list[Trace] = [line(eps, bound.psi(eps), theme.Style(style.colour, width=4), f"ψ** of {bound.loss.name}")]
-    readouts = [_slope("psi", "ψ**", bound, bound.psi)]
+    readouts = [_slope("psi", "ψ**", bound.psi)]
     if "gap" in layers:
         traces.append(dots(np.abs(bound.model.stake), bound.gap, theme.GAP, "H at each x", True, 4))
     if "nu" in layers:
@@ -75,7 +74,7 @@ def guarantee_chart(
             curve = (lambda at: at * np.nan) if objection(bound, kind) else guarantee(bound, kind)
             drawn = slice(0 if objection(bound, kind) else None)
             traces.append(line(eps[drawn], curve(eps)[drawn], look, name))
-            readouts.append(_slope(kind, kind if kind == "envelope" else f"({kind})", bound, curve))
+            readouts.append(_slope(kind, kind if kind == "envelope" else f"({kind})", curve))
     if estimates:
         at, (value, low, high) = estimates
         floor = axes[1].span[0]
@@ -110,7 +109,10 @@ def noise_chart(bounds: list[CostBound], r: float, sigma: float, sweep: tuple[Ar
     )
 
 
-def classifier_chart(bound: CostBound, classifiers: dict[str, Regrets], axes: tuple[Axis, Axis]) -> Chart:
+def classifier_chart(bound: CostBound, classifiers: dict[str, Regrets]) -> Chart:
+    """The axes fit the classifiers. They are linear, since a shrunken score has regret 0."""
+    reach, top = (round_up(1.1 * max(each[part].max() for each in classifiers.values())) for part in (0, 1))
+    axes = Axis("regret ε", (0.0, reach)), Axis("surrogate regret", (0.0, top))
     eps, frontier = _eps(bound, axes[0]), bound.problem.frontier
     psi = bound.psi(eps)
     (style,) = theme.loss_styles([bound.loss.name])
@@ -119,7 +121,7 @@ def classifier_chart(bound: CostBound, classifiers: dict[str, Regrets], axes: tu
         "Each point is a classifier's regret and surrogate regret. None can lie under the bound or the frontier.",
         *axes,
         [
-            between(eps, np.full(eps.size, axes[1].span[0] / 10), psi, theme.WRONG, "impossible", 0.1),
+            between(eps, 0 * eps, psi, theme.WRONG, "impossible", 0.1),
             line(eps, psi, theme.Style(style.colour, width=3), f"ψ** of {bound.loss.name}"),
             line(frontier.x, frontier.y, theme.FRONTIER, "frontier of this population"),
             *(

@@ -15,7 +15,7 @@ from calib_core.figures.theme import INK
 
 
 def _texts(scene: Scene) -> dict[str, str]:
-    texts = {"headline": scene.headline, "tone": scene.tone}
+    texts = {"headline": scene.headline, "tone": scene.tone, **scene.mirrored}
     texts |= {readout.key: readout.value for chart in scene.charts.values() for readout in chart.readouts}
     for row, cells in enumerate(scene.table.rows if scene.table else ()):
         texts |= {f"cell {row} {column}": cell for column, cell in enumerate(cells)}

@@ -1,6 +1,7 @@
 """Everything that a live panel shows at one setting of its sliders."""
 
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 from typing import Literal
 
 import numpy as np
@@ -44,3 +45,5 @@ class Scene:
     headline: str = ""
     tone: Tone = "plain"
     table: Table | None = None
+    # Live values that the page shows outside the panel, by key.
+    mirrored: Mapping[str, str] = field(default_factory=dict)

@@ -1,6 +1,6 @@
 """The cost page: a mailing, its noise, and the bound."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import lru_cache
 from typing import NamedTuple, Self
@@ -9,19 +9,20 @@ import numpy as np
 
 from calib_core.arrays import Array
 from calib_core.calibration import calibrate
+from calib_core.classifiers import spoilt_classifiers
 from calib_core.costs.bound import CostBound
-from calib_core.costs.guarantees import objection
 from calib_core.costs.mailing import SPREADS, Mailing
 from calib_core.costs.noise import FAMILIES
-from calib_core.costs.simulation import Estimate, estimate_gap, spoilt_classifiers
+from calib_core.costs.simulation import Estimate, estimate_gap
 from calib_core.errors import InputError
 from calib_core.figures import cost_bounds
 from calib_core.figures import mailing as people
 from calib_core.figures.calibration import CLASSICS, Ranges, weighted_risk_chart
-from calib_core.figures.chart import Axis, Chart, Span, round_up, shown
-from calib_core.figures.scene import Scene, Slider, Tone
+from calib_core.figures.chart import Axis, Chart, Span, round_up
+from calib_core.figures.scene import Scene, Slider
 from calib_core.loss import Loss
 from calib_core.views import state
+from calib_core.views.cost_wording import cost_headline
 from calib_core.views.loss_choice import LossChoice
 
 TABS = {
@@ -47,7 +48,7 @@ class _Scale(NamedTuple):
 
 
 _USUAL = _Scale(4, 1, 3, (-4, 8))
-_SCALES = {"donation": _Scale(4, 6, 12, (-1, 30)), "zero_one": _Scale(1, 1, 3, (-0.25, 1.25))}
+_SCALES = {"donation": _Scale(4, 6, 12, (-1, 50)), "zero_one": _Scale(1, 1, 3, (-0.25, 1.25))}
 
 
 @dataclass(frozen=True)
@@ -64,7 +65,7 @@ class Costs(LossChoice):
     """`loss` is the one shown in detail. It joins `losses` if it is not among them."""
 
     loss: str = state.text("logistic")
-    losses: tuple[str, ...] = state.texts(*CLASSICS, most=MAX_LOSSES)
+    losses: tuple[str, ...] = state.texts(*CLASSICS, most=MAX_LOSSES + 1)
     gamma: float = state.real(2.0, -_MONEY, _MONEY)
     sigma: float = state.real(1.0, 0, _MONEY)
     x: float = state.real(0.7, 0, 1)
@@ -102,7 +103,7 @@ class Costs(LossChoice):
 
     def with_focus(self, name: str) -> Self:
         """Show another loss in detail. The present one stays in the comparison."""
-        kept = [loss.name for loss in self.compared if not (self.neg and loss is self.chosen)]
+        kept = [loss.source if loss is self.chosen else loss.name for loss in self.compared]
         return replace(self.with_loss(name), losses=tuple(kept))
 
     def with_noise(self, family: str) -> Self:
@@ -111,6 +112,16 @@ class Costs(LossChoice):
         if scale is _SCALES.get(self.noise, _USUAL):
             return replace(self, noise=family)
         return replace(self, noise=family, gamma=scale.gamma_top / 2, sigma=scale.sigma)
+
+    @classmethod
+    def from_query(cls, query: Mapping[str, str]) -> tuple[Self, list[str]]:
+        """A link that names a family of another scale, but no γ or σ, gets values that suit it."""
+        suited = cls().with_noise(query["noise"]).to_query() if query.get("noise") in _SCALES else {}
+        return super().from_query(suited | dict(query))
+
+    def to_query(self) -> dict[str, str]:
+        sliders = {key: state.write_number(getattr(self, key)) for key in ("gamma", "sigma") if self.noise in _SCALES}
+        return super().to_query() | sliders
 
     def check(self) -> None:
         _ = self.compared, self.mailing.model
@@ -165,7 +176,7 @@ class Costs(LossChoice):
             # The axis is set at the middle γ, so that it stays still while γ moves.
             top = _sweep(replace(quiet, gamma=sum(mailing.h_range) / 2), losses, self.r, ranges.sigma)[1].max()
             sweep = _sweep(quiet, losses, self.r, ranges.sigma)
-            return cost_bounds.noise_chart(bounds, self.r, self.sigma, sweep, round_up(1.15 * top))
+            return cost_bounds.noise_chart(bounds, self.r, self.sigma, sweep, round_up(1.1 * max(top, sweep[1].max())))
 
         n = min(self.n, POINTS_IN_A_DRAG) if draft else self.n
         builders: dict[str, Callable[[], Chart]] = {
@@ -179,19 +190,19 @@ class Costs(LossChoice):
                 focus, self.layers, self._estimates(focus), self._axes(ranges, ranges.one_loss.gap)
             ),
             "classifiers": lambda: cost_bounds.classifier_chart(
-                focus,
-                spoilt_classifiers(focus.problem, mailing.x, self.seed),
-                self._axes(ranges, 2 * ranges.one_loss.gap, 0.25),
+                focus, spoilt_classifiers(focus.problem, mailing.x, self.seed)
             ),
         }
-        return Scene({name: builders[name]() for name in names}, *self._headline(names, bounds, focus))
+        return Scene(
+            {name: builders[name]() for name in names},
+            *cost_headline(names, mailing, bounds, focus, self.layers, self.r),
+        )
 
-    def _axes(self, ranges: CostRanges, height: float, share: float = 1.0) -> tuple[Axis, Axis]:
-        eps, top = ranges.eps * share, ranges.eps * height * share
+    def _axes(self, ranges: CostRanges, height: float) -> tuple[Axis, Axis]:
         if self.log:
             spans = (0.003, ranges.eps), (height * 1e-8, ranges.eps * height)
             return Axis("regret ε", spans[0], log=True), Axis("surrogate regret", spans[1], log=True)
-        return Axis("regret ε", (0.0, eps)), Axis("surrogate regret", (0.0, top))
+        return Axis("regret ε", (0.0, ranges.eps)), Axis("surrogate regret", (0.0, ranges.eps * height))
 
     def _estimates(self, bound: CostBound) -> tuple[Array, Estimate] | None:
         if "simulated" not in self.layers:
@@ -202,45 +213,6 @@ class Costs(LossChoice):
         x = boundary + (float(boundary <= 0.5) - boundary) * _ESTIMATED_SHARES
         gifts = mailing.draw_at(x, self.n, self.seed)
         return np.abs(mailing.h(x) - self.gamma), estimate_gap(bound.curve, gifts - self.gamma)
-
-    def _headline(self, names: Sequence[str], bounds: list[CostBound], focus: CostBound) -> tuple[str, Tone]:
-        if rough := [each.loss.name for each in bounds if each.curve.rough]:
-            return f"Do not trust the curves of {rough[0]}: it oscillates faster than the scan can follow.", "doubt"
-        if "guarantees" in names:
-            return _about_guarantees(focus, self.layers)
-        if "scaling" in names:
-            return (
-                "Noise adds the same amount to both expected costs. The hinge's gap is their difference, |h − γ|, "
-                "so it stays. A smooth loss sees their ratio, which drifts toward a coin flip.",
-                "plain",
-            )
-        if "bound" in names:
-            return (
-                "The hinge feels only what a wrong decision loses, |h − γ|. A smooth loss weighs that against the "
-                "mean cost E|Z − γ|, which noise inflates.",
-                "plain",
-            )
-        detailed = [focus] if "classifiers" in names else bounds
-        promises = [f"{shown(each.regret_bound(self.r), 3)} with {each.loss.name}" for each in detailed]
-        return f"A surrogate regret of {shown(self.r)} means a regret of at most {', '.join(promises)}.", "plain"
-
-
-def _about_guarantees(bound: CostBound, layers: Sequence[str]) -> tuple[str, Tone]:
-    left_out: dict[str, list[str]] = {}
-    for kind in cost_bounds.GUARANTEES:
-        if kind in layers and (reason := objection(bound, kind)):
-            left_out.setdefault(reason, []).append("the envelope" if kind == "envelope" else f"({kind})")
-    if left_out:
-        return " ".join(f"Not drawn: {', '.join(kinds)}, since {why}." for why, kinds in left_out.items()), "doubt"
-    order = calibrate(bound.loss).order
-    if order == 2:
-        return (
-            "(A) guarantees only order ε³ near 0. Under bounded variance the true order is ε², as the envelope shows.",
-            "plain",
-        )
-    if order == 1:
-        return "This loss's gap is linear near ½, so its bound stays of order ε whatever the noise.", "plain"
-    return "Each guarantee uses only the size of the noise, so it lies under the bound.", "plain"
 
 
 @lru_cache(maxsize=64)

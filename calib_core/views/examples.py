@@ -84,7 +84,7 @@ COSTS = (
     Example(
         "Most people give nothing",
         "Rare, large gifts make the noise far larger than the stakes. Only the hinge keeps a strong bound.",
-        Costs(noise="donation", sigma=8.0),
+        Costs(noise="donation", sigma=6.0),
     ),
     Example(
         "Samples are too rough",

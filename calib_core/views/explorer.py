@@ -5,26 +5,23 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 
-from calib_core.calibration import Calibration, calibrate
+from calib_core.calibration import calibrate
 from calib_core.figures import calibration as charts
 from calib_core.figures.calibration import Ranges
 from calib_core.figures.chart import Chart
 from calib_core.figures.scene import Scene, Slider
 from calib_core.loss import Loss
 from calib_core.views import state
-from calib_core.views.loss_choice import LossChoice
+from calib_core.views.loss_choice import ThresholdChoice, adapted
 from calib_core.views.wording import comparison, verdict_sentence
 
 TABS = {"main": ("risk", "gap", "psi", "loss"), "more": ("risk", "infima", "minimizer")}
 MAX_COMPARED = 4
-_GAMMA_LIMITS = (1e-6, 1 - 1e-6)
 
 
 @dataclass(frozen=True)
-class Explorer(LossChoice):
+class Explorer(ThresholdChoice):
     eta: float = state.real(0.75, 0, 1)
-    gamma: float = state.real(0.5, *_GAMMA_LIMITS)
-    weighted: bool = state.flag()
     uneven: bool = state.flag()
     rho: float = state.real(2.0, 1e-3, 1e3)
     compare: tuple[str, ...] = state.texts(most=MAX_COMPARED - 1)
@@ -43,18 +40,11 @@ class Explorer(LossChoice):
         """The same, in the form for unequal costs that is switched on."""
         if not (self.weighted or self.uneven):
             return self.plain_losses
-        return [_adapted(loss, self.gamma, self.rho if self.uneven else 1.0) for loss in self.plain_losses]
+        return [adapted(loss, self.gamma, self.rho if self.uneven else 1.0) for loss in self.plain_losses]
 
     @property
     def effective(self) -> Loss:
         return self.losses[0]
-
-    @property
-    def calibration(self) -> Calibration:
-        return calibrate(self.effective, self.gamma)
-
-    def check(self) -> None:
-        _ = self.effective
 
     def charts(self) -> tuple[str, ...]:
         return TABS[self.tab]
@@ -62,7 +52,7 @@ class Explorer(LossChoice):
     def sliders(self) -> list[Slider]:
         return [
             Slider("eta", "η", "chance that the label is +1", self.eta, 0, 1, 0.01),
-            Slider("gamma", "γ", "threshold: predict +1 above it", self.gamma, 0.02, 0.98, 0.01, _GAMMA_LIMITS),
+            self.gamma_slider,
             *self.parameter_sliders(),
             *[Slider("rho", "ρ", "stretch of the side y = −1", self.rho, 0.25, 4, 0.125, (1e-3, 1e3))] * self.uneven,
         ]
@@ -100,11 +90,6 @@ def _scalable(loss: Loss) -> bool:
 @lru_cache(maxsize=64)
 def _scaled(loss: Loss) -> Loss:
     return loss.normalised() if _scalable(loss) else loss
-
-
-@lru_cache(maxsize=512)
-def _adapted(loss: Loss, gamma: float, rho: float) -> Loss:
-    return loss.uneven_margin(gamma, rho)
 
 
 @lru_cache(maxsize=64)

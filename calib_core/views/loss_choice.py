@@ -3,14 +3,17 @@
 import math
 from abc import ABC
 from dataclasses import dataclass, replace
+from functools import lru_cache
 from typing import Self
 
+from calib_core.calibration import Calibration, calibrate
 from calib_core.figures.scene import Slider
 from calib_core.loss import Loss, parameter_names, read
 from calib_core.views import state
 from calib_core.views.panel import View
 
 LOSS_KEYS = ("loss", "neg", "p.")
+_GAMMA_LIMITS = (1e-6, 1 - 1e-6)
 _GREEK = dict(
     zip(
         "alpha beta gamma delta epsilon zeta eta theta kappa lambda mu nu xi rho sigma tau omega".split(),  # noqa: SIM905
@@ -52,6 +55,35 @@ class LossChoice(View, ABC):
     def parameter_sliders(self) -> list[Slider]:
         loss = self.chosen
         return [_parameter_slider(loss, name, value) for name, value in loss.params.items()]
+
+
+@dataclass(frozen=True)
+class ThresholdChoice(LossChoice, ABC):
+    """A loss at a threshold γ, perhaps weighted by cost."""
+
+    gamma: float = state.real(0.5, *_GAMMA_LIMITS)
+    weighted: bool = state.flag()
+
+    @property
+    def effective(self) -> Loss:
+        return adapted(self.chosen, self.gamma, 1.0) if self.weighted else self.chosen
+
+    @property
+    def calibration(self) -> Calibration:
+        return calibrate(self.effective, self.gamma)
+
+    @property
+    def gamma_slider(self) -> Slider:
+        return Slider("gamma", "γ", "threshold: predict +1 above it", self.gamma, 0.02, 0.98, 0.01, _GAMMA_LIMITS)
+
+    def check(self) -> None:
+        _ = self.effective
+
+
+@lru_cache(maxsize=512)
+def adapted(loss: Loss, gamma: float, rho: float) -> Loss:
+    """The same object each time, so that results cached for it are found again."""
+    return loss.uneven_margin(gamma, rho)
 
 
 def _parameter_slider(loss: Loss, name: str, value: float) -> Slider:

@@ -24,7 +24,7 @@ class Codec:
     prefix: str = ""
 
 
-def _field(default: T, codec: Codec) -> T:
+def coded(default: T, codec: Codec) -> T:
     return field(default=default, metadata={"codec": codec})
 
 
@@ -33,15 +33,24 @@ def write_number(value: float) -> str:
 
 
 def read_number(text: str, low: float = -1e300, high: float = 1e300) -> float:
-    return number(text, "it", low, high)
+    return number(typed_number(text), "it", low, high)
+
+
+def typed_number(text: str) -> float:
+    """A number as people type it: 0.25, 0,25, 1/4 or 25%."""
+    top, slash, bottom = text.strip().removesuffix("%").replace(",", ".").replace("−", "-").partition("/")
+    try:
+        return float(top) / (float(bottom) if slash else 1) / (100 if text.strip().endswith("%") else 1)
+    except (ValueError, ZeroDivisionError):
+        raise InputError("it must be a number.") from None
 
 
 def real(default: float, low: float, high: float) -> float:
-    return _field(default, Codec(lambda text: read_number(text, low, high), write_number))
+    return coded(default, Codec(lambda text: read_number(text, low, high), write_number))
 
 
 def whole(default: int, low: int, high: int) -> int:
-    return _field(default, Codec(lambda text: count(text, "it", low, high)))
+    return coded(default, Codec(lambda text: count(text, "it", low, high)))
 
 
 def _one_of(text: str, options: Sequence[str]) -> str:
@@ -54,12 +63,12 @@ def flag(default: bool = False) -> bool:
     def read(text: str) -> bool:
         return _one_of(text.lower(), ("0", "1", "false", "true")) in ("1", "true")
 
-    return _field(default, Codec(read, lambda value: str(int(value))))
+    return coded(default, Codec(read, lambda value: str(int(value))))
 
 
 def choice(*options: str) -> str:
     """The first option is the default."""
-    return _field(options[0], Codec(lambda text: _one_of(text, options)))
+    return coded(options[0], Codec(lambda text: _one_of(text, options)))
 
 
 def _short(text: str) -> str:
@@ -69,7 +78,7 @@ def _short(text: str) -> str:
 
 
 def text(default: str = "") -> str:
-    return _field(default, Codec(_short))
+    return coded(default, Codec(_short))
 
 
 def texts(*default: str, most: int, options: Sequence[str] = ()) -> tuple[str, ...]:
@@ -79,12 +88,12 @@ def texts(*default: str, most: int, options: Sequence[str] = ()) -> tuple[str, .
             raise InputError(f"it may list at most {most}.")
         return tuple(_one_of(item, options) for item in items) if options else items
 
-    return _field(default, Codec(read, lambda items: _SEPARATOR.join(item.rstrip("; ") for item in items)))
+    return coded(default, Codec(read, lambda items: _SEPARATOR.join(item.rstrip("; ") for item in items)))
 
 
 def named_numbers(prefix: str) -> Pairs:
     empty: Pairs = ()
-    return _field(empty, Codec(read_number, write_number, prefix))
+    return coded(empty, Codec(read_number, write_number, prefix))
 
 
 @dataclass(frozen=True)

@@ -1,17 +1,20 @@
 """Pick a loss or type one, and see what was understood."""
 
 from collections.abc import Sequence
+from dataclasses import replace
+from functools import partial
 from typing import Any, TypeVar
 
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
 from calib_core import CATALOG, InputError, Loss
-from calib_core.views.loss_choice import LossChoice
+from calib_core.views.loss_choice import LossChoice, ThresholdChoice
 from pages._ui.messages import note, refusal
 from pages._ui.url import Link
 
 C = TypeVar("C", bound=LossChoice)
+T = TypeVar("T", bound=ThresholdChoice)
 _TYPED = "your formula"
 _HELP = (
     "In the margin `a`, or in the label `y` and the score `t`. Other letters become sliders. "
@@ -71,4 +74,26 @@ def loss_list(label: str, chosen: Sequence[str], most: int, binding: dict[str, A
     """Several losses, each picked from the catalogue or typed."""
     options = list(dict.fromkeys([*(entry.name for entry in CATALOG), *chosen]))
     hint = "Pick a loss, or type a formula"
-    st.multiselect(label, options, placeholder=hint, accept_new_options=True, max_selections=most, **binding)
+    st.multiselect(
+        label, options, placeholder=hint, accept_new_options=True, max_selections=max(most, len(chosen)), **binding
+    )
+
+
+def weight_toggle(link: Link[T], forced: bool = False) -> None:
+    st.toggle(
+        "Weight by cost",
+        help="Multiplies L(+1, t) by 2(1 − γ) and L(−1, t) by 2γ. It changes nothing at γ = ½.",
+        disabled=forced,
+        **link.bind_to("weighted", link.view.weighted or forced, lambda view, on: replace(view, weighted=on)),
+    )
+
+
+def parameter_boxes(link: Link[C]) -> None:
+    """The loss's parameters, on a page that has no room for their sliders."""
+    for name, value in link.view.chosen.params.items():
+        binding = link.bind_to(f"p.{name}", float(value), partial(_with_parameter, name))
+        st.number_input(f"Parameter `{name}` of the loss", step=0.1, format="%g", **binding)
+
+
+def _with_parameter(name: str, view: C, value: float) -> C:
+    return view.moved({f"p.{name}": value})

@@ -4,10 +4,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import calib_core as cc
+from calib_core.classifiers import spoilt_classifiers
 from calib_core.costs.guarantees import objection
 from calib_core.costs.mailing import Mailing
 from calib_core.costs.noise import FAMILIES
-from calib_core.costs.simulation import estimate_gap, spoilt_classifiers
+from calib_core.costs.simulation import estimate_gap
 from calib_core.rates import measured_slope
 from tests.losses import brute_force, losses, reference, rounded
 
@@ -147,3 +148,13 @@ def test_simulated_classifiers_lie_over_the_bound(loss):
     assert found["shifted"].regret.max() > 0.1
     assert found["shrunken"].regret.max() == 0
     assert all((bound.psi(regret) <= surrogate + 1e-12).all() for regret, surrogate in found.values())
+
+
+def test_noise_that_dwarfs_the_stake_does_not_round_the_gap_away():
+    eps = np.geomspace(1e-5, 1, 30)
+    model = cc.CostModel(np.concatenate([-eps, eps]), cc.noise("gaussian", 1, power=2), 0)
+    size, stake = model.eta_pos + model.eta_neg, np.abs(model.stake)
+    np.testing.assert_allclose(cc.cost_bound("hinge", model).gap, stake, rtol=1e-6, atol=0)
+    np.testing.assert_allclose(cc.cost_bound("squared", model).gap, stake**2 / size, rtol=1e-6, atol=0)
+    assert cc.cost_bound("logistic", model).regret_bound(0) == 0
+    assert not cc.cost_bound("max(1 - 2a, 1 - a, 0)", model).gap[:20].any()

@@ -37,10 +37,35 @@ def test_a_guarantee_that_fails_is_not_drawn_and_the_page_says_why():
     scene = Panel(Costs(tab="guarantees", noise="laplace")).scene()
     drawn = {trace["name"]: trace["x"].size > 0 for trace in scene.charts["guarantees"].traces}
     assert (drawn["(A) bounded variance"], drawn["(B) sub-Gaussian"]) == (True, False)
-    assert "Laplace noise is not sub-Gaussian" in scene.headline
+    assert "Laplace noise is not among the sub-Gaussian" in scene.headline
 
 
 def test_the_hinge_is_flat_and_the_others_climb():
     lines = {trace["name"]: trace["y"] for trace in Panel(Costs(tab="noise")).scene().charts["noise"].traces}
     assert lines["hinge"] == pytest.approx(0.1)
     assert all(lines[name][-1] > 3 * lines[name][0] for name in ("squared", "exponential", "logistic"))
+
+
+@pytest.mark.parametrize(
+    ("view", "words"),
+    [
+        (Costs(), "only order ε³"),
+        (Costs(sigma=0), "Without noise"),
+        (Costs(gamma=0), "outside the range"),
+        (Costs(gamma=0, spread="boundary"), "outside the range"),
+        (Costs(spread="boundary"), "unbounded"),
+        (Costs(layers=("simulated",)), "Measured"),
+    ],
+)
+def test_the_sentence_on_guarantees_follows_the_slopes(view, words):
+    assert words in Panel(view, ("guarantees",)).scene().headline
+
+
+def test_a_loss_keeps_its_parameters_when_another_takes_the_focus():
+    view = Costs(loss="max(0, c - a)^2", params=(("c", 3.0),)).with_focus("hinge")
+    assert [loss(1, 0) for loss in view.compared][-1] == 9
+
+
+def test_a_link_to_a_family_gets_its_scale():
+    assert Costs.from_link({"noise": "zero_one"})[0].gamma == 0.5
+    assert Costs.from_link(Costs(noise="zero_one").to_query())[0].gamma == 2

@@ -125,7 +125,8 @@ class Player {
   write(key, text) {
     this.picture.texts[key] = text;
     if (key === "tone") this.headline.dataset.tone = text;
-    else setText(this.texts.get(key), text);
+    else if (this.texts.has(key)) setText(this.texts.get(key), text);
+    else for (const node of document.querySelectorAll(`[data-mirror="${key}"]`)) setText(node, text);
   }
 
   load(picture) {

@@ -85,7 +85,7 @@ class SliderView {
       return;
     }
     setText(this.problem, "");
-    this.show(value);
+    this.show(Number.isInteger(this.spec.step) && !this.spec.limits ? Math.round(value) : value);
     this.moved();
     this.release();
   }
