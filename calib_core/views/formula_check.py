@@ -1,0 +1,39 @@
+"""The check of one typed formula, as a panel without sliders."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import lru_cache
+
+from calib_core.answers import Feedback, Outcome, check_formula
+from calib_core.calibration import calibrate
+from calib_core.figures.answers import answer_chart
+from calib_core.figures.scene import Scene, Slider, Tone
+from calib_core.views.explorer import Explorer
+
+TONES: dict[Outcome, Tone] = {"right": "good", "factor": "doubt", "weaker": "doubt", "wrong": "bad"}
+_checked = lru_cache(maxsize=32)(check_formula)
+
+
+@dataclass(frozen=True)
+class FormulaCheck(Explorer):
+    """The explorer's loss and threshold, with its `claim` drawn in place of its figures."""
+
+    @classmethod
+    def of(cls, view: Explorer) -> "FormulaCheck":
+        return cls.from_query(view.to_query())[0]
+
+    @property
+    def feedback(self) -> Feedback:
+        """Raises InputError if the claim cannot be read."""
+        return _checked(calibrate(self.effective, self.gamma), self.check_quantity, self.claim)
+
+    def charts(self) -> tuple[str, ...]:
+        return ("claim",)
+
+    def sliders(self) -> list[Slider]:
+        return []
+
+    def scene(self, names: Sequence[str], ranges: object, draft: bool) -> Scene:
+        feedback = self.feedback
+        chart = answer_chart(feedback.claim.target, feedback)
+        return Scene(dict.fromkeys(names, chart), feedback.message, TONES[feedback.outcome])
