@@ -1,0 +1,122 @@
+"""What the reference page says, as Markdown. The catalogue's part comes from the catalogue itself."""
+
+from dataclasses import dataclass
+from functools import cache
+
+from calib_core.calibration import calibrate
+from calib_core.catalog import CATALOG, Entry
+from calib_core.closed_forms import ClosedForm, closed_forms
+from calib_core.convexity import convexity
+from calib_core.loss import Loss
+from calib_core.views.explorer import Explorer
+
+NOTATION = r"""
+### One loss
+
+| Symbol | Meaning | In Python | Elsewhere |
+|---|---|---|---|
+| $y$, $t$, $a$ | The label $\pm 1$, the score, and the margin $a = yt$ | `y`, `t`, `a` | Bartlett et al.: $\alpha$ for the margin |
+| $L(y, t)$, $\varphi(a)$ | A loss, and one that depends on the margin alone | `Loss` | |
+| $\eta$ | $P(Y = +1 \mid X = x)$ | `eta` | |
+| $\gamma$ | The best rule predicts $+1$ where $\eta > \gamma$; it is $\tfrac12$ for equal costs | `threshold` | Scott (2012): $\alpha$ |
+| $C(\eta, t)$ | Conditional risk, $\eta L(+1, t) + (1 - \eta) L(-1, t)$ | `conditional_risk` | Bartlett et al.: $C_\eta(\alpha)$; Zhang: $Q(\eta, f)$ |
+| $C^*(\eta)$ | Its infimum over all scores | `optimal_risk` | Bartlett et al.: $H(\eta)$ |
+| $t^*(\eta)$ | The best score, perhaps $\pm\infty$ | `minimizer` | Bartlett et al.: $\alpha^*(\eta)$ |
+| $C^-(\eta)$ | The infimum over scores with $t(\eta - \gamma) \le 0$ | `wrong_sign_risk` | Bartlett et al.: $H^-(\eta)$ |
+| $H(\eta)$ | The gap $C^- - C^*$ | `gap` | Bartlett et al.: $H^- - H$ |
+| $\varepsilon$ | What a wrong prediction loses, $2\lvert\eta - \gamma\rvert$ | `eps` | Scott (2012) has no factor 2 |
+| $\nu(\varepsilon)$ | The smaller gap at $\eta = \gamma \pm \varepsilon/2$ | `nu` | Bartlett et al.: $\tilde\psi$ |
+| $\psi(\varepsilon)$ | The convex hull $\nu^{**}$ | `psi` | Bartlett et al.: the $\psi$-transform |
+| regret | Risk, less the least risk of any function | `regrets` | Excess risk |
+
+### Costs that depend on the example
+
+| Symbol | Meaning | In Python |
+|---|---|---|
+| $Z$, $\gamma$ | The outcome and the cost of acting. The label is the sign of $Z - \gamma$, and a mistake costs its size. | `z`, `gamma` |
+| $h(x)$, $\sigma$ | The mean and the standard deviation of $Z$ at $x$ | `h`, `sigma` |
+| $\eta_1$, $\eta_{-1}$ | The means of $(Z - \gamma)_+$ and of $(\gamma - Z)_+$ at $x$ | `eta_pos`, `eta_neg` |
+| $m$ | Their sum, the mean of $\lvert Z - \gamma\rvert$ | |
+| $H_\varphi(x)$ | The gap at $x$, which equals $m\,H(\eta_1/m)$ | `gap` |
+| $\psi_\varphi(\varepsilon)$ | The least gap among the $x$ with $\lvert h(x) - \gamma\rvert \ge \varepsilon$ | `nu` |
+| $\psi_\varphi^{**}(\varepsilon)$ | Its convex hull, which bounds the regret | `psi` |
+"""  # noqa: E501
+
+ABOUT_THE_CATALOGUE = r"""
+Each loss is followed by its known closed forms. They hold at $\gamma = \tfrac12$, for $0 < \eta < 1$ and
+$\eta \ne \tfrac12$. Where $\psi$ is given without $\nu$, the two are equal.
+"""
+
+CONVENTIONS = r"""
+- **A score of 0 predicts −1.** Counting it as wrong for both labels, as some texts do, would break the hinge's bound.
+  The infimum $C^-$ does include $t = 0$, on both sides of the threshold.
+- **The letter H has two uses.** Here it is the gap. In Bartlett, Jordan and McAuliffe it is our $C^*$.
+- **Logarithms are natural.** The logistic loss in bits is a separate entry, whose $\psi$ is larger by a factor
+  $1/\ln 2$.
+- **Scale matters, a shift does not.** Doubling a loss doubles $H$, $\nu$ and $\psi$, and the surrogate regret with
+  them, so a higher $\psi$ alone does not make a better loss. Adding a constant changes nothing.
+- **The bound is $\psi$, not $\nu$.** Errors spread over two points can cost less than $\nu$. The truncated hinge shows
+  the difference.
+- **Convex does not imply calibrated, nor the reverse.** A convex margin loss with a kink at 0 fails, as the
+  perceptron's does. The sigmoid and the ramp are calibrated without being convex.
+- **A plot cannot settle calibration.** $H$ may vanish on a band too thin to see, or be positive but tiny. So each
+  verdict says whether it is proved, checked numerically or undecided.
+- **The value at a jump counts.** The 0/1 loss here is $1[a \le 0]$, with $\psi(\varepsilon) = \varepsilon$. Under
+  $1[a < 0]$ the score 0 is free, and $\psi$ is 0.
+- **Calibration belongs to a threshold.** A margin loss that is calibrated at $\tfrac12$ must be weighted by cost for
+  any other $\gamma$. It is also a different matter from calibrated *probabilities*: the hinge estimates none.
+- **Regret is measured against all functions.** Among linear scores alone, minimising a calibrated loss can give a poor
+  classifier.
+- **$\eta_1$ and $\eta_{-1}$ are costs.** They are in the units of $Z$, and need not add up to 1.
+- **A guarantee need not be the true rate.** For the squared, exponential and logistic losses, guarantee (A) has order
+  $\varepsilon^3$, while under bounded variance the bound itself is no worse than order $\varepsilon^2$.
+"""
+
+CREDITS = """
+| Topic | Source |
+|---|---|
+| The gap, ψ, calibration and Theorems 1 to 3 | Zhang (2004); Bartlett, Jordan and McAuliffe (2006) |
+| Unequal costs and uneven margins | Scott (2012) |
+| Costs that depend on the example, and guarantees (A) and (B) | Scott (2011) |
+| Learning with such costs, and their support vector machine | Zadrozny et al. (2003); Brefeld et al. (2003) |
+| The low-noise condition | Polonik; Tsybakov |
+| Further reading | Steinwart (2007); Reid and Williamson (2011); for many classes, Tewari and Bartlett (2007) |
+
+The variance envelope and the explicit constants in the guarantees were derived for Calib, and are not claims of these
+authors.
+"""
+
+
+@dataclass(frozen=True)
+class Card:
+    """One catalogue loss. `latex` has the loss, then its closed forms, aligned at their equals signs."""
+
+    name: str
+    use: str
+    traits: str
+    latex: str
+    view: Explorer
+
+
+@cache
+def catalogue() -> tuple[Card, ...]:
+    return tuple(map(_card, CATALOG))
+
+
+def _card(entry: Entry) -> Card:
+    loss = Loss.parse(entry.name)
+    traits = [
+        "not convex" if convexity(loss) == "no" else "convex",
+        "calibrated" if calibrate(loss).verdict.calibrated else "not calibrated",
+        *(f"{name}: {known.meaning}, {known.default:g} by default" for name, known in entry.parameters.items()),
+    ]
+    formulas = filter(None, (loss.latex, *map(_equation, closed_forms(loss))))
+    rows = r" \\[0.6em] ".join(formula.replace("=", "&=", 1) for formula in formulas)
+    latex = rf"\begin{{aligned}} {rows} \end{{aligned}}"
+    return Card(entry.name, entry.use, " · ".join(traits), latex, Explorer(loss=entry.name))
+
+
+def _equation(form: ClosedForm) -> str:
+    """The quantity and its value, without the φ(a) that the formula printer puts between them."""
+    name, *_, value = form.latex.split(" = ")
+    return f"{name} = {value}".replace(r"\epsilon", r"\varepsilon")
