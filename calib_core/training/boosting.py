@@ -1,0 +1,173 @@
+"""Gradient boosting of small regression trees, on any loss with a slope."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+from scipy.optimize import minimize_scalar
+from sklearn.tree import DecisionTreeRegressor
+
+from calib_core.arrays import Array, count
+from calib_core.convexity import convexity
+from calib_core.loss import LossLike, as_loss
+from calib_core.training.pieces import Pieces, pieces
+from calib_core.training.rows import Costs, expired, feature_matrix
+
+MAX_ROUNDS = 2000
+_DEPTH = 3
+_SHRINKAGE = 0.1
+# A few large costs would otherwise get leaves of their own.
+_LEAST_LEAF_ROWS = 5
+_LEAST_LEAF_SHARE = 0.05
+_MOST_ROWS_PER_TREE = 20_000
+# In units of the loss's score scale. A bounded loss would otherwise ask for an endless step.
+_LONGEST_STEP = 8.0
+_SLOPE_WIDTH = 0.05
+
+
+@dataclass(frozen=True, eq=False)
+class _Standardiser:
+    """Trees work in 32-bit floats, which would merge values that are tiny or far from 0."""
+
+    centre: Array
+    spread: Array
+
+    def __call__(self, x: ArrayLike) -> NDArray[np.float32]:
+        values = feature_matrix(x, self.centre.size) - self.centre
+        values /= self.spread
+        return np.ascontiguousarray(np.clip(values, -1e30, 1e30, out=values), dtype=np.float32)
+
+
+@dataclass(frozen=True, eq=False)
+class BoostedFit:
+    """`objectives` is the training objective at the start and after each round.
+
+    A round that could not lower it, or that the deadline cut off, leaves the scores as they were.
+    `rounds_done` counts the rounds before the deadline.
+    """
+
+    objectives: Array
+    rounds_done: int
+    note: str | None
+    _standardise: _Standardiser = field(repr=False)
+    _steps: tuple[tuple[DecisionTreeRegressor, float] | None, ...] = field(repr=False)
+
+    def score(self, x: ArrayLike) -> Array:
+        *_, last = self._running_scores(x)
+        return last
+
+    def staged_scores(self, x: ArrayLike) -> Array:
+        """Row k holds the scores after k rounds, so row 0 is all zeros."""
+        return np.array([scores.copy() for scores in self._running_scores(x)])
+
+    def _running_scores(self, x: ArrayLike) -> Iterator[Array]:
+        """One array, updated in place."""
+        features = self._standardise(x)
+        scores = np.zeros(len(features))
+        yield scores
+        for step in self._steps:
+            if step is not None:
+                scores += step[1] * step[0].predict(features, check_input=False)
+            yield scores
+
+
+@dataclass(frozen=True, eq=False)
+class _Objective:
+    costs: Costs
+    sides: tuple[Pieces, Pieces]
+
+    def __call__(self, t: Array) -> float:
+        total = float(self.costs.cost @ self._losses(t))
+        return total if np.isfinite(total) else np.inf
+
+    def _losses(self, t: Array) -> Array:
+        return np.concatenate([side.value(t[rows]) for rows, side in zip(self.costs.blocks, self.sides, strict=True)])
+
+    def descent(self, t: Array) -> Array:
+        """Minus each row's slope, up to a factor. A wide difference keeps rows at a kink from blocking the step."""
+        side = self.sides[0]
+        h = side.scale * (_SLOPE_WIDTH if any(side.kinks.size for side in self.sides) else 1e-4)
+        fall = np.nan_to_num(self._losses(t - h) - self._losses(t + h), nan=0.0, posinf=0.0, neginf=0.0)
+        return np.asarray(fall / (np.abs(fall).max() or 1.0))
+
+    def step(self, t: Array, direction: Array, now: float) -> tuple[float, float]:
+        """A shrunken best step along `direction` and the objective there, or no step if none lowers it."""
+        if not direction.any():
+            return 0.0, now
+        longest = _LONGEST_STEP * self.sides[0].scale / np.abs(direction).max()
+        # On a log scale, the search is as precise for short steps as for long ones.
+        best = minimize_scalar(
+            lambda power: self(t + longest * 2.0**power * direction),
+            bounds=(-16.0, 0.0),
+            method="bounded",
+            options={"xatol": 0.2},
+        )
+        for shrinkage in _SHRINKAGE / 4.0 ** np.arange(4):
+            step = float(shrinkage * longest * 2.0**best.x)
+            if (value := self(t + step * direction)) < now:
+                return step, value
+        return 0.0, now
+
+
+def fit_boosting(
+    x: ArrayLike,
+    z: ArrayLike,
+    gamma: float,
+    loss: LossLike,
+    rounds: int = 60,
+    weight: ArrayLike | None = None,
+    seed: int = 0,
+    progress: Callable[[float], None] | None = None,
+    deadline: float | None = None,
+) -> BoostedFit:
+    """Lower the weighted mean of |z − γ|·L(sign(z − γ), f(x)) by one tree a round.
+
+    `progress` gets the share of rounds done. `deadline` is a value of `time.monotonic()`.
+    """
+    chosen, matrix = as_loss(loss), feature_matrix(x)
+    rounds = count(rounds, "The number of rounds", 0, MAX_ROUNDS)
+    random = np.random.default_rng(count(seed, "The seed", 0, 2**53))
+    costs = Costs.of(z, gamma, weight, len(matrix))
+    objective = _Objective(costs, pieces(chosen))
+    spread = matrix.std(axis=0)
+    standardise = _Standardiser(matrix.mean(axis=0), np.where(spread > 0, spread, 1.0))
+    features, scores = standardise(matrix)[costs.rows], np.zeros(costs.rows.size)
+    objectives = [objective(scores)]
+    steps: list[tuple[DecisionTreeRegressor, float] | None] = []
+    while len(steps) < rounds and not expired(deadline):
+        step, value = 0.0, objectives[-1]
+        if features.size:
+            with np.errstate(all="ignore"):
+                tree = _tree(features, objective.descent(scores), costs.cost, random)
+                direction = tree.predict(features, check_input=False)
+                step, value = objective.step(scores, direction, value)
+            scores += step * direction
+        steps.append((tree, step) if step else None)
+        objectives.append(value)
+        if progress:
+            progress(len(steps) / rounds)
+
+    notes, missing = [], rounds - len(steps)
+    if missing:
+        notes.append(f"Boosting ran out of time after {len(steps)} of {rounds} rounds.")
+    if steps and not any(steps):
+        notes.append("No tree could lower the loss from the score 0, so the model acts on no one.")
+    if convexity(chosen) == "no":
+        notes.append("The loss is not convex, so boosting may head for a local optimum.")
+    padded = np.pad(objectives, (0, missing), mode="edge")
+    return BoostedFit(padded, len(steps), " ".join(notes) or None, standardise, (*steps, *[None] * missing))
+
+
+def _tree(
+    features: NDArray[np.float32], target: Array, cost: Array, random: np.random.Generator
+) -> DecisionTreeRegressor:
+    """Fitted to a random half of the rows, so that successive trees do not chase the same noise."""
+    size = min(max(cost.size // 2, min(cost.size, 8 * _LEAST_LEAF_ROWS)), _MOST_ROWS_PER_TREE)
+    rows = random.choice(cost.size, size, replace=False, shuffle=False)
+    tree = DecisionTreeRegressor(
+        max_depth=_DEPTH,
+        min_samples_leaf=max(_LEAST_LEAF_ROWS, int(_LEAST_LEAF_SHARE * size)),
+        random_state=int(random.integers(2**31)),
+    )
+    return tree.fit(features[rows], target[rows], sample_weight=cost[rows] / cost[rows].mean(), check_input=False)
