@@ -2,18 +2,25 @@
 
 import streamlit as st
 
-from pages import bound, costs, explorer
+from pages import bound, costs, exercises, explorer, lessons, reference
 from pages._ui.live import plotly_route
+from pages._ui.navigation import run_pages
+from pages._ui.shell import page_style
+
+PAGES = {
+    "": ("Explorer", explorer.show),
+    "costs": ("Costs and noise", costs.show),
+    "bound": ("The bound", bound.show),
+    "lessons": ("Lessons", lessons.show),
+    "exercises": ("Exercises", exercises.show),
+    "reference": ("Reference", reference.show),
+}
 
 
 def main() -> None:
     st.set_page_config(page_title="Calib", page_icon="📐", layout="wide")
-    pages = [
-        st.Page(explorer.show, title="Explorer", default=True),
-        st.Page(costs.show, title="Costs and noise", url_path="costs"),
-        st.Page(bound.show, title="The bound", url_path="bound"),
-    ]
-    st.navigation(pages, position="top").run()
+    page_style()
+    run_pages(PAGES)
 
 
 # With a callable entry point, a deep link cannot bypass this file.

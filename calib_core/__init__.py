@@ -1,13 +1,17 @@
 """Surrogate losses, their calibration and their regret bounds."""
 
+from calib_core.answers import check_formula
 from calib_core.calibration import Calibration, calibrate
 from calib_core.catalog import CATALOG
+from calib_core.classifiers import stubborn_sequence
 from calib_core.convexity import convexity
 from calib_core.costs.bound import CostBound, cost_bound
 from calib_core.costs.guarantees import guarantee, guarantee_a, guarantee_b, variance_envelope, zhang_condition
+from calib_core.costs.mailing import Mailing
 from calib_core.costs.model import CostModel, to_label_and_cost, to_outcome
 from calib_core.costs.noise import Noise, noise
 from calib_core.errors import InputError
+from calib_core.families import even_spread, low_noise
 from calib_core.hull import biconjugate
 from calib_core.loss import Loss
 from calib_core.rates import low_noise_bound
@@ -21,19 +25,24 @@ __all__ = [
     "CostModel",
     "InputError",
     "Loss",
+    "Mailing",
     "Noise",
     "Problem",
     "Verdict",
     "biconjugate",
     "calibrate",
     "calibrated_threshold",
+    "check_formula",
     "convexity",
     "cost_bound",
+    "even_spread",
     "guarantee",
     "guarantee_a",
     "guarantee_b",
+    "low_noise",
     "low_noise_bound",
     "noise",
+    "stubborn_sequence",
     "to_label_and_cost",
     "to_outcome",
     "variance_envelope",

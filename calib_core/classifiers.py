@@ -5,6 +5,7 @@ import numpy as np
 from calib_core.arrays import Array
 from calib_core.regret import Problem, Regrets
 
+LAST_STEP = 50
 _STRENGTHS = np.linspace(0.04, 1, 16)
 
 
@@ -37,11 +38,13 @@ def spoilt_classifiers(problem: Problem, x: Array, seed: int) -> dict[str, Regre
     return {name: problem.regrets(rows) for name, rows in scores.items()}
 
 
-def stubborn_sequence(problem: Problem, allowances: Array) -> Array:
+def stubborn_sequence(problem: Problem, allowances: Array | None = None) -> Array:
     """One classifier for each allowance: at every x, the most wrong score whose excess risk is within it.
 
     Its surrogate regret is at most the allowance. It stays wrong for good exactly where H is 0.
     """
+    if allowances is None:
+        allowances = 0.7 * problem.bound.curve.scale * 0.88 ** np.arange(LAST_STEP + 1)
     steps = _unit(problem) * np.union1d(np.geomspace(1e-4, 0.1, 30), np.linspace(0.1, 4, 157))
     grid = np.repeat(np.concatenate([-steps, steps])[:, None], problem.mass.size, axis=1)
     candidates = np.vstack([problem.best_scores, problem.wrong_scores, grid])

@@ -38,7 +38,7 @@ class ClosedForm:
     def latex(self) -> str:
         name, variable = QUANTITIES[self.quantity]
         shown = substitute(self.tree, lambda leaf: Parameter(variable) if isinstance(leaf, Variable) else leaf)
-        return f"{name} = {to_latex(shown)}"
+        return f"{name} = {to_latex(shown, head=False)}".replace(r"\epsilon", r"\varepsilon")
 
 
 def closed_forms(loss: Loss) -> list[ClosedForm]:

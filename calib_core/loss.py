@@ -109,8 +109,8 @@ class Loss:
     def _weighted(self, pos: float, neg: float, name: str) -> Loss:
         def shown(node: Node) -> Node:
             if pos == neg:
-                return call("mul", Number(pos), node)
-            return _by_label(*(call("mul", Number(w), _side(node, y)) for w, y in ((pos, 1), (neg, -1))))
+                return call("mul", _rounded(pos), node)
+            return _by_label(*(call("mul", _rounded(w), _side(node, y)) for w, y in ((pos, 1), (neg, -1))))
 
         return replace(self, name=name, curve=self.curve.scaled(pos, neg), tree=self.tree and shown(self.tree))
 
@@ -131,6 +131,10 @@ class Loss:
         if beside := 2 * marks[marks < 1e-14 * self.curve.score_scale].max(initial=0.0):
             outer = np.array([[side.slopes(-beside)[0], side.slopes(beside)[1]] for side in self.sides])
             slopes = np.where(np.isclose(outer, slopes, rtol=1e-4, atol=0) | np.isnan(outer), slopes, outer)
+        # So small a slope may be what rounding left of terms that cancel, and proves nothing.
+        faint = np.abs(slopes) * self.curve.score_scale < 1e-13 * self.curve.right.table.magnitude
+        if faint.all() and slopes.any():
+            slopes = np.full_like(slopes, np.nan)
         return np.asarray(slopes * np.array(self.curve.factors)[:, None] + 0.0)
 
     @cached_property
@@ -225,6 +229,11 @@ def _parse(text: str, negative: str | None, given: tuple[tuple[str, float], ...]
         entry.name if entry else text.strip() if negative is None else f"{text.strip()}{_TWO_SIDES}{negative.strip()}"
     )
     return Loss(title, sides, LossCurve.scan(*sides, symmetric), MappingProxyType(params), node, entry)
+
+
+def _rounded(weight: float) -> Number:
+    """For display: 2·(1 − 0.8) is 0.4, not 0.3999999999999999."""
+    return Number(float(f"{weight:.6g}"))
 
 
 def _by_label(positive: Node, negative: Node) -> Node:

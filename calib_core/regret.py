@@ -108,7 +108,7 @@ class Problem:
         """C(x, score) − C*(x) at each x."""
         array, loss = self._checked(scores), self.bound.loss
         risks = weighted_sum(self.w_pos, loss(1, array), self.w_neg, loss(-1, array))
-        return np.maximum(risks - self.infima.best, 0.0)
+        return np.where(risks > self.infima.best + self.infima.noise, risks - self.infima.best, 0.0)
 
     def regrets(self, scores: ArrayLike) -> Regrets:
         return Regrets(self.mean(np.abs(self.stake) * self.wrong(scores)), self.mean(self.excess(scores)))

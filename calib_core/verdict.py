@@ -98,6 +98,8 @@ def _by_convexity(loss: Loss, threshold: float) -> Verdict | None:
                 f"{'φ' if loss.is_margin else label} is convex with a kink at 0 (slopes {left:.10g} and "
                 f"{right:.10g}), so the score 0 stays best on a band of η.",
             )
+    if not all(math.isclose(*side, rel_tol=8 * EPS) for side in (pos, neg)):
+        return None  # A kink this faint cannot be told from rounding.
     falls, rises = pos[0], neg[0]
     if classic:
         sign = "< 0" if falls < 0 else "is not negative"

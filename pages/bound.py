@@ -7,9 +7,11 @@ import streamlit as st
 from calib_core.views.bound import Bound
 from calib_core.views.panel import Panel
 from pages._ui.distribution_editor import distribution_editor, table_problem
+from pages._ui.lecture import lecture_view
 from pages._ui.live import live_panel
 from pages._ui.loss_picker import loss_picker, parameter_boxes, weight_toggle
 from pages._ui.messages import note
+from pages._ui.share import share_menu
 from pages._ui.shell import heading, tabs
 from pages._ui.url import Link
 
@@ -31,6 +33,8 @@ _CHAIN = (
 
 def show() -> None:
     link = Link(Bound)
+    if lecture_view(link):
+        return
     view = link.view
     heading("ψ(regret) ≤ surrogate regret", _HINTS[view.tab])
     with loss_picker(link, view.chosen if view.tab == "rates" else view.effective):
@@ -38,8 +42,11 @@ def show() -> None:
             with st.popover("Distribution"):
                 distribution_editor(link)
         with st.popover("More"):
-            st.number_input("Threshold γ", step=0.05, format="%g", **link.bind("gamma"))
-            weight_toggle(link)
+            if view.tab == "rates":
+                st.caption("Low noise is shown at γ = ½.")
+            else:
+                st.number_input("Threshold γ", step=0.05, format="%g", **link.bind("gamma"))
+                weight_toggle(link)
             parameter_boxes(link)
     with st.container():
         link.show_notes()
@@ -59,6 +66,7 @@ def show() -> None:
             "scores, the surrogate regret may never get near 0, and the surrogate's minimiser can be a poor classifier "
             "even for a calibrated loss. Every number here is computed exactly for the distribution shown."
         )
+    share_menu(link)
     send_frames()
 
 
@@ -68,8 +76,8 @@ def _remarks(link: Link[Bound]) -> None:
         return
     if problem := table_problem(link):
         note(f"{problem} The figures show the last good table.", "error")
-    for remark in filter(None, (view.mass_note, view.witness_note)):
-        note(remark, "hint")
+    if remarks := " ".join(filter(None, (view.threshold_note, view.mass_note, view.witness_note))):
+        note(remarks, "hint")
 
 
 def _proof(view: Bound) -> None:

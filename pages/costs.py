@@ -8,9 +8,11 @@ from calib_core.costs.noise import FAMILIES
 from calib_core.views import examples
 from calib_core.views.costs import MAX_LOSSES, MAX_PEOPLE, Costs
 from pages._ui.examples import example_hint, example_menu
+from pages._ui.lecture import lecture_view
 from pages._ui.live import live_panel
 from pages._ui.loss_picker import loss_list, parameter_boxes
 from pages._ui.messages import note, plain
+from pages._ui.share import share_menu
 from pages._ui.shell import heading, tabs
 from pages._ui.url import Link
 
@@ -34,6 +36,8 @@ _LAYERS = {
 
 def show() -> None:
     link = Link(Costs)
+    if lecture_view(link):
+        return
     heading(
         "Who should get a letter?",
         "Person x would give Z, and a letter costs γ. Drag σ: noise weakens every bound but the hinge's.",
@@ -51,6 +55,7 @@ def show() -> None:
         tabs(link, _TABS)
         _tab_options(link)
     _explanation(link.view)
+    share_menu(link)
     send_frames()
 
 

@@ -7,11 +7,14 @@ from calib_core.closed_forms import closed_forms
 from calib_core.figures.chart import shown
 from calib_core.views.examples import GALLERY
 from calib_core.views.explorer import MAX_COMPARED, Explorer
-from calib_core.views.wording import fraction, reasoning
+from calib_core.views.wording import distinct_digits, fraction, reasoning
 from pages._ui.examples import example_hint, example_menu
+from pages._ui.formula_check import formula_check
+from pages._ui.lecture import lecture_view
 from pages._ui.live import live_panel
 from pages._ui.loss_picker import loss_list, loss_picker, weight_toggle
 from pages._ui.messages import plain, steps
+from pages._ui.share import share_menu
 from pages._ui.shell import heading, tabs
 from pages._ui.url import Link
 
@@ -20,6 +23,8 @@ _TABS = {"main": "From loss to bound", "more": "C*, C⁻ and t* against η"}
 
 def show() -> None:
     link = Link(Explorer)
+    if lecture_view(link):
+        return
     view = link.view
     heading("Is this loss calibrated?", "Drag η and watch the gap H: what a score of the wrong sign must cost.")
     with loss_picker(link, view.effective):
@@ -36,7 +41,10 @@ def show() -> None:
         _remedies(link)
     with st.expander("Why this verdict?"):
         steps(reasoning(view.calibration))
+    with st.expander("Is my formula for C*, H or ψ right?", expanded=bool(view.claim)):
+        formula_check(link)
     _about(view.chosen)
+    share_menu(link)
     send_frames()
 
 
@@ -59,14 +67,16 @@ def _remedies(link: Link[Explorer]) -> None:
     if cal.verdict.calibrated is not False:
         return
     if witness := cal.verdict.witness:
-        st.button(f"Jump to the witness, η = {shown(witness.eta)}", on_click=lambda: link.set(eta=witness.eta))
-    # A weighted loss changes with γ, so moving γ would not reach the threshold found here.
-    if link.view.weighted or link.view.uneven:
-        return
-    if gamma := calibrated_threshold(cal.loss):
-        st.button(f"It is calibrated at γ = {fraction(gamma)}", on_click=lambda: link.set(gamma=gamma))
-    else:
+        eta = shown(witness.eta, distinct_digits(witness.eta, cal.threshold) + 1)
+        st.button(f"Jump to the witness, η = {eta}", on_click=lambda: link.set(eta=witness.eta))
+    gamma = calibrated_threshold(cal.loss)
+    if gamma is None:
         st.markdown("It is calibrated at no γ.", width="content")
+    elif link.view.weighted or link.view.uneven:
+        # Moving γ would change the weights too, so no button can lead there.
+        st.markdown(f"With these weights kept, it is calibrated at γ = {fraction(gamma)}.", width="content")
+    else:
+        st.button(f"It is calibrated at γ = {fraction(gamma)}", on_click=lambda: link.set(gamma=gamma))
 
 
 def _about(loss: Loss) -> None:

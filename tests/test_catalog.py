@@ -55,3 +55,7 @@ def test_no_alias_is_claimed_twice():
 def test_near_miss_gets_a_suggestion(typed, name):
     with pytest.raises(cc.InputError, match=f"Did you mean {name}"):
         cc.Loss.parse(typed)
+
+
+def test_closed_forms_are_typeset_as_one_equation():
+    assert closed_forms(cc.Loss.parse("hinge"))[-1].latex == r"\psi(\varepsilon) = \varepsilon"

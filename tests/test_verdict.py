@@ -100,9 +100,16 @@ def test_order_of_psi(loss, order):
     [
         ("max(0.3 - a, 0.1 + 0.2 - 2*a, 0)", 0.5, False),
         ("max(0, 1 - a) + abs(a - 0.1*3 + 0.3)", 0.5, False),
+        ("exp(-0.1*a) + exp(-0.2*a) + exp(0.3*a)", 0.5, False),
+        ("(a - 0.1)^2 + (a - 0.2)^2 + (a + 0.3)^2", 0.5, False),
+        ("max(0, 0.1 + 0.2 - 0.3 - a)", 0.5, False),
         ("(y - t + 0.999998)^2", 1e-6, True),
         ("log(1 + exp(-1000*(a + 1)))", 0.5, None),
     ],
 )
 def test_rounding_of_constants_does_not_decide_a_verdict(formula, threshold, calibrated):
     assert cc.calibrate(formula, threshold).verdict.calibrated is calibrated
+
+
+def test_a_kink_within_rounding_is_not_proved_away():
+    assert cc.calibrate("max(0, 1 - a) + 1e-14*abs(a)").verdict.basis == "numerical"

@@ -3,14 +3,18 @@
 import argparse
 import json
 from fractions import Fraction
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from calib_core.calibration import Calibration, calibrate
 from calib_core.convexity import convexity
+from calib_core.errors import InputError
 from calib_core.loss import Loss
 from calib_core.verdict import calibrated_threshold
+from calib_core.views.explorer import Explorer
+from calib_core.views.offline import offline_file
 from calib_core.views.wording import fraction, reasoning, verdict_sentence
 
 _SHARES = np.array([0, 0.01, 0.05, 0.1, 0.2, 0.25, 0.3, 0.4, 0.5, 0.6, 0.7, 0.75, 0.8, 0.9, 1])
@@ -38,13 +42,36 @@ def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--param", metavar="NAME=VALUE", type=_assignment, action="append", default=[])
     parser.add_argument("--weighted", action="store_true", help="weight the loss by cost")
     parser.add_argument("--json", action="store_true", help="print JSON")
+    parser.add_argument("--html", metavar="FILE", type=Path, help="write the explorer as one offline file")
+    parser.add_argument("--compare", metavar="LOSS", action="append", default=[], help="another loss for --html")
     parser.set_defaults(run=run)
 
 
 def run(options: argparse.Namespace) -> None:
     loss = Loss.parse(options.loss, dict(options.param))
     cal = calibrate(loss.cost_weighted(options.threshold) if options.weighted else loss, options.threshold)
+    if options.html:
+        _write_explorer(options)
+    elif options.compare:
+        raise InputError("--compare goes with --html.")
     print(json.dumps(_facts(cal), indent=2) if options.json else _text(cal))
+
+
+def _write_explorer(options: argparse.Namespace) -> None:
+    params = tuple(sorted(options.param))
+    view = Explorer(
+        loss=options.loss,
+        params=params,
+        gamma=options.threshold,
+        weighted=options.weighted,
+        compare=tuple(options.compare),
+    )
+    view.check_fields()
+    view.check()
+    try:
+        options.html.write_bytes(offline_file(view))
+    except OSError as error:
+        raise InputError(f"Cannot write {options.html}: {error.strerror}.") from None
 
 
 def _facts(cal: Calibration) -> dict[str, Any]:

@@ -7,7 +7,7 @@ import numpy as np
 
 from calib_core.arrays import Array
 from calib_core.costs.model import CostModel
-from calib_core.costs.noise import Noise, noise, ranks
+from calib_core.costs.noise import FAMILIES, Noise, noise, ranks
 
 SPREADS = ("constant", "rising", "boundary")
 # ψ_φ** is linear below the least |h − γ|, so the points crowd toward the boundary.
@@ -29,6 +29,12 @@ class Mailing:
     @property
     def h_range(self) -> tuple[float, float]:
         return (0.05, 0.95) if self.family == "zero_one" else (0.5, 3.5)
+
+    @property
+    def description(self) -> str:
+        shape = "".join(f", {name} = {value:g}" for name, value in self.shape)
+        spread = {"rising": "; σ(x) = 2xσ", "boundary": f"; σ(x) = σ·|h − γ|^(−{self.power:g})"}.get(self.spread, "")
+        return f"{FAMILIES[self.family].label} noise{shape}{spread}"
 
     def h(self, x: Array) -> Array:
         low, high = self.h_range

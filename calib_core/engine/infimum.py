@@ -82,8 +82,9 @@ class LossCurve:
         risk = table.risk(pos, neg, np.arange(1, table.u.size - 1))
         close = risk <= risk.min() + 1e-12 * table.magnitude
         row = int(np.argmax(close))
-        if score == 0:  # Not the very nearest to 0, which may be 1e-30, if a more ordinary one does as well.
-            row += max(int(np.cumprod(close[row:] & (table.u[1 + row : -1] < 1e-3 * self.score_scale)).sum()) - 1, 0)
+        if score == 0 and row == 0:  # The largest power of ten that does as well, not the 1e-30 of the first row.
+            near = table.u[int(np.cumprod(close & (table.u[1:-1] < 1e-3 * self.score_scale)).sum()) or 1]
+            return float(10.0 ** np.floor(np.log10(near)))
         return float(np.copysign(table.u[1 + row], score))
 
     def scores_to_draw(self, reach: float, count: int = 161) -> Array:

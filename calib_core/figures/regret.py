@@ -55,7 +55,7 @@ def scores_chart(problem: Problem, scores: Array, threshold: float, reach: float
     shown_scores, size = np.clip(scores, -reach, reach), 5 + 24 * np.sqrt(problem.mass)
     corners = [0, threshold, threshold, 1, 1, 0], [reach, reach, -reach, -reach, 0, 0]
     names = [
-        label(x, y, f"x{at + 1}", theme.RISK, "middle left" if x > 0.9 else "middle right")
+        label(x, y, f"  x{at + 1}  ", theme.RISK, "middle left" if x > 0.9 else "middle right")
         for at, (x, y) in enumerate(zip(eta, shown_scores, strict=True))
     ]
     return Chart(
@@ -93,7 +93,7 @@ def scores_chart(problem: Problem, scores: Array, threshold: float, reach: float
 
 def chain_chart(chain: Chain, top: float) -> Chart:
     """The five terms as bars. Each adds to the one before it what that step of the proof gives away."""
-    values = np.array(chain, dtype=np.float64)
+    values = np.minimum(np.array(chain, dtype=np.float64), 2 * top)
     before, rows = np.append(values[0], values[:-1]), -np.arange(5.0)
 
     def bars(low: Array, high: Array, style: theme.Style, name: str) -> Trace:
@@ -107,8 +107,11 @@ def chain_chart(chain: Chain, top: float) -> Chart:
         Axis("", (-4.4, 0.6), ticks=False),
         [
             bars(0 * values, before, theme.STEP, "the term above"),
-            bars(before, np.minimum(values, 2 * top), theme.GAP, "given away by this step"),
-            *(label(0, row + 0.3, name, theme.RISK, "middle right") for row, name in zip(rows, LINKS, strict=True)),
+            bars(before, values, theme.GAP, "given away by this step"),
+            *(
+                label(0, 0.3 - at, f"{name} = {shown(chain[at])}", theme.RISK, "middle right")
+                for at, name in enumerate(LINKS)
+            ),
         ],
     )
 

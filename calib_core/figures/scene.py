@@ -23,6 +23,7 @@ class Slider:
     high: float
     step: float
     limits: tuple[float, float] | None = None
+    only_stops: bool = False
 
     @property
     def stops(self) -> tuple[float, ...]:

@@ -53,7 +53,10 @@ def _simplified(node: Node) -> Node:
         node = call("where", node.args[1], node.args[0], Number(0.0))
     args = tuple(_simplified(arg) for arg in node.args)
     if all(isinstance(arg, Number) for arg in args):
-        return Number(float(plain(Call(node.op, args), np.zeros(()))))
+        value = float(plain(Call(node.op, args), np.zeros(())))
+        # 0.1 + 0.2 − 0.3 is 0 as typed; what floats leave of it would pass for a tiny margin.
+        cancelled = node.op in ("add", "sub") and abs(value) < 2 * EPS * abs(plain(args[0], np.zeros(())))
+        return Number(0.0 if cancelled else value)
     return _stable(Call(node.op, args))
 
 

@@ -11,16 +11,17 @@ import numpy as np
 from calib_core import families
 from calib_core.arrays import Array
 from calib_core.calibration import Calibration, calibrate
-from calib_core.classifiers import stubborn_sequence
+from calib_core.classifiers import LAST_STEP, stubborn_sequence
 from calib_core.figures import regret as charts
 from calib_core.figures.calibration import Ranges
 from calib_core.figures.chart import Chart, round_up, shown
 from calib_core.figures.scene import Scene, Slider
 from calib_core.rates import low_noise_bound, low_noise_exponent
 from calib_core.regret import Problem, Regrets
-from calib_core.views import state
+from calib_core.views import snippets, state
 from calib_core.views.distribution import PRESETS, Points, read_points, write_points
 from calib_core.views.loss_choice import ThresholdChoice
+from calib_core.views.panel import Panel, Slide
 from calib_core.views.wording import verdict_sentence
 
 TABS = {
@@ -29,7 +30,12 @@ TABS = {
     "consistency": ("stubborn", "sequence"),
     "rates": ("stakes", "rates"),
 }
-LAST_STEP = 50
+_SLIDES = {
+    "break": "try to break the bound",
+    "proof": "the proof, in numbers",
+    "consistency": "does the regret follow?",
+    "rates": "faster rates under low noise",
+}
 _FIRST_SCORES = (-1.2, 0.3, -0.6, 1.2)
 
 
@@ -59,7 +65,15 @@ class Bound(ThresholdChoice):
     @property
     def mass_note(self) -> str | None:
         total = sum(mass for mass, _ in self.points)
-        return None if math.isclose(total, 1) else f"The masses sum to {total:.10g}, so each was divided by that."
+        size = f"to {total:.10g}" if math.isfinite(total) else "to more than 1"
+        return None if math.isclose(total, 1) else f"The masses sum {size}, so each was divided by their sum."
+
+    @property
+    def threshold_note(self) -> str | None:
+        if self.gamma == 0.5:
+            return None
+        costs = f"a false positive costs {shown(2 * self.gamma)} and a false negative {shown(2 - 2 * self.gamma)}"
+        return f"γ = {shown(self.gamma)} (see More): {costs}, and R is the expected cost."
 
     @property
     def witness_note(self) -> str | None:
@@ -68,15 +82,20 @@ class Bound(ThresholdChoice):
             return None
         cal = self.calibration
         if (slack := _witness(cal, self.eps).slack) > 1e-6 * cal.curve.scale:
-            return f"The bound is missed by {shown(slack)}: the loss jumps at 0, and 0 itself predicts rightly here."
+            far = np.abs(_witness(cal, self.eps).score).max() > 1e6 * cal.curve.score_scale
+            why = "the best wrong score is infinite" if far else "the loss jumps at 0, and 0 itself predicts rightly"
+            return f"The bound is missed by {shown(slack)}: {why}, so a score near it stands in."
         if len(self.points) == 2:
             return f"One point gets down only to ν = {shown(cal.nu(self.eps))}. Mixing two reaches ψ: hence the hull."
+        if 0 < _witness(cal, self.eps).score[0] < 1e-8 * cal.curve.score_scale:
+            return "The score 0 would predict −1, which is right here, so a score just above it stands in."
         return None
 
-    def with_points(self, points: Points, removed: int | None = None) -> Self:
-        """Another distribution. The scores stay with their points."""
-        scores = [score for at, score in enumerate(self.score_values.tolist()) if at != removed]
-        return replace(self, points=points, scores=_numbered(scores[: len(points)]))
+    def with_points(self, points: Points, origins: Sequence[int | None]) -> Self:
+        """Another distribution. `origins` says which present point each one is, so that it keeps its score."""
+        present = self.score_values.tolist()
+        scores = [_FIRST_SCORES[at % 4] if origin is None else present[origin] for at, origin in enumerate(origins)]
+        return replace(self, points=points, scores=_numbered(scores))
 
     def meeting_the_bound(self) -> Self:
         witness = _witness(self.calibration, self.eps)
@@ -88,7 +107,10 @@ class Bound(ThresholdChoice):
 
     def sliders(self) -> list[Slider]:
         if self.tab == "consistency":
-            return [Slider("step", "step", "along the sequence", self.step, 0, LAST_STEP, 1), self.gamma_slider]
+            return [
+                Slider("step", "step", "along the sequence", self.step, 0, LAST_STEP, 1, only_stops=True),
+                self.gamma_slider,
+            ]
         if self.tab == "rates":
             beta = Slider("beta", "β", "larger means fewer close calls", self.beta, 0.25, 4, 0.05, (0.01, 20))
             sigma = Slider("sigma", "σ", "noise in the outcome", self.sigma, 0, 3, 0.1, (0, 100))
@@ -129,6 +151,20 @@ class Bound(ThresholdChoice):
             scene = replace(scene, headline=verdict_sentence(self.calibration, 0.0)[0], tone="doubt")
         return replace(scene, charts={name: scene.charts[name] for name in names})
 
+    def slides(self) -> list[Slide]:
+        return [Slide(f"{self.chosen.name}: {title}", Panel(replace(self, tab=tab))) for tab, title in _SLIDES.items()]
+
+    def snippet(self) -> str:
+        if self.tab == "rates":
+            return snippets.RATES.format(
+                view=self, loss=self.loss_code(), sigma=self.sigma if self.setting == "costs" else None
+            )
+        loss = self.loss_code() + f".cost_weighted({self.gamma!r})" * self.weighted
+        if self.tab == "consistency":
+            return snippets.SEQUENCE.format(view=self, loss=loss)
+        mass, eta = map(list, zip(*self.points, strict=True))
+        return snippets.THEOREM.format(view=self, loss=loss, mass=mass, eta=eta, scores=self.score_values.tolist())
+
     def _theorem(self, names: Sequence[str], ranges: BoundRanges, draft: bool) -> Scene:
         problem, scores = _problem(calibrate(self.effective, self.gamma, draft=draft), self.points), self.score_values
         chain, regret = problem.chain(scores), problem.regrets(scores).regret
@@ -137,7 +173,10 @@ class Bound(ThresholdChoice):
             "plane": lambda: charts.plane_chart(problem, scores, ranges.regret, ranges.surrogate),
             "chain": lambda: charts.chain_chart(chain, round_up(max(ranges.surrogate / 2, chain.surrogate))),
         }
-        met = regret > 0 and chain.surrogate - chain.psi_of_regret < 1e-6 * problem.bound.curve.scale
+        slack, scale = chain.surrogate - chain.psi_of_regret, problem.bound.curve.scale
+        met = slack <= 1e-5 * chain.surrogate or slack < 1e-10 * scale
+        if met:  # What is left is the price of a score just above 0, or of rounding.
+            chain = chain._replace(surrogate=chain.mean_gap)
         outcome, sign = ("is met", "=") if met else ("holds", "≤")
         headline = (
             f"The bound {outcome}: the regret is {shown(regret)}, and ψ of it is "
@@ -187,7 +226,8 @@ class Bound(ThresholdChoice):
             )
         if order == 1:
             return Scene(
-                figures, "ψ has order s = 1, so the regret already falls like r. Low noise cannot improve that."
+                figures,
+                "ψ has order s = 1, which β cannot improve on. Pick a smooth loss, such as the logistic.",
             )
         return Scene(
             figures,
@@ -211,5 +251,5 @@ def _problem(cal: Calibration, points: Points) -> Problem:
 @lru_cache(maxsize=256)
 def _sequence(cal: Calibration) -> tuple[Problem, Array, Regrets]:
     problem = families.even_spread(cal)
-    scores = stubborn_sequence(problem, 0.7 * cal.curve.scale * 0.88 ** np.arange(LAST_STEP + 1))
+    scores = stubborn_sequence(problem)
     return problem, scores, problem.regrets(scores)

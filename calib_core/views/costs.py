@@ -21,9 +21,10 @@ from calib_core.figures.calibration import CLASSICS, Ranges, weighted_risk_chart
 from calib_core.figures.chart import Axis, Chart, Span, round_up
 from calib_core.figures.scene import Scene, Slider
 from calib_core.loss import Loss
-from calib_core.views import state
+from calib_core.views import snippets, state
 from calib_core.views.cost_wording import cost_headline
 from calib_core.views.loss_choice import LossChoice
+from calib_core.views.panel import Panel, Slide
 
 TABS = {
     "main": ("points", "bound"),
@@ -37,6 +38,14 @@ MAX_LOSSES = 6
 MAX_PEOPLE = 5000
 POINTS_IN_A_DRAG = 300
 _MONEY = 1e6
+_SLIDES = (
+    ("Who should get a letter?", "main", ("points",), None),
+    ("Noise weakens the bound", "main", ("points", "bound"), ("gamma", "sigma")),
+    ("One person: why the hinge is spared", "person", ("law", "scaling"), None),
+    ("The guaranteed regret against the noise", "noise", ("noise",), ("gamma", "sigma")),
+    ("Guarantees from the variance alone", "guarantees", ("guarantees",), None),
+    ("Classifiers against the bound", "classifiers", ("classifiers",), None),
+)
 _ESTIMATED_SHARES = np.geomspace(0.01, 1, 12)
 
 
@@ -197,6 +206,13 @@ class Costs(LossChoice):
             {name: builders[name]() for name in names},
             *cost_headline(names, mailing, bounds, focus, self.layers, self.r),
         )
+
+    def slides(self) -> list[Slide]:
+        return [Slide(title, Panel(replace(self, tab=tab), names, keys)) for title, tab, names, keys in _SLIDES]
+
+    def snippet(self) -> str:
+        losses = [self.loss_code() if loss is self.chosen else repr(loss.name) for loss in self.compared]
+        return snippets.COSTS.format(view=self, mailing=self.mailing, losses=", ".join(losses))
 
     def _axes(self, ranges: CostRanges, height: float) -> tuple[Axis, Axis]:
         if self.log:

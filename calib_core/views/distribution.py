@@ -37,12 +37,19 @@ def _cell(text: str, what: str, row: int, high: float) -> float:
 
 
 def read_table(rows: Sequence[Sequence[str]]) -> Points:
-    """Points from rows of typed (mass, η). The first bad cell is named."""
+    """Points from rows of typed (mass, η). Every bad cell is named."""
     if not 1 <= len(rows) <= MAX_POINTS or any(len(row) != 2 for row in rows):
         raise InputError(f"A distribution has 1 to {MAX_POINTS} points, each with a mass and an η.")
-    points = tuple(
-        (_cell(mass, "The mass", at, math.inf), _cell(eta, "η", at, 1)) for at, (mass, eta) in enumerate(rows, 1)
-    )
+    cells, faults = [], []
+    for at, row in enumerate(rows, 1):
+        for text, what, high in zip(row, ("The mass", "η"), (math.inf, 1), strict=True):
+            try:
+                cells.append(_cell(text, what, at, high))
+            except InputError as error:
+                faults.append(str(error))
+    if faults:
+        raise InputError(" ".join(faults))
+    points = tuple(zip(cells[::2], cells[1::2], strict=True))
     if not any(mass for mass, _ in points):
         raise InputError("At least one mass must be positive.")
     return points

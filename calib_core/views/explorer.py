@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import lru_cache
 
 from calib_core.calibration import calibrate
@@ -11,12 +11,20 @@ from calib_core.figures.calibration import Ranges
 from calib_core.figures.chart import Chart
 from calib_core.figures.scene import Scene, Slider
 from calib_core.loss import Loss
-from calib_core.views import state
+from calib_core.views import snippets, state
 from calib_core.views.loss_choice import ThresholdChoice, adapted
+from calib_core.views.panel import Panel, Slide
 from calib_core.views.wording import comparison, verdict_sentence
 
 TABS = {"main": ("risk", "gap", "psi", "loss"), "more": ("risk", "infima", "minimizer")}
 MAX_COMPARED = 4
+_SLIDES = (
+    ("the loss", "main", ("loss",)),
+    ("the conditional risk", "main", ("risk",)),
+    ("what the wrong sign costs", "main", ("risk", "gap")),
+    ("from the gap to the bound", "main", ("gap", "psi")),
+    ("the best risk and the best score", "more", ("infima", "minimizer")),
+)
 
 
 @dataclass(frozen=True)
@@ -28,6 +36,12 @@ class Explorer(ThresholdChoice):
     scaled: bool = state.flag()
     r: float = state.real(0.01, 0, 1e300)
     tab: str = state.choice(*TABS)
+    check_quantity: str = state.choice("psi", "gap", "optimal_risk")
+    claim: str = state.text()
+
+    @classmethod
+    def path(cls) -> str:
+        return ""
 
     @property
     def plain_losses(self) -> list[Loss]:
@@ -73,6 +87,25 @@ class Explorer(ThresholdChoice):
         }
         table = comparison([cal, *others], self._row_names(), self.r) if others else None
         return Scene({name: builders[name]() for name in names}, *verdict_sentence(cal, self.r), table)
+
+    def slides(self) -> list[Slide]:
+        own = tuple(slider.key for slider in self.sliders() if slider.key != "eta")
+        return [
+            Slide(
+                f"{self.chosen.name}: {title}",
+                Panel(replace(self, tab=tab), names, None if "loss" not in names else own),
+            )
+            for title, tab, names in _SLIDES
+        ]
+
+    def snippet(self) -> str:
+        codes = [self.loss_code(), *(f"cc.Loss.parse({text!r})" for text in self.compare)]
+        codes = [
+            code + ".normalised()" * (self.scaled and _scalable(loss))
+            for code, loss in zip(codes, self.plain_losses, strict=True)
+        ]
+        form = f".uneven_margin(gamma, rho={self.rho!r})" if self.uneven else ".cost_weighted(gamma)" * self.weighted
+        return snippets.EXPLORER.format(view=self, losses=", ".join(codes), form=form)
 
     def _row_names(self) -> list[str]:
         names = []

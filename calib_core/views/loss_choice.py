@@ -7,12 +7,12 @@ from functools import lru_cache
 from typing import Self
 
 from calib_core.calibration import Calibration, calibrate
+from calib_core.catalog import CATALOG
 from calib_core.figures.scene import Slider
 from calib_core.loss import Loss, parameter_names, read
 from calib_core.views import state
 from calib_core.views.panel import View
 
-LOSS_KEYS = ("loss", "neg", "p.")
 _GAMMA_LIMITS = (1e-6, 1 - 1e-6)
 _GREEK = dict(
     zip(
@@ -49,8 +49,18 @@ class LossChoice(View, ABC):
         loss = self.chosen
         if apart == bool(self.neg) or loss.side_texts is None or loss.text is None:
             return self
-        positive, negative = loss.side_texts if apart else (loss.text, "")
-        return replace(self, loss=positive, neg=negative, params=tuple(sorted(loss.params.items())))
+        view = replace(self, params=tuple(sorted(loss.params.items())))
+        if apart:
+            return replace(view, loss=loss.side_texts[0], neg=loss.side_texts[1])
+        named = (entry.name for entry in CATALOG if Loss.parse(entry.name).side_texts == loss.side_texts)
+        return replace(view, loss=next(named, loss.text), neg="")
+
+    def loss_code(self) -> str:
+        """A Python expression for the chosen loss."""
+        params = f", params={dict(self.chosen.params)!r}" if self.chosen.params else ""
+        if self.neg:
+            return f"cc.Loss.from_sides({self.loss!r}, {self.neg!r}{params})"
+        return f"cc.Loss.parse({self.loss!r}{params})"
 
     def parameter_sliders(self) -> list[Slider]:
         loss = self.chosen

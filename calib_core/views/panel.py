@@ -6,17 +6,22 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import lru_cache
 from itertools import product
-from typing import Any, Self
+from typing import Any, NamedTuple, Self
 
 from calib_core.errors import InputError
 from calib_core.figures import payload
 from calib_core.figures.scene import Scene, Slider
+from calib_core.views import state
 from calib_core.views.state import State, write_number
 
 
 @dataclass(frozen=True)
 class View(State, ABC):
-    """A page's state, and how to draw it."""
+    """A page's state, and how to draw it. `hide` holds back the answers in the lecture view."""
+
+    lecture: bool = state.flag()
+    slide: int = state.whole(1, 1, 99)
+    hide: bool = state.flag()
 
     @abstractmethod
     def check(self) -> None:
@@ -36,6 +41,19 @@ class View(State, ABC):
     @abstractmethod
     def scene(self, names: Sequence[str], ranges: Any, draft: bool) -> Scene:
         """A draft may trade the last digits for speed."""
+
+    @classmethod
+    def path(cls) -> str:
+        """The page's path in the app."""
+        return cls.__name__.lower()
+
+    def slides(self) -> list["Slide"]:
+        """The steps of the lecture view."""
+        return [Slide("", Panel(self))]
+
+    def snippet(self) -> str | None:
+        """Python that computes what the page shows, through the public interface."""
+        return None
 
     def moved(self, values: Mapping[str, float]) -> Self:
         view = self
@@ -98,6 +116,11 @@ class Panel:
         start = replace(self, view=self.view.moved({key: values[0] for key, values in stops.items()}))
         grid = tuple((key, tuple(values)) for key, values in stops.items())
         return _frames(start.view, self.charts, self.view.ranges(), grid, self.base, held)
+
+
+class Slide(NamedTuple):
+    title: str
+    panel: Panel
 
 
 @lru_cache(maxsize=64)

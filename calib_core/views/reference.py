@@ -5,7 +5,7 @@ from functools import cache
 
 from calib_core.calibration import calibrate
 from calib_core.catalog import CATALOG, Entry
-from calib_core.closed_forms import ClosedForm, closed_forms
+from calib_core.closed_forms import closed_forms
 from calib_core.convexity import convexity
 from calib_core.loss import Loss
 from calib_core.views.explorer import Explorer
@@ -110,13 +110,7 @@ def _card(entry: Entry) -> Card:
         "calibrated" if calibrate(loss).verdict.calibrated else "not calibrated",
         *(f"{name}: {known.meaning}, {known.default:g} by default" for name, known in entry.parameters.items()),
     ]
-    formulas = filter(None, (loss.latex, *map(_equation, closed_forms(loss))))
+    formulas = filter(None, (loss.latex, *(form.latex for form in closed_forms(loss))))
     rows = r" \\[0.6em] ".join(formula.replace("=", "&=", 1) for formula in formulas)
     latex = rf"\begin{{aligned}} {rows} \end{{aligned}}"
     return Card(entry.name, entry.use, " · ".join(traits), latex, Explorer(loss=entry.name))
-
-
-def _equation(form: ClosedForm) -> str:
-    """The quantity and its value, without the φ(a) that the formula printer puts between them."""
-    name, *_, value = form.latex.split(" = ")
-    return f"{name} = {value}".replace(r"\epsilon", r"\varepsilon")

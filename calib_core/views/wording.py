@@ -5,6 +5,8 @@ from fractions import Fraction
 from functools import lru_cache
 from itertools import pairwise
 
+import numpy as np
+
 from calib_core.calibration import Calibration
 from calib_core.convexity import convexity
 from calib_core.figures.chart import shown
@@ -19,8 +21,13 @@ _SHAPES = {
 }
 
 
+def distinct_digits(first: float, second: float) -> int:
+    """How many digits show two numbers as different."""
+    return next((count for count in range(3, 16) if shown(first, count) != shown(second, count)), 3)
+
+
 def _eta_range(low: float, high: float) -> str:
-    digits = next((count for count in range(3, 12) if shown(low, count) != shown(high, count)), 3)
+    digits = distinct_digits(low, high)
     if high - low < 1e-12:
         return f"at η = {shown(low)}"
     return f"for η from {shown(low, digits)} to {shown(high, digits)}"
@@ -39,10 +46,10 @@ def verdict_sentence(cal: Calibration, r: float) -> tuple[str, Tone]:
     bound = _bound(cal, r)
     promise = f"a surrogate regret of {shown(r)} means a regret of at most {shown(bound, 3)}"
     basis = BASIS[verdict.basis]
-    if verdict.calibrated:
-        return f"Calibrated ({basis}): {promise}.", "good"
     if bound >= cal.max_eps * (1 - 1e-9):
         promise = f"a surrogate regret of {shown(r)} guarantees nothing"
+    if verdict.calibrated:
+        return f"Calibrated ({basis}): {promise}.", "good"
     if verdict.at_jump:
         return f"Not calibrated ({basis}), but only through the jump at t = 0: {promise}.", "bad"
     spans = verdict.failing
@@ -53,7 +60,7 @@ def verdict_sentence(cal: Calibration, r: float) -> tuple[str, Tone]:
 
 def fraction(value: float) -> str:
     """A threshold or an exponent as 1/3 where it is that simple."""
-    simple = Fraction(value).limit_denominator(12)
+    simple = Fraction(value).limit_denominator(20)
     return str(simple) if abs(simple - value) < 1e-9 else shown(value)
 
 
@@ -62,9 +69,11 @@ def reasoning(cal: Calibration) -> list[str]:
     loss, verdict, shape = cal.loss, cal.verdict, convexity(cal.loss)
     steps = [_SHAPES[shape]]
     names = ("φ",) if loss.is_margin else ("L(+1, ·)", "L(−1, ·)")
-    for name, (left, right) in zip(names, loss.slopes_at_zero.tolist(), strict=False):
+    for name, label, (left, right) in zip(names, (1, -1), loss.slopes_at_zero.tolist(), strict=False):
         if math.isnan(left + right):
-            steps.append(f"{name} jumps at 0, or its formula gives no slope there.")
+            around = loss(label, np.array([-1e-200, 0, 1e-200]))
+            jumps = not np.allclose(around, around[1], rtol=0, atol=1e-9 * loss.curve.scale)
+            steps.append(f"{name} jumps at 0." if jumps else f"The formula gives no exact slope for {name} at 0.")
         elif math.isclose(left, right, rel_tol=1e-13):
             steps.append(f"{name} has slope {shown(left)} at 0.")
         else:

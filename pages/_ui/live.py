@@ -34,10 +34,12 @@ def plotly_route() -> Route:
     return Route(f"/{{base:path}}{_PLOTLY_PATH}", serve)
 
 
-def live_panel(link: Link[V], panel: Panel | None = None) -> Callable[[], None]:
+def live_panel(
+    link: Link[V], panel: Panel | None = None, name: str = "panel", lecture: dict[str, Any] | None = None
+) -> Callable[[], None]:
     """Draw the panel. Call the result last on the page: it sends the sliders' frames."""
     shown = panel or Panel(link.view)
-    key = f"panel-{link.kind.__name__}"
+    key = f"{name}-{link.kind.__name__}"
 
     def receive() -> None:
         changes = st.session_state[key]["report"]["changes"]
@@ -51,11 +53,15 @@ def live_panel(link: Link[V], panel: Panel | None = None) -> Callable[[], None]:
         isolate_styles=False,
     )
     envelope = {"plotly": _PLOTLY_PATH, "serial": report.get("serial", 0), "player": report.get("player")}
-    player(key=key, data=envelope | {"picture": shown.picture()}, on_report_change=receive)
+    player(
+        key=key,
+        data=envelope | {"picture": shown.picture(), "lecture": lecture},
+        on_report_change=receive,
+    )
 
     def send_frames() -> None:
         courier = st.components.v2.component("calib_frames", js=_COURIER, isolate_styles=False)
-        with st.container(key="frames"):
+        with st.container(key=f"frames-{name}"):
             for slider in shown.sliders:
                 courier(key=f"{key}-{slider.key}", data=shown.frames({slider.key: slider.stops}))
 

@@ -14,18 +14,29 @@ function loadPlotly(path) {
   return window.calibPlotly;
 }
 
+// All panels on a page share the frames: one that is about to be removed may be the first to see them.
+const KEPT_FRAMES = 40;
+const store = (window.calibStore ??= { frames: new Map(), players: new Set(), reading: Promise.resolve() });
+
+function collect() {
+  for (const bytes of (window.calibMail ?? []).splice(0)) {
+    store.reading = store.reading.then(async () => {
+      const frames = await Frames.read(bytes);
+      store.frames.delete(frames.name);
+      store.frames.set(frames.name, frames);
+      if (store.frames.size > KEPT_FRAMES) store.frames.delete(store.frames.keys().next().value);
+      for (const player of store.players) player.closed ? store.players.delete(player) : player.schedule();
+    });
+  }
+}
+
 function start(parent) {
   const root = element("div");
   parent.append(root);
   const id = Math.random().toString(36).slice(2);
-  const mounted = { id, player: new Player(root, (changes, serial) => mounted.send("report", { changes, serial, player: id })) };
-  let reading = Promise.resolve();
-  const collect = () => {
-    if (mounted.player.closed || !root.isConnected) return window.removeEventListener("calib-mail", collect);
-    for (const bytes of (window.calibMail ?? []).splice(0)) {
-      reading = reading.then(() => Frames.read(bytes)).then((frames) => mounted.player.offer(frames));
-    }
-  };
+  const report = (changes, serial) => mounted.send("report", { changes, serial, player: id });
+  const mounted = { id, player: new Player(root, store.frames, report) };
+  store.players.add(mounted.player);
   window.addEventListener("calib-mail", collect);
   collect();
   return mounted;
@@ -37,7 +48,7 @@ export default function ({ data, parentElement, setStateValue }) {
   // A serial that answers an earlier player on this page says nothing about this one's reports.
   const serial = data.player === mounted.id ? data.serial : 0;
   loadPlotly(data.plotly).then(
-    () => mounted.player.show(JSON.parse(data.picture), serial),
+    () => mounted.player.show({ ...JSON.parse(data.picture), lecture: data.lecture }, serial),
     (error) => setText(mounted.player.headline, error.message),
   );
 }

@@ -9,9 +9,12 @@ from pages._ui.url import Link, V
 _STYLE = (Path(__file__).parent / "shell.css").read_text("utf-8")
 
 
+def page_style() -> None:
+    st.html(f"<style>{_STYLE}</style>")
+
+
 def heading(title: str, hint: str) -> None:
     """A page's title, and one sentence on what to try."""
-    st.html(f"<style>{_STYLE}</style>")
     st.html(f'<div class="calib-heading"><h1>{title}</h1><p>{hint}</p></div>')
 
 

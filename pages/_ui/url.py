@@ -7,11 +7,13 @@ from typing import Any, Generic, TypeVar
 import streamlit as st
 
 from calib_core import InputError
+from calib_core.views.loss_choice import LossChoice
 from calib_core.views.panel import View
 from pages._ui.messages import note
+from pages._ui.navigation import ARRIVING
 
 V = TypeVar("V", bound=View)
-_PROBLEM = "problem"
+_PROBLEM, _CARRIED = "problem", "carried loss"
 
 
 class Link(Generic[V]):
@@ -19,7 +21,9 @@ class Link(Generic[V]):
 
     def __init__(self, kind: type[V]) -> None:
         self.kind = kind
+        _arrive(kind)
         self.view, self.notes = kind.from_link(st.query_params.to_dict())
+        _remember(self.view, chose_loss=any(map(_names_the_loss, st.query_params)))
 
     def show_notes(self) -> None:
         """What was wrong with the link, or with the last change."""
@@ -30,9 +34,11 @@ class Link(Generic[V]):
 
     def change(self, edit: Callable[[V], V]) -> None:
         """For callbacks. Raises InputError, and leaves the URL alone, if the result cannot be drawn."""
-        view = edit(self.kind.from_link(st.query_params.to_dict())[0])
+        before = self.kind.from_link(st.query_params.to_dict())[0]
+        view = edit(before)
         view.check_fields()
         view.check()
+        _remember(view, chose_loss=_loss_query(view) != _loss_query(before))
         if view.to_query() != st.query_params.to_dict():
             st.query_params.from_dict(view.to_query())
 
@@ -61,3 +67,31 @@ class Link(Generic[V]):
                 self.try_change(lambda view: edit(view, tuple(new) if isinstance(new, list) else new))
 
         return {"key": key, "on_change": write}
+
+
+def _names_the_loss(key: str) -> bool:
+    return key in ("loss", "neg") or key.startswith("p.")
+
+
+def _loss_query(view: View) -> dict[str, str]:
+    if not isinstance(view, LossChoice):
+        return {}
+    return {"loss": view.loss} | {key: value for key, value in view.to_query().items() if _names_the_loss(key)}
+
+
+def _remember(view: View, chose_loss: bool) -> None:
+    st.session_state[f"last {view.path()}"] = view.to_query()
+    if chose_loss and isinstance(view, LossChoice):
+        st.session_state[_CARRIED] = _loss_query(view)
+
+
+def _arrive(kind: type[View]) -> None:
+    """The navigation bar clears the URL. A page then reopens as it was left, with the last chosen loss."""
+    memory = st.session_state
+    if not memory.get(ARRIVING) or st.query_params:
+        return
+    query = memory.get(f"last {kind.path()}", {})
+    if issubclass(kind, LossChoice) and _CARRIED in memory:
+        query = {key: value for key, value in query.items() if not _names_the_loss(key)} | memory[_CARRIED]
+    if query := kind.from_link(query)[0].to_query():
+        st.query_params.from_dict(query)

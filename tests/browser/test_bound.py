@@ -63,3 +63,14 @@ def test_beta_steepens_the_rate(user, setting):
         ("slope plain bound", 0.5),
     ):
         assert user.number(key) == pytest.approx(slope, abs=0.01)
+
+
+def test_scores_stay_with_their_points_while_a_cell_is_bad(user):
+    user.open("/bound").click("Distribution")
+    user.type("η of x4", "abc")
+    expect(user.page.get_by_text("η of x4 is not a number: abc.", exact=True)).to_be_visible()
+    user.click("Remove x1")
+    expect(user.page.get_by_text("η of x3 is not a number: abc.", exact=True)).to_be_visible()
+    user.type("η of x3", "0.95")
+    user.expect_query("f.1", "0.3")
+    assert (user.query["f.2"], user.query["f.3"]) == ("-0.6", "1.2")

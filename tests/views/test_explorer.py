@@ -64,3 +64,8 @@ def test_reasoning(loss, words):
 )
 def test_convexity(loss, shape):
     assert cc.convexity(loss) == shape
+
+
+def test_a_catalogue_loss_gets_its_name_back_from_two_sides():
+    view = Explorer(loss="truncated hinge", params=(("c", 1.2),))
+    assert view.with_two_sides(True).with_two_sides(False) == view

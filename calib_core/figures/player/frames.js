@@ -16,6 +16,7 @@ class Frames {
   constructor(header, numbers) {
     Object.assign(this, header);
     this.keys = Object.keys(header.stops);
+    this.name = [header.base, ...this.keys].join();
     this.pool = header.pool.map((item) => (typeof item === "string" ? item : numbers.subarray(item[0], item[0] + item[1])));
   }
 

@@ -3,12 +3,11 @@
 // `values` is where the sliders are, and `shown` what the figures show. While they differ and no
 // frame bridges them, the panel is marked as waiting.
 class Player {
-  // `report(changes, serial)` is told of slider values when the viewer lets go.
-  constructor(root, report) {
-    Object.assign(this, { root, report, serial: 0, values: {}, shown: {}, unconfirmed: {}, reported: {}, draws: 0 });
+  // `frames` is a Map that the caller fills. `report(changes, serial)` is told of slider values when the viewer lets go.
+  constructor(root, frames, report) {
+    Object.assign(this, { root, frames, report, serial: 0, values: {}, shown: {}, unconfirmed: {}, reported: {}, draws: 0 });
     this.sliders = new Map();
     this.charts = new Map();
-    this.frames = new Map();
     this.sliderRow = element("div", { class: "calib-sliders" });
     this.headline = element("p", { class: "calib-headline", "data-readout": "headline" });
     this.grid = element("div", { class: "calib-charts" });
@@ -26,6 +25,7 @@ class Player {
     for (const slider of this.sliders.values()) slider.stopSweep();
     for (const chart of this.charts.values()) chart.remove();
     this.charts.clear();
+    this.lecture?.close();
     this.closed = true;
   }
 
@@ -35,11 +35,6 @@ class Player {
     this.serial = serial;
     this.unconfirmed = {};
     this.next = picture;
-    this.schedule();
-  }
-
-  offer(frames) {
-    this.frames.set(frames.keys.join(), frames);
     this.schedule();
   }
 
@@ -139,9 +134,10 @@ class Player {
       const slider = this.sliders.get(spec.key);
       slider.load(spec);
       // A late reply never moves a slider that is held, or that has been let go since.
-      if (!slider.held && !(spec.key in this.unconfirmed)) slider.show((this.reported[spec.key] = spec.value));
+      if (slider.value === undefined || !(slider.held || spec.key in this.unconfirmed)) slider.show((this.reported[spec.key] = spec.value));
       this.values[spec.key] = slider.value;
     }
+    if (picture.lecture) (this.lecture ??= new Lecture(this)).load(picture.lecture);
     this.loadTable(picture.table);
     this.loadCharts();
   }

@@ -44,7 +44,7 @@ class SliderView {
     this.value = value;
     this.range.value = value;
     if (!changed) return;
-    this.box.value = String(Number(value.toPrecision(10)));
+    this.box.value = String(Number(value.toPrecision(String(value).includes("e") ? 2 : 10)));
     setText(this.problem, "");
   }
 
@@ -85,7 +85,8 @@ class SliderView {
       return;
     }
     setText(this.problem, "");
-    this.show(Number.isInteger(this.spec.step) && !this.spec.limits ? Math.round(value) : value);
+    this.range.value = value;
+    this.show(this.spec.only_stops ? Number(this.range.valueAsNumber.toPrecision(12)) : value);
     this.moved();
     this.release();
   }

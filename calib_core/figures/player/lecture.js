@@ -1,0 +1,71 @@
+// The lecture view's bar and keys. A presenter's clicker sends PageUp and PageDown.
+class Lecture {
+  constructor(player) {
+    this.player = player;
+    const button = (text, hint, action) => Object.assign(element("button", { type: "button", title: hint }, text), { onclick: action });
+    this.title = element("h1");
+    this.position = element("span");
+    this.reveal = button("Reveal", "R", () => this.conceal(false));
+    this.hide = button("", "Whether each slide starts with its answers hidden", () => player.send({ hide: Number(!this.spec.hide) }));
+    this.back = button("Back", "PageUp", () => this.turn(-1));
+    this.forward = button("Next", "PageDown", () => this.turn(1));
+    const exit = button("Exit", "Leave the lecture view", () => player.send({ lecture: 0, slide: 1, hide: 0 }));
+    player.root.prepend(element("div", { class: "calib-bar" }, this.title, this.reveal, this.hide, this.back, this.position, this.forward, exit));
+    player.root.classList.add("calib-lecture");
+    this.listening = new AbortController();
+    window.addEventListener("keydown", (event) => this.press(event), { capture: true, signal: this.listening.signal });
+  }
+
+  close() {
+    this.listening.abort();
+  }
+
+  load(spec) {
+    if (spec.slide !== this.spec?.slide || spec.hide !== this.spec.hide) this.conceal(spec.hide);
+    this.spec = spec;
+    setText(this.title, spec.title);
+    setText(this.position, `${spec.slide} / ${spec.count}`);
+    setText(this.hide, spec.hide ? "Stop hiding" : "Hide answers");
+    this.back.disabled = spec.slide === 1;
+    this.forward.disabled = spec.slide === spec.count;
+  }
+
+  conceal(concealed) {
+    this.concealed = concealed;
+    this.reveal.hidden = !concealed;
+    this.player.root.classList.toggle("calib-concealed", concealed);
+  }
+
+  turn(direction) {
+    const slide = (this.player.unconfirmed.slide ?? this.spec.slide) + direction;
+    if (slide < 1 || slide > this.spec.count) return;
+    for (const slider of this.player.sliders.values()) if (slider.held) slider.release();
+    this.player.send({ slide });
+  }
+
+  press(event) {
+    if (!this.player.root.isConnected || event.ctrlKey || event.metaKey || event.altKey) return;
+    const sliders = [...this.player.sliderRow.children].map((node) => this.player.sliders.get(node.dataset.slider));
+    const at = sliders.findIndex((slider) => slider.range === document.activeElement);
+    const current = sliders[Math.max(at, 0)];
+    const choose = (offset) => sliders[at < 0 ? 0 : (at + offset + sliders.length) % sliders.length]?.range.focus();
+    const nudge = (direction) => {
+      current?.range.focus();
+      current?.range.stepUp(direction);
+      current?.slide();
+    };
+    const pages = { PageDown: () => (this.concealed ? this.conceal(false) : this.turn(1)), PageUp: () => this.turn(-1) };
+    const others = {
+      ArrowDown: () => choose(1),
+      ArrowUp: () => choose(-1),
+      ArrowRight: () => nudge(1),
+      ArrowLeft: () => nudge(-1),
+      p: () => current?.play.click(),
+      r: () => this.conceal(!this.concealed),
+    };
+    const action = pages[event.key] ?? (event.target.type === "text" ? undefined : others[event.key] ?? others[event.key.toLowerCase()]);
+    if (!action) return;
+    event.preventDefault();
+    action();
+  }
+}

@@ -1,0 +1,103 @@
+"""The explorer or the cost page as one HTML file, with live sliders and no server."""
+
+import json
+from base64 import b64encode
+from dataclasses import replace
+from html import escape
+from string import Template
+from typing import NamedTuple
+
+from calib_core.errors import InputError
+from calib_core.figures import assets, payload
+from calib_core.figures.scene import Slider
+from calib_core.views.costs import POINTS_IN_A_DRAG, Costs
+from calib_core.views.explorer import Explorer
+from calib_core.views.panel import Panel
+
+MAX_BYTES = 7_500_000
+# For each slider, by how much its step grows and how much is cut from each end; the finest that fits is used.
+_Grid = dict[str, tuple[int, float]]
+_EXPLORER_GRIDS: tuple[_Grid, ...] = (
+    {"eta": (2, 0), "gamma": (5, 0.03)},
+    {"eta": (5, 0), "gamma": (5, 0.03)},
+    {"eta": (10, 0), "gamma": (10, 0.08)},
+)
+_COST_GRIDS: tuple[_Grid, ...] = ({"gamma": (4, 0), "sigma": (4, 0)}, {"gamma": (10, 0), "sigma": (10, 0)})
+
+
+class _Variant(NamedTuple):
+    name: str
+    about: str
+    panel: Panel
+
+
+def offline_file(view: Explorer | Costs) -> bytes:
+    if isinstance(view, Explorer):
+        title, variants, grids = "Is this loss calibrated?", _explorer_variants(view), _EXPLORER_GRIDS
+    else:
+        title, variants, grids = "Noise weakens the bound", _cost_variants(view), _COST_GRIDS
+    for grid in grids:
+        document = _document(title, variants, grid).encode()
+        if len(document) <= MAX_BYTES:
+            return document
+    raise InputError("These figures do not fit in 8 MB. Compare fewer losses.")
+
+
+def _explorer_variants(view: Explorer) -> list[_Variant]:
+    view = replace(view, claim="")
+    sources = [view.chosen.source, *view.compare]
+    variants = []
+    for at, source in enumerate(sources):
+        others = tuple(sources[:at] + sources[at + 1 :])
+        each = replace(view, loss=source, neg="", params=(), compare=others) if at else view
+        loss = each.chosen
+        details = [f"{name} = {value:g}" for name, value in loss.params.items()] + ["scaled to φ(0) = 1"] * view.scaled
+        details += [f"uneven margin, ρ = {view.rho:g}"] if view.uneven else ["weighted by cost"] * view.weighted
+        variants.append(
+            _Variant(loss.name, ";  ".join([loss.text or "", *details]), Panel(each, None, ("eta", "gamma")))
+        )
+    return variants
+
+
+def _cost_variants(view: Costs) -> list[_Variant]:
+    view = replace(view, tab="main", n=min(view.n, POINTS_IN_A_DRAG))
+    noise, keys = view.mailing.description, ("gamma", "sigma")
+    detailed = [view if loss is view.chosen else view.with_focus(loss.name) for loss in view.compared]
+    return [
+        _Variant("all losses", noise, Panel(view, None, keys)),
+        *(
+            _Variant(each.chosen.name, f"{each.chosen.text};  {noise}", Panel(each, ("guarantees",), keys))
+            for each in detailed
+        ),
+    ]
+
+
+def _coarse(slider: Slider, factor: float, inset: float) -> Slider:
+    ends = {"low": round(slider.low + inset, 9), "high": round(slider.high - inset, 9)}
+    coarse = replace(
+        slider, low=ends["low"], high=ends["high"], step=round(slider.step * factor, 9), limits=None, only_stops=True
+    )
+    return replace(coarse, value=min(coarse.stops, key=lambda stop: abs(stop - slider.value)))
+
+
+def _blob(name: str, content: bytes) -> str:
+    return f'<script type="text/plain" id="{name}">{b64encode(content).decode()}</script>'
+
+
+def _document(title: str, variants: list[_Variant], grid: _Grid) -> str:
+    sliders = [_coarse(slider, *grid[slider.key]) for slider in variants[0].panel.sliders]
+    blobs, listed = [_blob("plotly", assets.plotly_gzipped())], []
+    for at, (name, about, panel) in enumerate(variants):
+        start = replace(panel, view=panel.view.moved({slider.key: slider.value for slider in sliders}))
+        listed.append({"name": name, "about": about, "picture": payload.picture(start.scene(), sliders, start.base)})
+        blobs.append(_blob(f"frames-{at}", start.frames({slider.key: slider.stops for slider in sliders})))
+    # With every < escaped, no typed text can end the script element.
+    listing = json.dumps(listed).replace("<", "\\u003c")
+    steps = " and ".join(f"{slider.symbol} in steps of {slider.step:g}" for slider in sliders)
+    return Template(assets.player_file("offline.html")).substitute(
+        title=escape(title),
+        style=assets.player_file("player.css"),
+        grid=f"Computed by Calib for {steps}, to about six digits. The axes are fixed; drag in a figure to zoom.",
+        data="\n".join([*blobs, f'<script type="application/json" id="variants">{listing}</script>']),
+        script=assets.player_script() + assets.player_file("offline.js"),
+    )

@@ -1,0 +1,120 @@
+"""The lecture view, and what can be taken away."""
+
+import csv
+import struct
+from xml.etree import ElementTree
+
+import pytest
+from playwright.sync_api import expect
+
+import calib_core as cc
+from calib_core.cli import main
+
+
+def download(user, action):
+    with user.page.expect_download() as started:
+        action()
+    return started.value.path()
+
+
+@pytest.mark.parametrize(("path", "count"), [("/", 5), ("/costs", 6), ("/bound", 4)])
+def test_every_slide_fits_a_projector(visit, path, count):
+    user = visit(width=1280, height=720).open(path, lecture=1)
+    for slide in range(1, count + 1):
+        expect(user.page.locator(".calib-bar")).to_contain_text(f"{slide} / {count}")
+        assert user.settle().fits_on_screen(".calib-chart, .calib-slider, .calib-readouts")
+        assert user.page.get_by_test_id("stMain").evaluate("(main) => main.scrollHeight <= main.clientHeight")
+        assert 1 <= user.page.locator(".calib-chart").count() <= 2
+        assert user.page.locator(".calib-plot").first.bounding_box()["height"] > 280
+        user.page.keyboard.press("PageDown")
+    expect(user.page.get_by_test_id("stHeader")).to_be_hidden()
+
+
+def test_a_lecture_from_the_keyboard(user):
+    user.open(loss="squared").click("Share")
+    user.click("Lecture view")
+    user.expect_query("lecture", "1").page.keyboard.press("PageDown")
+    user.expect_query("slide", "2").click("Hide answers")
+    user.expect_query("hide", "1").page.keyboard.press("ArrowRight")
+    user.expect_query("eta", "0.76")
+    expect(user.readout("optimal_risk")).to_be_hidden()
+    user.page.keyboard.press("PageDown")
+    expect(user.readout("optimal_risk")).to_be_visible()
+    user.page.keyboard.press("PageDown")
+    user.expect_query("slide", "3").page.keyboard.press("p")
+    user.expect_query("eta", "1").click("Exit")
+    expect(user.page.get_by_role("heading", name="Is this loss calibrated?")).to_be_visible()
+
+
+def test_embedded_in_a_course_page(user):
+    user.page.set_content(f'<iframe src="{user.address}/?embed=true&loss=squared" width="1200" height="720"></iframe>')
+    frame = user.page.frame_locator("iframe")
+    frame.get_by_label("Exact value of η").fill("0.9")
+    frame.get_by_label("Exact value of η").press("Enter")
+    expect(frame.locator('[data-readout="gap"]')).to_have_text("0.64")
+    expect(frame.locator(".calib-panel")).to_have_attribute("data-confirmed", "true")
+    assert "embed=true" in user.page.frames[1].url
+
+
+def test_copy_link(visit):
+    user = visit(permissions=["clipboard-read", "clipboard-write"]).open("/costs")
+    user.drag("sigma", 0.33, 0.5)
+    user.expect_query("sigma", "1.5").click("Share")
+    user.click("Copy link")
+    expect(user.page.get_by_text("Copied")).to_be_visible()
+    assert user.page.evaluate("navigator.clipboard.readText()") == f"{user.address}/costs?sigma=1.5"
+
+
+def test_moving_between_pages_keeps_the_loss_but_not_gamma(user):
+    user.open(loss="focal", gamma=0.3, **{"p.p": 3}).click("Costs and noise")
+    expect(user.page.get_by_role("heading", name="Who should get a letter?")).to_be_visible()
+    assert user.expect_query("p.p", "3").query == {"loss": "focal", "p.p": "3"}
+    user.click("Explorer")
+    user.expect_query("gamma", "0.3")
+
+
+def test_a_figure_as_svg_png_and_csv(user):
+    user.open(loss="-log(sigmoid(a))", compare="1[a <= 0]")
+
+    def save(kind):
+        user.page.get_by_label("Download The gap H").click()
+        return download(user, user.page.get_by_role("button", name=kind).click)
+
+    words = set(ElementTree.parse(save("SVG")).getroot().itertext())
+    assert {"The gap H", "η = 0.75, γ = 0.5", "1[a <= 0]"} <= words
+    assert struct.unpack(">II", save("PNG").read_bytes()[16:24]) == (2040, 1620)
+    rows = list(csv.reader(save("CSV").read_text("utf-8-sig").splitlines()))
+    eta, gap = zip(*((float(x), float(y)) for name, x, y in rows[1:] if name == "'-log(sigmoid(a))"), strict=True)
+    assert gap == pytest.approx(cc.calibrate("logistic").gap(eta), abs=1e-12)
+
+
+def open_offline(visit, path):
+    assert path.stat().st_size < 8e6
+    user = visit(offline=True)
+    user.page.goto(path.as_uri())
+    user.page.locator(".calib-panel[data-draws]").wait_for()
+    return user
+
+
+def test_the_explorer_as_an_offline_file(visit, tmp_path):
+    path = tmp_path / "explorer.html"
+    assert main(["report", "logistic", "--weighted", "--html", str(path), "--compare", "exp(-a) + 0*(a<1)"]) == 0
+    user = open_offline(visit, path)
+    user.drag("gamma", 0.5, 0.28)
+    user.drag("eta", 0.75, 0.6)
+    for name, label in (("logistic", "logistic"), ("exponential", "exp(-a) + 0*(a<1)")):
+        user.page.get_by_role("radio", name=label).check()
+        gap = cc.calibrate(cc.Loss.parse(name).cost_weighted(0.3), 0.3).gap(0.6)
+        expect(user.readout("gap")).to_have_text(f"{gap:.4g}")
+    assert (user.value("gamma"), user.value("eta"), user.requests) == (0.3, 0.6, [path.as_uri()])
+
+
+def test_the_cost_page_as_an_offline_file(visit, tmp_path):
+    online = visit().open("/costs", losses="squared", loss="squared")
+    online.click("Share")
+    saved = download(online, lambda: online.click("Offline HTML file")).rename(tmp_path / "costs.html")
+    user = open_offline(visit, saved)
+    user.drag("gamma", 0.5, 0.3)
+    user.drag("sigma", 0.33, 0.8)
+    most = cc.cost_bound("squared", cc.Mailing("gaussian", 2.4, 1.2).model).regret_bound(0.1)
+    expect(user.readout("bound 0")).to_have_text(f"{most:.3g}")
