@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from pages import bound, costs, exercises, explorer, lessons, reference
+from pages import bound, costs, exercises, explorer, lessons, reference, training
 from pages._ui.live import plotly_route
 from pages._ui.navigation import run_pages
 from pages._ui.shell import page_style
@@ -11,6 +11,7 @@ PAGES = {
     "": ("Explorer", explorer.show),
     "costs": ("Costs and noise", costs.show),
     "bound": ("The bound", bound.show),
+    "training": ("Training", training.show),
     "lessons": ("Lessons", lessons.show),
     "exercises": ("Exercises", exercises.show),
     "reference": ("Reference", reference.show),

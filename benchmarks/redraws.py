@@ -23,6 +23,9 @@ PANELS: list[tuple[str, str, dict[str, str], int]] = [
     ("bound, proof", "/bound", {"tab": "proof", "points": "1:0.8"}, 30),
     ("bound, consistency", "/bound", {"tab": "consistency", "loss": "logistic"}, 20),
     ("bound, low noise", "/bound", {"tab": "rates", "loss": "logistic", "setting": "costs"}, 30),
+    ("training", "/training", {}, 20),
+    ("training, boosting", "/training", {"tab": "boosting", "boundary": "curved"}, 20),
+    ("lecture view", "/", {"lecture": "1", "slide": "3"}, 30),
 ]
 
 

@@ -4,14 +4,13 @@ import streamlit as st
 
 from calib_core import zhang_condition
 from calib_core.costs.guarantees import zhang_is_known
-from calib_core.costs.noise import FAMILIES
 from calib_core.views import examples
-from calib_core.views.costs import MAX_LOSSES, MAX_PEOPLE, Costs
+from calib_core.views.costs import MAX_PEOPLE, Costs
 from pages._ui.examples import example_hint, example_menu
 from pages._ui.lecture import lecture_view
 from pages._ui.live import live_panel
-from pages._ui.loss_picker import loss_list, parameter_boxes
-from pages._ui.messages import note, plain
+from pages._ui.mailing_controls import compared_losses, draw_again, focus_menu, noise_menu, parameter_notes, shape_boxes
+from pages._ui.messages import plain
 from pages._ui.share import share_menu
 from pages._ui.shell import heading, tabs
 from pages._ui.url import Link
@@ -46,10 +45,7 @@ def show() -> None:
     with st.container():
         link.show_notes()
         example_hint(link, examples.COSTS)
-        for loss in link.view.compared:
-            if loss.params and not loss.entry:
-                values = ", ".join(f"{name} = {value:g}" for name, value in loss.params.items())
-                note(f"In {loss.name}, {values}. Settings holds the parameters of the loss in detail.", "hint")
+        parameter_notes(link)
     send_frames = live_panel(link)
     with st.container(horizontal=True, vertical_alignment="center"):
         tabs(link, _TABS)
@@ -60,32 +56,19 @@ def show() -> None:
 
 
 def _choices(link: Link[Costs]) -> None:
-    names = [loss.name for loss in link.view.compared]
     with st.container(horizontal=True, vertical_alignment="bottom"):
-        loss_list(
-            "Losses: pick, or type a formula", names, MAX_LOSSES, link.bind_to("losses", names, Costs.with_losses)
-        )
-        st.selectbox(
-            "Noise",
-            list(FAMILIES),
-            format_func=lambda name: FAMILIES[name].label,
-            width=170,
-            **link.bind_to("noise", link.view.noise, Costs.with_noise),
-        )
+        compared_losses(link)
+        noise_menu(link)
         with st.popover("Settings"):
             _settings(link)
-        st.button("Draw again", on_click=lambda: link.set(seed=(link.view.seed + 1) % 10**9))
+        draw_again(link)
         example_menu(link, examples.COSTS)
 
 
 def _settings(link: Link[Costs]) -> None:
     view = link.view
     st.number_input("Surrogate regret at which to read the bound", 0.0, step=0.01, format="%g", **link.bind("r"))
-    parameter_boxes(link)
-    if "df" in FAMILIES[view.noise].defaults:
-        st.number_input("Degrees of freedom, above 2", step=0.5, format="%g", **link.bind("df"))
-    if "s" in FAMILIES[view.noise].defaults:
-        st.number_input("Skew s: standard deviation of the logarithm", step=0.1, format="%g", **link.bind("s"))
+    shape_boxes(link)
     if view.noise != "zero_one":
         st.selectbox("Standard deviation at x", list(_SPREADS), format_func=_SPREADS.__getitem__, **link.bind("spread"))
         if view.spread == "boundary":
@@ -97,13 +80,7 @@ def _settings(link: Link[Costs]) -> None:
 def _tab_options(link: Link[Costs]) -> None:
     view = link.view
     if view.tab in ("person", "guarantees", "classifiers"):
-        st.selectbox(
-            "Loss in detail",
-            [loss.name for loss in view.compared],
-            label_visibility="collapsed",
-            width=170,
-            **link.bind_to("focus", view.chosen.name, Costs.with_focus),
-        )
+        focus_menu(link)
     if view.tab in ("main", "guarantees"):
         st.toggle("Log-log axes", **link.bind("log"))
     if view.tab == "guarantees":

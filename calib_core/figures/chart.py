@@ -21,6 +21,8 @@ class Axis:
     span: Span
     log: bool = False
     ticks: bool = True
+    # Names for the ticks at 0, 1, 2, …
+    names: tuple[str, ...] = ()
 
     def layout(self) -> dict[str, Any]:
         low, high = (math.log10(end) for end in self.span) if self.log else self.span
@@ -30,6 +32,12 @@ class Axis:
             "range": [low - pad, high + pad],
             "visible": self.ticks,
         }
+        if self.names:
+            layout |= {
+                "tickvals": list(range(len(self.names))),
+                "ticktext": list(map(escape, self.names)),
+                "zeroline": False,
+            }
         return layout | ({"type": "log", "dtick": max(1, round((high - low) / 5))} if self.log else {"type": "linear"})
 
     def confine(self, values: Array) -> Array:

@@ -1,9 +1,8 @@
 """The cost page: a mailing, its noise, and the bound."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import lru_cache
-from typing import NamedTuple, Self
 
 import numpy as np
 
@@ -12,18 +11,16 @@ from calib_core.calibration import calibrate
 from calib_core.classifiers import spoilt_classifiers
 from calib_core.costs.bound import CostBound
 from calib_core.costs.mailing import SPREADS, Mailing
-from calib_core.costs.noise import FAMILIES
 from calib_core.costs.simulation import Estimate, estimate_gap
-from calib_core.errors import InputError
 from calib_core.figures import cost_bounds
 from calib_core.figures import mailing as people
-from calib_core.figures.calibration import CLASSICS, Ranges, weighted_risk_chart
+from calib_core.figures.calibration import Ranges, weighted_risk_chart
 from calib_core.figures.chart import Axis, Chart, Span, round_up
 from calib_core.figures.scene import Scene, Slider
 from calib_core.loss import Loss
 from calib_core.views import snippets, state
 from calib_core.views.cost_wording import cost_headline
-from calib_core.views.loss_choice import LossChoice
+from calib_core.views.mailing_choice import MAX_MONEY, MailingChoice
 from calib_core.views.panel import Panel, Slide
 
 TABS = {
@@ -34,10 +31,8 @@ TABS = {
     "classifiers": ("classifiers",),
 }
 LAYERS = ("gap", "nu", "envelope", "A", "B", "simulated")
-MAX_LOSSES = 6
 MAX_PEOPLE = 5000
 POINTS_IN_A_DRAG = 300
-_MONEY = 1e6
 _SLIDES = (
     ("Who should get a letter?", "main", ("points",), None),
     ("Noise weakens the bound", "main", ("points", "bound"), ("gamma", "sigma")),
@@ -47,17 +42,6 @@ _SLIDES = (
     ("Classifiers against the bound", "classifiers", ("classifiers",), None),
 )
 _ESTIMATED_SHARES = np.geomspace(0.01, 1, 12)
-
-
-class _Scale(NamedTuple):
-    gamma_top: float
-    sigma: float
-    sigma_top: float
-    gift: Span
-
-
-_USUAL = _Scale(4, 1, 3, (-4, 8))
-_SCALES = {"donation": _Scale(4, 6, 12, (-1, 50)), "zero_one": _Scale(1, 1, 3, (-0.25, 1.25))}
 
 
 @dataclass(frozen=True)
@@ -70,21 +54,11 @@ class CostRanges:
 
 
 @dataclass(frozen=True)
-class Costs(LossChoice):
-    """`loss` is the one shown in detail. It joins `losses` if it is not among them."""
-
-    loss: str = state.text("logistic")
-    losses: tuple[str, ...] = state.texts(*CLASSICS, most=MAX_LOSSES + 1)
-    gamma: float = state.real(2.0, -_MONEY, _MONEY)
-    sigma: float = state.real(1.0, 0, _MONEY)
+class Costs(MailingChoice):
     x: float = state.real(0.7, 0, 1)
-    noise: str = state.choice(*FAMILIES)
-    df: float = state.real(3.0, 2, 1e6)
-    s: float = state.real(0.8, 1e-6, 10)
     spread: str = state.choice(*SPREADS)
     power: float = state.real(1.0, 0, 1)
     n: int = state.whole(300, 10, MAX_PEOPLE)
-    seed: int = state.whole(0, 0, 10**9)
     r: float = state.real(0.1, 0, 1e300)
     log: bool = state.flag()
     layers: tuple[str, ...] = state.texts("envelope", "A", "B", most=len(LAYERS), options=LAYERS)
@@ -92,45 +66,7 @@ class Costs(LossChoice):
 
     @property
     def mailing(self) -> Mailing:
-        shape = tuple((name, getattr(self, name)) for name in FAMILIES[self.noise].defaults)
-        return Mailing(self.noise, self.sigma, self.gamma, shape, self.spread, self.power)
-
-    @property
-    def compared(self) -> list[Loss]:
-        chosen = self.chosen
-        by_name = {loss.name: loss for loss in map(Loss.parse, self.losses)}
-        return list((by_name | {chosen.name: chosen}).values())
-
-    def with_losses(self, names: Sequence[str]) -> Self:
-        """Compare these. If the loss in detail is not among them, the last takes its place."""
-        if not names:
-            raise InputError("Keep at least one loss.")
-        chosen = self.chosen
-        # A loss given by its two sides has no name that could be read back.
-        view = replace(self, losses=tuple(name for name in names if not (self.neg and name == chosen.name)))
-        return view if chosen.name in names else view.with_loss(names[-1])
-
-    def with_focus(self, name: str) -> Self:
-        """Show another loss in detail. The present one stays in the comparison."""
-        kept = [loss.source if loss is self.chosen else loss.name for loss in self.compared]
-        return replace(self.with_loss(name), losses=tuple(kept))
-
-    def with_noise(self, family: str) -> Self:
-        """Between families of different scales, γ and σ return to values that suit the new one."""
-        scale = _SCALES.get(family, _USUAL)
-        if scale is _SCALES.get(self.noise, _USUAL):
-            return replace(self, noise=family)
-        return replace(self, noise=family, gamma=scale.gamma_top / 2, sigma=scale.sigma)
-
-    @classmethod
-    def from_query(cls, query: Mapping[str, str]) -> tuple[Self, list[str]]:
-        """A link that names a family of another scale, but no γ or σ, gets values that suit it."""
-        suited = cls().with_noise(query["noise"]).to_query() if query.get("noise") in _SCALES else {}
-        return super().from_query(suited | dict(query))
-
-    def to_query(self) -> dict[str, str]:
-        sliders = {key: state.write_number(getattr(self, key)) for key in ("gamma", "sigma") if self.noise in _SCALES}
-        return super().to_query() | sliders
+        return Mailing(self.noise, self.sigma, self.gamma, self.shape, self.spread, self.power)
 
     def check(self) -> None:
         _ = self.compared, self.mailing.model
@@ -139,16 +75,16 @@ class Costs(LossChoice):
         return TABS[self.tab]
 
     def sliders(self) -> list[Slider]:
-        top, _, sigma_top, _ = _SCALES.get(self.noise, _USUAL)
-        gamma = Slider("gamma", "γ", "cost of a letter", self.gamma, 0, top, top / 80, (-_MONEY, _MONEY))
-        sigma = Slider("sigma", "σ", "noise in the gift Z", self.sigma, 0, sigma_top, sigma_top / 60, (0, _MONEY))
+        top, _, sigma_top, _ = self.scale
+        gamma = Slider("gamma", "γ", "cost of a letter", self.gamma, 0, top, top / 80, (-MAX_MONEY, MAX_MONEY))
+        sigma = Slider("sigma", "σ", "noise in the gift Z", self.sigma, 0, sigma_top, sigma_top / 60, (0, MAX_MONEY))
         x = Slider("x", "x", "one person", self.x, 0, 1, 0.02)
         # A 0/1 outcome's variance is fixed by its mean.
         return [gamma, *[sigma] * (self.noise != "zero_one"), *[x] * bool({"points", "law"} & set(self.charts()))]
 
     def ranges(self) -> CostRanges:
         low, high = self.mailing.h_range
-        scale = _SCALES.get(self.noise, _USUAL)
+        scale = self.scale
         sigma = round_up(max(scale.sigma_top, self.sigma * (self.noise != "zero_one")))
         stretch = sigma / scale.sigma_top
         gift = (min(scale.gift[0] * stretch, self.gamma), max(scale.gift[1] * stretch, self.gamma))

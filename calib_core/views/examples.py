@@ -6,6 +6,7 @@ from typing import Generic, TypeVar
 from calib_core.views.costs import Costs
 from calib_core.views.explorer import Explorer
 from calib_core.views.panel import Panel, View
+from calib_core.views.training import Training
 
 V_co = TypeVar("V_co", bound=View, covariant=True)
 
@@ -90,5 +91,23 @@ COSTS = (
         "Samples are too rough",
         "Near ε = 0, thousands of draws still miss H by a wide factor. That is why the curves use exact expectations.",
         Costs(tab="guarantees", log=True, layers=("simulated",), n=2000),
+    ),
+)
+
+TRAINING = (
+    Example(
+        "Ignoring costs misses the big givers",
+        "With skewed gifts, most people near the boundary give less than γ, yet mailing them pays on average.",
+        Training(noise="donation", sigma=3.2, n=4000),
+    ),
+    Example(
+        "A curved boundary",
+        "No line fits, so the linear model's surrogate regret stalls. Play the rounds: boosting's keeps falling.",
+        Training(tab="boosting", boundary="curved", noise="gaussian", sigma=1.0, n=3000),
+    ),
+    Example(
+        "More data, more noise",
+        "Each regret falls as n grows. A bound can level off even here, since the best score is not linear.",
+        Training(tab="curves", noise="gaussian", sigma=1.0),
     ),
 )

@@ -1,6 +1,7 @@
 """A view's live panel: the current picture, and the frames that let each slider move without Python."""
 
 import hashlib
+import time
 from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -13,6 +14,10 @@ from calib_core.figures import payload
 from calib_core.figures.scene import Scene, Slider
 from calib_core.views import state
 from calib_core.views.state import State, write_number
+from calib_core.views.work import BusyError, checkpoint
+
+# Stops that are not reached in this time get no frame: the slider still works there, on release.
+CPU_SECONDS_PER_SLIDER = 6
 
 
 @dataclass(frozen=True)
@@ -138,10 +143,16 @@ def _frames(
     held: tuple[tuple[str, float], ...],
 ) -> bytes:
     stops: dict[str, Sequence[float]] = dict(grid)
+    deadline = time.thread_time() + CPU_SECONDS_PER_SLIDER * len(stops) ** 2
 
     def scene(values: tuple[float, ...]) -> Scene | None:
+        checkpoint()
+        if time.thread_time() > deadline:
+            return None
         try:
             return view.moved(dict(zip(stops, values, strict=True))).scene(charts, ranges, draft=True)
+        except BusyError:
+            raise
         except InputError:
             return None
 

@@ -98,9 +98,11 @@ def named_numbers(prefix: str) -> Pairs:
 
 @dataclass(frozen=True)
 class State:
+    """A field without a codec stays out of the URL."""
+
     @classmethod
     def _codecs(cls) -> dict[str, Codec]:
-        return {each.name: each.metadata["codec"] for each in fields(cls)}
+        return {each.name: each.metadata["codec"] for each in fields(cls) if each.metadata}
 
     def with_key(self, key: str, value: str) -> Self:
         """The state with one URL key set. A key that is not ours changes nothing."""

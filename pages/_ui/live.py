@@ -1,6 +1,7 @@
 """The live panel as a Streamlit component, and the route that serves plotly.js to it."""
 
 from collections.abc import Callable
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -9,8 +10,11 @@ from starlette.requests import Request
 from starlette.responses import Response
 from starlette.routing import Route
 
+from calib_core import InputError
 from calib_core.figures import assets
 from calib_core.views.panel import Panel
+from calib_core.views.work import BusyError, reporting
+from pages._ui.messages import refusal, showing_progress
 from pages._ui.url import Link, V
 
 _MOUNT = (Path(__file__).parent / "mount.js").read_text("utf-8")
@@ -45,6 +49,12 @@ def live_panel(
         changes = st.session_state[key]["report"]["changes"]
         link.try_change(lambda view: view.moved(changes))
 
+    try:
+        with showing_progress():
+            picture = shown.picture()
+    except InputError as error:
+        refusal(error)
+        return lambda: None
     report: dict[str, Any] = st.session_state.get(key, {}).get("report") or {}
     player = st.components.v2.component(
         "calib_player",
@@ -55,13 +65,14 @@ def live_panel(
     envelope = {"plotly": _PLOTLY_PATH, "serial": report.get("serial", 0), "player": report.get("player")}
     player(
         key=key,
-        data=envelope | {"picture": shown.picture(), "lecture": lecture},
+        data=envelope | {"picture": picture, "lecture": lecture},
         on_report_change=receive,
     )
 
     def send_frames() -> None:
         courier = st.components.v2.component("calib_frames", js=_COURIER, isolate_styles=False)
-        with st.container(key=f"frames-{name}"):
+        # Reading the session lets Streamlit stop a run that a newer one has replaced.
+        with st.container(key=f"frames-{name}"), reporting(lambda *_: st.session_state.get(key)), suppress(BusyError):
             for slider in shown.sliders:
                 courier(key=f"{key}-{slider.key}", data=shown.frames({slider.key: slider.stops}))
 

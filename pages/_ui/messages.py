@@ -1,11 +1,14 @@
 """Messages that may quote what a user typed. They bypass Markdown, so that it stays text."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from html import escape
 from typing import Literal
 
 import streamlit as st
 
 from calib_core import InputError
+from calib_core.views.work import reporting
 
 
 def note(text: str, kind: Literal["note", "hint", "error"] = "note", code: str | None = None) -> None:
@@ -24,3 +27,12 @@ def plain(text: str) -> None:
 
 def steps(texts: list[str]) -> None:
     st.html(f"<ol>{''.join(f'<li>{escape(text)}</li>' for text in texts)}</ol>")
+
+
+@contextmanager
+def showing_progress() -> Iterator[None]:
+    """A bar for any training that starts inside. It appears only if some does."""
+    place = st.empty()
+    with reporting(lambda share, doing: place.progress(min(share, 1.0), doing)):
+        yield
+    place.empty()

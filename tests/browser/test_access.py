@@ -26,7 +26,7 @@ def test_curves_follow_the_theme(visit):
 
 def test_nothing_is_wider_than_a_phone(visit):
     user = visit(width=390, height=844, has_touch=True)
-    for path in ("/", "/costs", "/bound", "/lessons"):
+    for path in ("/", "/costs", "/bound", "/training", "/lessons"):
         main = user.open(path).page.get_by_test_id("stMain")
         assert main.evaluate("(main) => main.scrollWidth <= main.clientWidth")
         assert all(plot.bounding_box()["width"] > 300 for plot in user.page.locator(".calib-plot").all())

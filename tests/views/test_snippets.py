@@ -6,6 +6,7 @@ from calib_core.views.bound import Bound
 from calib_core.views.costs import Costs
 from calib_core.views.explorer import Explorer
 from calib_core.views.panel import Panel
+from calib_core.views.training import Training
 
 VIEWS = [
     Explorer(),
@@ -23,13 +24,15 @@ VIEWS = [
     Bound(loss="logistic", gamma=0.4, weighted=True),
     Bound(loss="squared", tab="consistency", step=20),
     Bound(loss="squared", tab="rates", setting="costs", beta=2.0),
+    Training(loss="hinge", n=300),
+    Training(tab="boosting", boundary="curved", n=300, round=7),
 ]
 
 
 @pytest.mark.parametrize("view", VIEWS, ids=lambda view: view.loss)
 def test_the_snippet_prints_what_the_page_reads_out(view, capsys):
     snippet = view.snippet()
-    assert re.findall(r"import (\w+)", snippet) in (["numpy", "calib_core"], ["calib_core"])
+    assert not re.search(r"calib_core\.(views|figures|engine)|\._", snippet)
     exec(snippet, {})  # noqa: S102
     printed = [float(number) for number in re.findall(r"-?\d+\.\d+(?:e-?\d+)?", capsys.readouterr().out)]
     readouts = [each for chart in Panel(view).scene().charts.values() for each in chart.readouts if each.key != "eps"]

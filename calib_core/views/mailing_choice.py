@@ -1,0 +1,89 @@
+"""The part of a page's state that describes a mailing: its losses, its noise and the cost of a letter."""
+
+from abc import ABC
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from typing import NamedTuple, Self
+
+from calib_core.costs.noise import FAMILIES
+from calib_core.errors import InputError
+from calib_core.figures.calibration import CLASSICS
+from calib_core.figures.chart import Span
+from calib_core.loss import Loss
+from calib_core.views import state
+from calib_core.views.loss_choice import LossChoice
+
+MAX_LOSSES = 6
+MAX_MONEY = 1e6
+
+
+class Scale(NamedTuple):
+    """The sliders' ends, a starting σ and the range of gifts that suit a noise family."""
+
+    gamma_top: float
+    sigma: float
+    sigma_top: float
+    gift: Span
+
+
+_USUAL = Scale(4, 1, 3, (-4, 8))
+_SCALES = {"donation": Scale(4, 6, 12, (-1, 50)), "zero_one": Scale(1, 1, 3, (-0.25, 1.25))}
+
+
+@dataclass(frozen=True)
+class MailingChoice(LossChoice, ABC):
+    """`loss` is the one shown in detail. It joins `losses` if it is not among them."""
+
+    loss: str = state.text("logistic")
+    losses: tuple[str, ...] = state.texts(*CLASSICS, most=MAX_LOSSES + 1)
+    gamma: float = state.real(2.0, -MAX_MONEY, MAX_MONEY)
+    sigma: float = state.real(1.0, 0, MAX_MONEY)
+    noise: str = state.choice(*FAMILIES)
+    df: float = state.real(3.0, 2, 1e6)
+    s: float = state.real(0.8, 1e-6, 10)
+    seed: int = state.whole(0, 0, 10**9)
+
+    @property
+    def scale(self) -> Scale:
+        return _SCALES.get(self.noise, _USUAL)
+
+    @property
+    def shape(self) -> state.Pairs:
+        return tuple((name, getattr(self, name)) for name in FAMILIES[self.noise].defaults)
+
+    @property
+    def compared(self) -> list[Loss]:
+        chosen = self.chosen
+        by_name = {loss.name: loss for loss in map(Loss.parse, self.losses)}
+        return list((by_name | {chosen.name: chosen}).values())
+
+    def with_losses(self, names: Sequence[str]) -> Self:
+        """Compare these. If the loss in detail is not among them, the last takes its place."""
+        if not names:
+            raise InputError("Keep at least one loss.")
+        chosen = self.chosen
+        # A loss given by its two sides has no name that could be read back.
+        view = replace(self, losses=tuple(name for name in names if not (self.neg and name == chosen.name)))
+        return view if chosen.name in names else view.with_loss(names[-1])
+
+    def with_focus(self, name: str) -> Self:
+        """Show another loss in detail. The present one stays in the comparison."""
+        kept = [loss.source if loss is self.chosen else loss.name for loss in self.compared]
+        return replace(self.with_loss(name), losses=tuple(kept))
+
+    def with_noise(self, family: str) -> Self:
+        """Between families of different scales, γ and σ return to values that suit the new one."""
+        scale = _SCALES.get(family, _USUAL)
+        if scale is self.scale:
+            return replace(self, noise=family)
+        return replace(self, noise=family, gamma=scale.gamma_top / 2, sigma=scale.sigma)
+
+    @classmethod
+    def from_query(cls, query: Mapping[str, str]) -> tuple[Self, list[str]]:
+        """A link that names a family of another scale, but no γ or σ, gets values that suit it."""
+        suited = cls().with_noise(query["noise"]).to_query() if query.get("noise") in _SCALES else {}
+        return super().from_query(suited | dict(query))
+
+    def to_query(self) -> dict[str, str]:
+        sliders = {key: state.write_number(getattr(self, key)) for key in ("gamma", "sigma") if self.noise in _SCALES}
+        return super().to_query() | sliders

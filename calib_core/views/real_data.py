@@ -1,0 +1,101 @@
+"""The comparison of methods on a real data set."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from functools import lru_cache
+from typing import TYPE_CHECKING
+
+from calib_core.figures.scene import Scene, Table
+from calib_core.figures.training import Profits, profit_chart
+from calib_core.loss import Loss
+from calib_core.views.work import heavy
+
+if TYPE_CHECKING:
+    from calib_core.training.comparison import Comparison
+    from calib_core.training.dataset import Dataset
+
+
+@dataclass(frozen=True)
+class Settings:
+    losses: tuple[Loss, ...]
+    lam: float
+    splits: int
+    seed: int
+    boosting: bool
+
+
+@dataclass(frozen=True, eq=False)
+class Outcome:
+    """For an upload this lives in its visitor's session alone. Only `methods` goes into shared caches."""
+
+    dataset: Dataset = field(repr=False)
+    comparison: Comparison = field(repr=False)
+
+    @property
+    def methods(self) -> tuple[Profits, ...]:
+        ranked = sorted(self.comparison.methods, key=lambda each: -each.mean)
+        return tuple(
+            Profits(each.name, tuple(map(float, each.profits)), each.mean, each.spread, bool(each.tied_with_best))
+            for each in ranked
+        )
+
+    @property
+    def notes(self) -> list[str]:
+        of_methods = [f"{each.name}: {note}" for each in self.comparison.methods for note in each.notes]
+        return [*self.dataset.notes, *self.comparison.notes, *of_methods]
+
+    def scores_file(self) -> bytes:
+        from calib_core.training.dataset import scores_csv
+
+        return scores_csv(self.dataset, self.comparison.scores)
+
+
+def compare(dataset: Dataset, settings: Settings) -> Outcome:
+    from calib_core.training.comparison import compare_methods
+
+    with heavy("Training on each split") as budget:
+        comparison = compare_methods(
+            dataset,
+            settings.losses,
+            settings.lam,
+            settings.splits,
+            settings.seed,
+            settings.boosting,
+            progress=budget.progress,
+            deadline=budget.deadline,
+        )
+    return Outcome(dataset, comparison)
+
+
+@lru_cache(maxsize=8)
+def compare_on_rand(gamma: float, features: tuple[str, ...], settings: Settings) -> Outcome:
+    from calib_core.training import rand
+    from calib_core.training.dataset import make_dataset
+
+    return compare(
+        make_dataset(rand.rand_table(), gamma=gamma, outcome=rand.OUTCOME, features=features or None), settings
+    )
+
+
+def _money(value: float, size: float) -> str:
+    return f"{value:,.0f}" if size >= 1000 else f"{value:.4g}"
+
+
+def profit_scene(methods: tuple[Profits, ...], names: Sequence[str]) -> Scene:
+    best, size = methods[0], max(abs(each.mean) for each in methods)
+    tied = [each.name for each in methods[1:] if each.tied_with_best]
+    ties = f"The splits cannot tell it from: {', '.join(tied)}." if tied else "It is clearly ahead of the rest."
+    rows = tuple(
+        (
+            each.name,
+            _money(each.mean, size),
+            _money(each.spread, size),
+            "best" if each is best else "tied" if each.tied_with_best else "worse",
+        )
+        for each in methods
+    )
+    table = Table(("method", "mean held-out profit", "spread (standard deviation)", "against the best"), rows)
+    headline = f"Highest held-out profit: {best.name}, {_money(best.mean, size)}. {ties}"
+    return Scene(dict.fromkeys(names, profit_chart(methods)), headline, table=table)

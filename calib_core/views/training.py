@@ -1,0 +1,191 @@
+"""The training page: learners in a simulated town, and on real data."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from functools import lru_cache
+
+import numpy as np
+
+from calib_core.arrays import Array
+from calib_core.costs.noise import FAMILIES
+from calib_core.errors import InputError
+from calib_core.figures import training as charts
+from calib_core.figures.chart import Chart, round_up, shown
+from calib_core.figures.scene import Scene, Slider
+from calib_core.figures.training import Profits
+from calib_core.loss import Loss
+from calib_core.regret import Regrets
+from calib_core.training import trials
+from calib_core.training.town import BOUNDARIES, Town
+from calib_core.training.trials import LearningCurve, Trial, town_bound
+from calib_core.views import snippets, state
+from calib_core.views.mailing_choice import MAX_MONEY, MailingChoice
+from calib_core.views.panel import Panel, Slide
+from calib_core.views.real_data import Outcome, Settings, compare_on_rand, profit_scene
+from calib_core.views.work import heavy
+
+TABS = {
+    "linear": ("boundary", "models"),
+    "boosting": ("boundary", "rounds", "models"),
+    "curves": ("quiet", "loud"),
+    "real": ("profits",),
+}
+_SLIDES = (
+    ("Training with costs, and without", "linear", ("boundary", "models")),
+    ("Boosting, round by round", "boosting", ("boundary", "rounds")),
+    ("More data, more noise", "curves", ("quiet", "loud")),
+    ("Profit on real data", "real", ("profits",)),
+)
+ROUNDS = 60
+MAX_PEOPLE = 20_000
+LOUDER = 3
+_POINTS_SHOWN = 400
+
+
+@dataclass(frozen=True)
+class Training(MailingChoice):
+    """`uploaded` holds the results for a visitor's own file, which no link can carry."""
+
+    noise: str = state.choice("lognormal", *(name for name in FAMILIES if name != "lognormal"))
+    sigma: float = state.real(2.0, 0, MAX_MONEY)
+    boundary: str = state.choice(*BOUNDARIES)
+    n: int = state.whole(2000, 20, MAX_PEOPLE)
+    lam: float = state.real(0.01, 1e-8, 1e4)
+    round: int = state.whole(20, 0, ROUNDS)
+    act_cost: float = state.real(200.0, -1e12, 1e12)
+    features: tuple[str, ...] = state.texts(most=64)
+    splits: int = state.whole(5, 2, 30)
+    boost: bool = state.flag()
+    tab: str = state.choice(*TABS)
+    uploaded: tuple[Profits, ...] = field(default=())
+
+    @property
+    def town(self) -> Town:
+        return Town(self.boundary, self.noise, self.sigma, self.gamma, self.shape)
+
+    @property
+    def settings(self) -> Settings:
+        others = (loss for loss in self.compared if loss is not self.chosen)
+        return Settings((self.chosen, *others), self.lam, self.splits, self.seed, self.boost)
+
+    @property
+    def rand_outcome(self) -> Outcome:
+        return compare_on_rand(self.act_cost, self.features, self.settings)
+
+    def check(self) -> None:
+        _ = self.compared, self.town.model
+
+    def charts(self) -> tuple[str, ...]:
+        return TABS[self.tab]
+
+    def sliders(self) -> list[Slider]:
+        if self.tab == "boosting":
+            return [Slider("round", "round", "trees added so far", self.round, 0, ROUNDS, 1, only_stops=True)]
+        if self.tab != "linear" or self.noise == "zero_one":
+            return []
+        top = self.scale.sigma_top
+        return [Slider("sigma", "σ", "noise in the gifts", self.sigma, 0, top, top / 15, (0, MAX_MONEY))]
+
+    def ranges(self) -> None:
+        """The axes fit the trained models, so each scene chooses its own."""
+
+    def scene(self, names: Sequence[str], ranges: None, draft: bool) -> Scene:
+        if self.tab == "real":
+            return profit_scene(self.uploaded or self.rand_outcome.methods, names)
+        if not self.town.model.eta_pos.any() or not self.town.model.eta_neg.any():
+            raise InputError(f"At γ = {self.gamma:g} everyone has the same label, so there is nothing to learn.")
+        scene = {"linear": self._linear, "boosting": self._boosting, "curves": self._curves}[self.tab]()
+        return replace(scene, charts={name: scene.charts[name] for name in names})
+
+    def _boundaries(self, models: dict[str, Array]) -> Chart:
+        return charts.boundary_chart(self.town, self.town.draw(min(self.n, _POINTS_SHOWN), self.seed), models)
+
+    def _linear(self) -> Scene:
+        bound = town_bound(self.town, self.chosen)
+        aware, blind = _linear_pair(self.town, self.chosen, self.n, self.seed, self.lam)
+        points = {"linear": aware.regrets, "ignoring costs": blind.regrets}
+        # The axes leave room for what more noise does, since they stay still while σ moves.
+        reach = round_up(max(1.5 * max(each.regret for each in points.values()), 0.1 * bound.max_eps))
+        top = round_up(max(1.5 * max(each.surrogate for each in points.values()), reach * self.chosen.curve.scale))
+        figures = {
+            "boundary": self._boundaries({"linear": aware.scores, "ignoring costs": blind.scores}),
+            "models": charts.models_chart(bound, points, reach, top),
+        }
+        regret, surrogate = aware.regrets
+        headline = (
+            f"The linear {self.chosen.name} model has surrogate regret {shown(surrogate, 3)}, so its regret is at most "
+            f"{shown(bound.regret_bound(surrogate), 3)}. In fact it is {shown(regret, 3)}."
+        )
+        note = aware.note or blind.note
+        return Scene(figures, f"{headline} {note}" if note else headline, "doubt" if note else "plain")
+
+    def _boosting(self) -> Scene:
+        linear = _linear_pair(self.town, self.chosen, self.n, self.seed, self.lam)[0]
+        boosted = _boosted(self.town, self.chosen, self.n, self.seed)
+        at, path = min(self.round, len(boosted.scores) - 1), boosted.regrets
+        points = {"linear": linear.regrets, "boosting": Regrets(path.regret[at], path.surrogate[at])}
+        reach, top = (round_up(1.05 * max(path[part].max(), linear.regrets[part])) for part in (0, 1))
+        figures = {
+            "boundary": self._boundaries({"linear": linear.scores, "boosting": boosted.scores[at]}),
+            "rounds": charts.rounds_chart(path, linear.regrets, at),
+            "models": charts.models_chart(town_bound(self.town, self.chosen), points, reach, top, path),
+        }
+        headline = (
+            "The bound compares with the best of all functions. No line is near it here, however much data there is."
+            if self.boundary == "curved"
+            else "This boundary is straight, so a line is hard to beat. Choose the curved one to see boosting win."
+        )
+        note = boosted.note or linear.note
+        return Scene(figures, note or headline, "doubt" if note else "plain")
+
+    def _curves(self) -> Scene:
+        towns, losses = (self.town, replace(self.town, sigma=LOUDER * self.sigma)), tuple(self.compared)
+        curves = _learning_curves(towns, losses, self.seed, self.lam)
+        top = round_up(np.nanmax([curve.bound for curve in curves], initial=1e-9))
+        figures = {}
+        for at, (name, town) in enumerate(zip(("quiet", "loud"), towns, strict=True)):
+            own = dict(zip((loss.name for loss in losses), curves[at * len(losses) :], strict=False))
+            figures[name] = charts.learning_chart(f"Noise σ = {shown(town.sigma)}", own, (top * 3e-5, top))
+        if any(np.isnan(curve.regret).any() for curve in curves):
+            return Scene(figures, "The time limit was reached, so these curves rest on fewer seeds.", "doubt")
+        if doubtful := sum(curve.doubtful_fits for curve in curves):
+            return Scene(
+                figures, f"{doubtful} of the fits behind these curves are local optima or did not converge.", "doubt"
+            )
+        return Scene(
+            figures,
+            f"Linear models, over {trials.SEEDS} seeds. A bound can level off even with a straight boundary, "
+            "since the best score is not linear.",
+        )
+
+    def slides(self) -> list[Slide]:
+        return [Slide(title, Panel(replace(self, tab=tab), names)) for title, tab, names in _SLIDES]
+
+    def snippet(self) -> str:
+        losses = ", ".join([self.loss_code(), *(f"cc.Loss.parse({loss.name!r})" for loss in self.settings.losses[1:])])
+        template = {"real": snippets.REAL_DATA, "curves": snippets.LEARNING_CURVES}.get(self.tab, snippets.TOWN)
+        text = template.format(view=self, loss=self.loss_code(), losses=losses, features=list(self.features) or None)
+        return text + snippets.BOOSTING.format(view=self, rounds=ROUNDS) * (self.tab == "boosting")
+
+
+@lru_cache(maxsize=64)
+def _linear_pair(town: Town, loss: Loss, n: int, seed: int, lam: float) -> tuple[Trial, Trial]:
+    """The linear model, and the same learner ignoring costs."""
+    with heavy("Training the linear model") as budget:
+        aware, blind = (
+            trials.linear_trial(town, loss, n, seed, lam, ignore, budget.deadline) for ignore in (False, True)
+        )
+    return aware, blind
+
+
+@lru_cache(maxsize=8)
+def _boosted(town: Town, loss: Loss, n: int, seed: int) -> Trial:
+    with heavy("Boosting") as budget:
+        return trials.boosting_trial(town, loss, n, seed, ROUNDS, budget.progress, budget.deadline)
+
+
+@lru_cache(maxsize=16)
+def _learning_curves(towns: tuple[Town, ...], losses: tuple[Loss, ...], seed: int, lam: float) -> list[LearningCurve]:
+    with heavy("Training at each sample size") as budget:
+        cases = [(town, loss) for town in towns for loss in losses]
+        return trials.learning_curves(cases, seed, lam, budget.progress, budget.deadline)

@@ -1,0 +1,54 @@
+import csv
+
+import numpy as np
+import pytest
+from playwright.sync_api import expect
+
+import calib_core as cc
+from calib_core.training.town import Town
+from calib_core.training.trials import boosting_trial
+
+
+def test_boosting_rounds_are_a_live_slider(user):
+    user.open("/training", tab="boosting", boundary="curved", noise="gaussian", sigma=1, n=500)
+    assert user.fits_on_screen(".calib-chart, .calib-slider")
+    before, sent = user.drawn("boundary"), len(user.sent)
+    user.hold("round", 0.33, 0.1)
+    trial = boosting_trial(Town("curved"), cc.Loss.parse("logistic"), 500, 0, 60)
+    assert user.number("surrogate boosting") == pytest.approx(trial.regrets.surrogate[6], rel=5e-3)
+    assert (user.drawn("boundary") != before, len(user.sent)) == (True, sent)
+
+
+def test_a_loss_without_a_slope_is_explained(user):
+    user.page.goto(f"{user.address}/training?loss=zero-one")
+    expect(user.page.locator(".calib-error")).to_contain_text("slope")
+
+
+def test_the_built_in_data(user):
+    user.open("/training", tab="real", losses="squared", loss="squared", splits=3)
+    expect(user.readout("headline")).to_contain_text("Highest held-out profit")
+    expect(user.page.locator(".calib-table")).to_contain_text("no one")
+
+
+def test_an_upload_stays_text_and_stays_private(visit):
+    rng = np.random.default_rng(0)
+    x = rng.normal(size=300)
+    rows = [f"{a:.3f};{'ab'[at % 2]};{3 * a + rng.normal():.2f} €".replace(".", ",") for at, a in enumerate(x)]
+    content = "\r\n".join(["Mailing 2024", "", "<img src=x>;=cmd|kind; Gift ", *rows, "0,5;a;"]).encode("utf-16")
+    user, query = visit(), "/training?tab=real&losses=squared&loss=squared&splits=3"
+    user.page.goto(user.address + query)
+    user.click("Your own file")
+    user.page.locator("input[type=file]").set_input_files({"name": "m.csv", "mimeType": "text/csv", "buffer": content})
+    user.pick("Outcome", "Gift")
+    user.page.get_by_role("button", name="Compare").click()
+    expect(user.page.locator(".calib-hint").first).to_be_visible()
+    expect(user.page.locator(".calib-hint").filter(has_text="1 row")).to_have_count(1)
+    with user.page.expect_download() as started:
+        user.settle().click("Download the scores")
+    assert len(list(csv.reader(started.value.path().read_text("utf-8-sig").splitlines()))) == 301
+    assert user.page.locator("img[src=x]").count() == 0
+    other = visit()
+    other.page.goto(user.page.url)
+    other.click("Your own file")
+    expect(other.page.get_by_test_id("stFileUploader")).to_be_visible()
+    assert other.page.get_by_text("m.csv").count() == other.page.get_by_role("combobox", name="Outcome").count() == 0
