@@ -6,7 +6,7 @@ import sys
 from collections.abc import Sequence
 from typing import NoReturn
 
-from calib_core.cli import report, serve
+from calib_core.cli import report, serve, train
 from calib_core.errors import InputError
 
 
@@ -24,6 +24,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
     serve.configure(parser)
     commands = parser.add_subparsers(title="commands", metavar="COMMAND")
     report.configure(commands.add_parser("report", help="print a loss's verdict, and its table of ν and ψ"))
+    train.configure(commands.add_parser("train", help="fit a cost-sensitive linear classifier to a table"))
     for stream in (sys.stdout, sys.stderr):
         # A redirected stream on Windows would otherwise fail on the first Greek letter.
         if isinstance(stream, io.TextIOWrapper):

@@ -1,4 +1,4 @@
-"""Training rows as labels and costs, and the profit of a rule."""
+"""What every learner checks and derives from its training rows."""
 
 import time
 from dataclasses import dataclass
@@ -23,7 +23,7 @@ class Costs:
 
     @classmethod
     def of(cls, z: ArrayLike, gamma: float, weight: ArrayLike | None, size: int) -> "Costs":
-        outcome = _column(finite(z, "An outcome", -LARGEST, LARGEST), "outcome", size)
+        outcome = one_per_row(finite(z, "An outcome", -LARGEST, LARGEST), "outcome", size)
         if not size:
             raise InputError("There are no rows to learn from.")
         gain = (outcome - number(gamma, "The cost γ", -LARGEST, LARGEST)) * row_shares(weight, size)
@@ -40,7 +40,7 @@ class Costs:
 def row_shares(weight: ArrayLike | None, size: int) -> Array:
     if weight is None:
         return np.full(size, 1 / size)
-    weights = _column(finite(weight, "A row weight", low=0.0), "weight", size)
+    weights = one_per_row(finite(weight, "A row weight", low=0.0), "weight", size)
     if not weights.any():
         raise InputError("At least one row weight must be positive.")
     return normalised_mass(weights, size)
@@ -61,19 +61,11 @@ def feature_matrix(x: ArrayLike, columns: int | None = None) -> Array:
     return matrix
 
 
-def profit(z: ArrayLike, gamma: float, scores: ArrayLike, weight: ArrayLike | None = None) -> float:
-    """Σ weight·(z − γ) over the rows acted on, which are those with a score above 0."""
-    gain = np.ravel(finite(z, "An outcome")) - gamma
-    if weight is not None:
-        gain = gain * _column(finite(weight, "A row weight", low=0.0), "weight", gain.size)
-    return float(gain[_column(np.asarray(scores, dtype=np.float64), "score", gain.size) > 0].sum())
-
-
 def expired(deadline: float | None) -> bool:
     return deadline is not None and time.monotonic() >= deadline
 
 
-def _column(values: Array, name: str, size: int) -> Array:
+def one_per_row(values: Array, name: str, size: int) -> Array:
     if values.shape != (size,):
         raise InputError(f"There must be one {name} for each of the {size:,} rows, not the shape {values.shape}.")
     return values

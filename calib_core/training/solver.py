@@ -17,6 +17,7 @@ from calib_core.training.rows import Costs, expired
 _GOAL = 1e-7
 _ACCEPTED = 1e-6
 _STAGES = 30
+_MOST_STALLS = 3
 _STEPS_PER_STAGE = 100
 _NARROWING = 0.2
 _NARROWEST = 1e-8
@@ -65,7 +66,7 @@ class Solver:
     ) -> None:
         self._design, self._cost, self._lam, self._convex, self._deadline = design, costs.cost, lam, convex, deadline
         self._blocks = list(zip(costs.blocks, sides, strict=True))
-        self._scale = sides[0].scale
+        self._scale, self._kinked = sides[0].scale, any(side.kinks.size for side in sides)
         total = float(costs.cost.sum())
         size = min(np.abs(side.value(self._scale * np.array([-1.0, 0.0, 1.0]))).max() for side in sides)
         # An optimum of 0 has no relative error.
@@ -76,13 +77,15 @@ class Solver:
 
     def solve(self, start: Array) -> Solution:
         self._width, self._lower = 2 * self._scale, -np.inf
+        self._best = _Point(start, np.inf, np.inf, start, start, [], np.inf, np.inf)
         self._shares = [np.full((side.kinks.size, self._cost[rows].size), 0.5) for rows, side in self._blocks]
-        self._best = point = self._evaluate(start)
+        point, stalls = self._evaluate(start), 0
         for _ in range(_STAGES):
             if not np.isfinite(point.objective):
                 break
             point = self._stage(point)
-            if self._closed(_GOAL) or expired(self._deadline) or not any(shares.size for shares in point.shares):
+            stalls = 0 if self._solved(point) else stalls + 1
+            if self._closed(_GOAL) or expired(self._deadline) or not self._kinked or stalls == _MOST_STALLS:
                 break
             # A concave kink has no multiplier: it stays rounded about its middle.
             self._shares = [
@@ -96,7 +99,9 @@ class Solver:
         # From the loss itself, so that an error in its pieces cannot reach the figure reported.
         objective = self._penalty(w) + sum(float(self._cost[rows] @ side.value(t[rows])) for rows, side in self._blocks)
         gap = max(self._gap(), 0.0) + abs(objective - self._best.objective)
-        return Solution(w, objective, gap, bool(gap <= _ACCEPTED * max(abs(objective), self._negligible) < np.inf))
+        return Solution(
+            w, objective, float(gap), bool(gap <= _ACCEPTED * max(abs(objective), self._negligible) < np.inf)
+        )
 
     def _stage(self, start: _Point) -> _Point:
         """The minimum of the objective as it is now rounded, as nearly as is worthwhile."""
@@ -143,8 +148,7 @@ class Solver:
         return point
 
     def _solved(self, point: _Point) -> bool:
-        kinked = any(shares.size for shares in point.shares)
-        return self._closed(_GOAL) or expired(self._deadline) or (kinked and point.unsolved < point.slack)
+        return self._closed(_GOAL) or expired(self._deadline) or (self._kinked and point.unsolved < point.slack)
 
     def _gap(self) -> float:
         return self._best.objective - self._lower if self._convex else self._best.unsolved + self._best.slack
@@ -194,10 +198,9 @@ class Solver:
 
     def _record(self, point: _Point) -> None:
         self._lower = max(self._lower, point.objective - point.unsolved - point.slack)
-        best = getattr(self, "_best", point)
         # Without convexity a gap speaks only for its own point, so a stationary one is kept over a slightly lower one.
         stationary = not self._convex and point.unsolved + point.slack <= _GOAL * abs(point.objective)
-        if point.objective <= best.objective + (_ACCEPTED * abs(best.objective) if stationary else 0.0):
+        if point.objective - (_ACCEPTED * abs(point.objective) if stationary else 0.0) <= self._best.objective:
             self._best = point
 
     def _hessian(self, point: _Point) -> Array:

@@ -1,0 +1,120 @@
+"""`calib train`: fit the linear classifier to a table, and compare it with others on held-out rows."""
+
+from __future__ import annotations
+
+import argparse
+import json
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from calib_core.cli.report import real
+from calib_core.errors import InputError
+from calib_core.loss import Loss
+
+if TYPE_CHECKING:
+    from calib_core.training.comparison import Comparison
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("file", metavar="FILE", type=Path, help="a CSV or TSV file with a header")
+    parser.add_argument("--outcome", metavar="COL", help="the column of outcomes Z")
+    parser.add_argument("--label", metavar="COL", help="a column of classes: with --cost, in place of --outcome")
+    parser.add_argument("--cost", metavar="COL", help="what it costs to get the row's label wrong")
+    parser.add_argument("--positive", metavar="CLASS", help="the label on which acting pays")
+    parser.add_argument("--gamma", metavar="G", type=real, required=True, help="γ, the cost of acting on a row")
+    parser.add_argument("--weight", metavar="COL", help="a column of row weights")
+    parser.add_argument("--features", metavar="COL", nargs="+", action="extend", help="default: every other column")
+    parser.add_argument("--loss", metavar="L", default="hinge", help="a catalogue name or a formula (default: hinge)")
+    parser.add_argument("--lambda", metavar="X", dest="lam", type=real, default=0.01, help="λ (default: 0.01)")
+    parser.add_argument("--splits", metavar="N", type=int, help="also compare held-out profit over N splits")
+    parser.add_argument("--scores", metavar="FILE", type=Path, help="write each row's score and decision as CSV")
+    parser.add_argument("--json", action="store_true", help="print JSON")
+    parser.set_defaults(run=run)
+
+
+def run(options: argparse.Namespace) -> None:
+    # scikit-learn takes a second to load, which the other commands should not wait for.
+    from calib_core.training.comparison import compare_methods, profit
+    from calib_core.training.dataset import make_dataset, scores_csv
+    from calib_core.training.linear import fit_linear
+    from calib_core.training.table import read_table
+
+    loss, table = Loss.parse(options.loss), read_table(options.file)
+    if options.scores and _same_file(options.scores, options.file):
+        raise InputError("--scores would overwrite the data. Name another file.")
+    roles = {role: getattr(options, role) for role in ("outcome", "label", "cost", "positive", "weight")}
+    data = make_dataset(table, gamma=options.gamma, features=_features(options.features, table.columns), **roles)
+    comparison = None if options.splits is None else compare_methods(data, [loss], options.lam, options.splits)
+    x = data.matrix()
+    fit = fit_linear(x, data.z, data.gamma, loss, options.lam, data.weight)
+    scores = fit.score(x)
+    facts = {
+        "loss": loss.name,
+        "gamma": data.gamma,
+        "lambda": options.lam,
+        "rows": data.z.size,
+        "features": data.features,
+        "objective": fit.objective,
+        "profit": profit(data.z, data.gamma, scores, data.weight),
+        "profit_all": profit(data.z, data.gamma, [1.0] * data.z.size, data.weight),
+        "acted_on": int((scores > 0).sum()),
+        "converged": fit.converged,
+        "local": fit.local,
+        "notes": list(dict.fromkeys([*table.notes, *data.notes, *filter(None, [fit.note])])),
+        "held_out": comparison and _held_out(comparison),
+    }
+    if options.scores:
+        try:
+            options.scores.write_bytes(scores_csv(data, {loss.name: scores}))
+        except OSError as error:
+            raise InputError(f"Cannot write {options.scores}: {error.strerror}.") from None
+    print(json.dumps(facts, indent=2) if options.json else _text(facts))
+
+
+def _same_file(one: Path, other: Path) -> bool:
+    try:
+        return one.samefile(other)
+    except OSError:
+        return False
+
+
+def _features(given: list[str] | None, columns: tuple[str, ...]) -> list[str] | None:
+    """Commas separate names too, except in the name of a column."""
+    if given is None:
+        return None
+    return [name for text in given for name in ([text] if text in columns else text.split(",")) if name.strip()]
+
+
+def _held_out(comparison: Comparison) -> list[dict[str, Any]]:
+    return [
+        {
+            "name": method.name,
+            "mean": method.mean,
+            "spread": method.spread,
+            "tied_with_best": method.tied_with_best,
+            "profits": method.profits.tolist(),
+            "notes": method.notes,
+        }
+        for method in comparison.methods
+    ]
+
+
+def _text(facts: dict[str, Any]) -> str:
+    lines = [
+        f"{facts['loss']}, γ = {facts['gamma']:g}, λ = {facts['lambda']:g}",
+        f"Rows: {facts['rows']:,}. Features: {len(facts['features'])}.",
+        *facts["notes"],
+        "",
+        f"Objective: {facts['objective']:.7g} ({'converged' if facts['converged'] else 'not converged'})",
+        f"Profit on the training rows: {facts['profit']:,.2f}, by acting on {facts['acted_on']:,} of them",
+        f"Profit from acting on everyone: {facts['profit_all']:,.2f}",
+    ]
+    if methods := facts["held_out"]:
+        width = max(len(method["name"]) for method in methods)
+        leaders = "tied for best" if sum(method["tied_with_best"] for method in methods) > 1 else "best"
+        lines += ["", f"Held-out profit over {len(methods[0]['profits'])} splits, scaled to all rows (mean ± sd):"]
+        for method in sorted(methods, key=lambda method: -method["mean"]):
+            figures = f"{method['mean']:16,.2f} ± {method['spread']:<12,.2f}"
+            lines.append(f"{method['name']:{width}}{figures} {leaders if method['tied_with_best'] else ''}".rstrip())
+        lines += [f"{method['name']}: {note}" for method in methods for note in method["notes"]]
+    return "\n".join(lines)

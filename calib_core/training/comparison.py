@@ -1,0 +1,254 @@
+"""Held-out profit of each loss and of the plain alternatives, over repeated splits."""
+
+import math
+from collections import Counter
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import partial
+
+import numpy as np
+from numpy.typing import ArrayLike
+from scipy.special import stdtrit
+from sklearn.linear_model import Ridge
+
+from calib_core.arrays import Array, Index, checked, count, finite
+from calib_core.errors import InputError
+from calib_core.loss import Loss, LossLike, as_loss
+from calib_core.training.boosting import fit_boosting
+from calib_core.training.dataset import Dataset
+from calib_core.training.linear import checked_penalty, fit_linear
+from calib_core.training.pieces import pieces
+from calib_core.training.rows import expired, one_per_row, row_shares
+
+EVERYONE = "acting on everyone"
+NO_ONE = "acting on no one"
+IGNORING_COSTS = "ignoring costs"
+REGRESSION = "regressing Z, then thresholding"
+HELD_OUT_SHARE = 0.25
+LEVEL = 0.05
+MAX_SPLITS = 100
+
+
+@dataclass(frozen=True, eq=False)
+class MethodResult:
+    """`profits` has one held-out profit a split, scaled to the whole data set's weight."""
+
+    name: str
+    profits: Array
+    tied_with_best: bool
+    notes: tuple[str, ...]
+
+    @property
+    def mean(self) -> float:
+        return float(self.profits.mean())
+
+    @property
+    def spread(self) -> float:
+        """The standard deviation over splits; NaN after a single one."""
+        return float(self.profits.std(ddof=1)) if self.profits.size > 1 else math.nan
+
+
+@dataclass(frozen=True, eq=False)
+class Comparison:
+    """`methods` is empty if no split finished. `scores` holds each loss's linear fit on all rows."""
+
+    methods: tuple[MethodResult, ...]
+    scores: dict[str, Array]
+    splits: int
+    notes: tuple[str, ...]
+
+
+@dataclass(frozen=True, eq=False)
+class _Split:
+    """The training rows, and the held-out features. A method never sees a held-out outcome."""
+
+    x: Array
+    z: Array
+    weight: Array | None
+    gamma: float
+    held_out: Array
+    lam: float
+    seed: int
+    deadline: float | None
+
+
+# The held-out scores, and a note on the fit.
+_Method = Callable[[_Split], tuple[Array, str | None]]
+
+
+def profit(z: ArrayLike, gamma: float, scores: ArrayLike, weight: ArrayLike | None = None) -> float:
+    """Σ weight·(z − γ) over the rows acted on, which are those with a score above 0."""
+    gain = np.ravel(finite(z, "An outcome")) - gamma
+    if weight is not None:
+        gain = gain * one_per_row(finite(weight, "A row weight", low=0.0), "weight", gain.size)
+    return float(gain[one_per_row(checked(scores, "A score"), "score", gain.size) > 0].sum())
+
+
+def compare_methods(
+    dataset: Dataset,
+    losses: Sequence[LossLike],
+    lam: float = 0.01,
+    splits: int = 10,
+    seed: int = 0,
+    boosting: bool = False,
+    progress: Callable[[float], None] | None = None,
+    deadline: float | None = None,
+) -> Comparison:
+    """Every method on the same splits. Boosting and ignoring costs use the first loss.
+
+    A split that the deadline interrupts is left out whole, so that the methods stay paired.
+    """
+    named, lam = _named(losses), checked_penalty(lam)
+    splits = count(splits, "The number of splits", 2, MAX_SPLITS)
+    random = np.random.default_rng(count(seed, "The seed", 0, 2**53))
+    methods = _methods(named, boosting)
+    z, gamma, weight = dataset.z, dataset.gamma, dataset.weight
+    shares = row_shares(weight, z.size)
+    strata = [np.flatnonzero((shares > 0) & side) for side in (z > gamma, z <= gamma)]
+    if min(stratum.size for stratum in strata) < 2:
+        raise InputError("Holding rows out needs at least two rows above γ and two that are not.")
+    tick = _ticker(progress, len(named) + splits * len(methods))
+    scores, notes = _fits_on_all_rows(dataset, named, lam, deadline, tick)
+
+    finished: list[list[tuple[float, str | None]]] = []
+    overlap = 0.0
+    while len(finished) < splits and not expired(deadline):
+        train, test = _draw(strata, z.size, random)
+        overlap = test.size / (sum(stratum.size for stratum in strata) - test.size)
+        split = _prepare(dataset, train, test, lam, int(random.integers(2**31)), deadline)
+        scaled = (1.0 if weight is None else weight[test]) * np.full(test.size, 1 / shares[test].sum())
+        results = []
+        for method in methods.values():
+            held_out, note = method(split)
+            if expired(deadline):
+                break
+            results.append((profit(z[test], gamma, held_out, scaled), note))
+            tick()
+        else:
+            finished.append(results)
+
+    if len(finished) < splits:
+        notes.append(f"The comparison ran out of time after {len(finished)} of {splits} splits.")
+    if len(finished) == 1:
+        notes.append("One split has no spread, and cannot tell the methods apart.")
+    return Comparison(_summary(list(methods), finished, overlap), scores, len(finished), tuple(notes))
+
+
+def tied(profits: Array, best: Array, overlap: float) -> bool:
+    """Whether Nadeau and Bengio's corrected paired t-test finds no difference at `LEVEL`, two-sided.
+
+    Splits share rows, so more of them cannot shrink the variance of the mean below `overlap`
+    (held-out rows over training rows) times the variance over splits.
+    """
+    behind = best - profits
+    if behind.size < 2:
+        return True
+    error = behind.std(ddof=1) * math.sqrt(1 / behind.size + overlap)
+    rounding = 1e-12 * np.abs(best).max()
+    return bool(abs(behind.mean()) <= stdtrit(behind.size - 1, 1 - LEVEL / 2) * error + rounding)
+
+
+def _named(losses: Sequence[LossLike]) -> dict[str, Loss]:
+    """Distinct losses under distinct names. One without a slope is refused before any work is done."""
+    chosen = list(dict.fromkeys(map(as_loss, losses)))
+    if not chosen:
+        raise InputError("Choose at least one loss to compare.")
+    named: dict[str, Loss] = {}
+    for position, loss in enumerate(chosen, 1):
+        pieces(loss)
+        taken = loss.name in (*named, EVERYONE, NO_ONE, IGNORING_COSTS, REGRESSION)
+        named[f"{loss.name} ({position})" if taken else loss.name] = loss
+    return named
+
+
+def _methods(named: dict[str, Loss], boosting: bool) -> dict[str, _Method]:
+    first_name, first = next(iter(named.items()))
+    methods: dict[str, _Method] = {name: partial(_linear, loss) for name, loss in named.items()}
+    if boosting:
+        methods[f"boosting, {first_name}"] = partial(_boosted, first)
+    return methods | {
+        EVERYONE: lambda split: (np.ones(len(split.held_out)), None),
+        NO_ONE: lambda split: (np.zeros(len(split.held_out)), None),
+        IGNORING_COSTS: partial(_ignoring_costs, first),
+        REGRESSION: _regression,
+    }
+
+
+def _linear(loss: Loss, split: _Split) -> tuple[Array, str | None]:
+    fit = fit_linear(split.x, split.z, split.gamma, loss, split.lam, split.weight, split.deadline)
+    return fit.score(split.held_out), fit.note
+
+
+def _boosted(loss: Loss, split: _Split) -> tuple[Array, str | None]:
+    fit = fit_boosting(
+        split.x, split.z, split.gamma, loss, weight=split.weight, seed=split.seed, deadline=split.deadline
+    )
+    return fit.score(split.held_out), fit.note
+
+
+def _ignoring_costs(loss: Loss, split: _Split) -> tuple[Array, str | None]:
+    """Every row gets the mean cost, not 1, so that λ weighs as much as in the fit it is compared with."""
+    gain = split.z - split.gamma
+    mean_cost = float(np.average(np.abs(gain), weights=split.weight))
+    fit = fit_linear(
+        split.x, np.where(gain > 0, mean_cost, -mean_cost), 0.0, loss, split.lam, split.weight, split.deadline
+    )
+    return fit.score(split.held_out), fit.note
+
+
+def _regression(split: _Split) -> tuple[Array, str | None]:
+    shares = row_shares(split.weight, split.z.size)
+    model = Ridge(alpha=split.lam).fit(split.x, split.z, sample_weight=shares)
+    return model.predict(split.held_out) - split.gamma, None
+
+
+def _fits_on_all_rows(
+    dataset: Dataset, named: dict[str, Loss], lam: float, deadline: float | None, tick: Callable[[], None]
+) -> tuple[dict[str, Array], list[str]]:
+    x, scores, notes = dataset.matrix(), {}, []
+    for name, loss in named.items():
+        fit = fit_linear(x, dataset.z, dataset.gamma, loss, lam, dataset.weight, deadline)
+        scores[name] = fit.score(x)
+        if not fit.converged:
+            notes.append(f"Scores for {name}, on all rows: {fit.note}")
+        tick()
+    return scores, notes
+
+
+def _draw(strata: list[Index], size: int, random: np.random.Generator) -> tuple[Index, Index]:
+    """The same share of each label is held out, so that a rare one is on both sides of every split."""
+    held = np.zeros(size, dtype=bool)
+    for stratum in strata:
+        held[random.choice(stratum, max(1, round(HELD_OUT_SHARE * stratum.size)), replace=False)] = True
+    return np.flatnonzero(~held), np.flatnonzero(held)
+
+
+def _prepare(dataset: Dataset, train: Index, test: Index, lam: float, seed: int, deadline: float | None) -> _Split:
+    x, weight = dataset.matrix(train), None if dataset.weight is None else dataset.weight[train]
+    return _Split(x[train], dataset.z[train], weight, dataset.gamma, x[test], lam, seed, deadline)
+
+
+def _summary(
+    names: list[str], finished: list[list[tuple[float, str | None]]], overlap: float
+) -> tuple[MethodResult, ...]:
+    if not finished:
+        return ()
+    profits = np.array([[earned for earned, _ in results] for results in finished]).T
+    best = profits[profits.mean(axis=1).argmax()]
+    return tuple(
+        MethodResult(name, row, tied(row, best, overlap), _counted([results[at][1] for results in finished]))
+        for at, (name, row) in enumerate(zip(names, profits, strict=True))
+    )
+
+
+def _counted(notes: list[str | None]) -> tuple[str, ...]:
+    return tuple(
+        note if times == len(notes) else f"In {times} of {len(notes)} splits: {note}"
+        for note, times in Counter(notes).items()
+        if note
+    )
+
+
+def _ticker(progress: Callable[[float], None] | None, total: int) -> Callable[[], None]:
+    done = iter(range(1, total + 1))
+    return (lambda: progress(next(done) / total)) if progress else lambda: None
