@@ -1,6 +1,6 @@
 """From a column's cells to numbers or categories.
 
-Cells are judged by their shape, with every digit written as 9. A column has few shapes however long it is.
+Cells are judged by their shape, with digits written as 9. A column has few shapes however long it is.
 """
 
 import re
@@ -18,26 +18,27 @@ from calib_core.errors import InputError
 
 END = "\0"
 _DASHES = {"-", "--", "–", "—", "−"}
-_ABSENT = {"", "na", "n/a", "n.a.", "#n/a", "#na", "<na>", "nan", "null", "\\n", "?", "."}
+_ABSENT = {"", "na", "n/a", "n.a", "n.a.", "#n/a", "#na", "<na>", "nan", "null", "\\n", "?", "."}
 # The further spellings can be real categories, so they mean "missing" only among numbers.
 MISSING = _ABSENT | _DASHES | {"none", "nil", "missing", "unknown", "(blank)", "(null)", "..", "..."}
 
-_NINES = str.maketrans("012345678", "9" * 9)
 _CURRENCY = r"(?:US|[ACR]|NZ|HK)?\$|[€£¥₹₩₽₺₪¢]|USD|EUR|GBP|CHF|JPY|CAD|AUD|INR|CNY|SEK|NOK|DKK|PLN|kr\.?|zł|Kč"
 _AFFIX = rf"(?:[-+−–()%\s]|{_CURRENCY}){{0,12}}"
 _AMOUNT = re.compile(rf"'?({_AFFIX})([.,]?\d(?:[\d.,'’\s]{{0,400}}\d)?\.?(?:[eE][-+]?\d+)?)({_AFFIX})", re.ASCII)
 _ACCOUNTING_ZERO = re.compile(rf"({_CURRENCY}) *-|- *({_CURRENCY})")
 _SIGNS = {"#": 1.0, "+#": 1.0, "-#": -1.0, "#-": -1.0, "(#)": -1.0}
-_SPACES = re.compile("[\u00a0\u2009\u202f]")
+# Typographic spaces, and the full-width forms of East Asian keyboards.
+_PLAIN = dict.fromkeys((0xA0, 0x2009, 0x202F, 0x3000), 0x20) | {code + 0xFEE0: code for code in range(0x21, 0x7F)}
 _GRAMMARS = {
-    mark: re.compile(
-        rf"(?:\d*|\d{{1,3}}([{group}'’ ])\d{{3}}(?:\1\d{{3}})*|\d\d?(?:,\d\d)+,\d{{3}}(?!,))"
-        rf"(?:[{mark}]\d*)?(?:[eE][-+]?\d+)?"
-    )
-    for mark, group in (".,", ",.")
+    mark: re.compile(rf"(?:\d*|{grouped})(?:[{mark}]\d*)?(?:[eE][-+]?\d+)?")
+    for mark, grouped in {
+        ".": r"[1-9]\d?\d?([,'’ ])\d{3}(?:\1\d{3})*|[1-9]\d?(?:,\d\d)+,\d{3}",
+        ",": r"[1-9]\d?\d?([.'’ ])\d{3}(?:\1\d{3})*",
+    }.items()
 }
-# No thousands separator follows a leading zero, so 0,125 shows its decimal mark, which 9,999 does not.
-_LEADING_ZERO = re.compile(r"(?<![\d.,'’])(?<!\d )0([.,])\d")
+# A shape keeps a leading zero: 0,125 shows its decimal mark, which 9,999 does not. No cell holds the stand-in, \r.
+_LEADING_ZERO = re.compile(r"0(?=[.,])(?<!\d0)")
+_NINES = str.maketrans("012345678\r", "9999999990")
 
 
 def shown(text: str) -> str:
@@ -55,7 +56,8 @@ def plural(count: int, noun: str) -> str:
 
 def folded(text: str) -> str:
     """The form in which names and categories are compared."""
-    return unicodedata.normalize("NFC", " ".join(text.replace("\u200b", "").split())).casefold()
+    plain = " ".join(unicodedata.normalize("NFC", text).translate(_PLAIN).replace("\u200b", "").split())
+    return plain.casefold().removesuffix(".")
 
 
 @dataclass(frozen=True, eq=False)
@@ -88,7 +90,7 @@ def _form(shape: str) -> _Form | None:
 
 
 def is_number(cell: str) -> bool:
-    return _form(_SPACES.sub(" ", cell)) is not None
+    return _form(cell.translate(_PLAIN)) is not None
 
 
 class Survey:
@@ -96,7 +98,7 @@ class Survey:
 
     def __init__(self, name: str, joined: str, lines: Index) -> None:
         self.name, self.lines = name, lines
-        self.joined = joined if joined.isascii() else _SPACES.sub(" ", joined)
+        self.joined = joined if joined.isascii() else joined.translate(_PLAIN)
         self.forms: dict[str, _Form] = {}
         self.others: list[str] = []
         self.zeros: set[str] = set()
@@ -117,11 +119,9 @@ class Survey:
         self.numeric = self.numbers > 0 and not self.words
         self.marks = {form.marks for form in self.forms.values()} - {".,"} if self.numeric else set()
         self.doubtful = [shape for shape, form in self.forms.items() if form.marks == ".," and _has_mark(shape, form)]
-        if self.numeric and self.doubtful and not self.marks and (zero := _LEADING_ZERO.search(self.joined)):
-            self.marks = {zero[1]}
 
     def _shapes(self) -> list[str]:
-        return self.joined.translate(_NINES).split(END)
+        return _LEADING_ZERO.sub("\r", self.joined).translate(_NINES).split(END)
 
     def _cell(self, row: int) -> str:
         return f"{shown(self.joined.split(END)[row])} on line {self.lines[row]}"

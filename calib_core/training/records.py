@@ -39,7 +39,7 @@ _TOTAL = re.compile(
     r"\s*(\(.*\))?\s*:?",
     re.IGNORECASE,
 )
-_SUBTOTAL = re.compile(r"(?:^|\0)(sub-? ?total|grand total):?(?:\0|$)", re.IGNORECASE)
+_SUBTOTAL = re.compile(r"(?:^|\0)(sub-? ?total|grand total|total):?(?=\0|$)", re.IGNORECASE)
 _REMARK = re.compile(r"(sources?|notes?)\s*:|(generated|exported|printed)\b|[*†©#]+ |©", re.IGNORECASE)
 
 
@@ -63,7 +63,7 @@ class Grid(NamedTuple):
 
 def read_grid(data: bytes, notes: list[str]) -> Grid:
     data = _as_utf8(data, notes)
-    if max(data.count(b"\n"), data.count(b"\r")) > MAX_LINES:
+    if _plainly_too_long(data):
         raise _too_many_rows()
     separator, sample = _separator(data)
     header = _header(sample)
@@ -103,8 +103,20 @@ def read_grid(data: bytes, notes: list[str]) -> Grid:
     columns = [END.join(parts.pop(0)) for _ in names]
     if found := _SUBTOTAL.search(columns[0]):
         line = lines[columns[0].count(END, 0, found.start(1))]
-        raise InputError(f"Line {line} is a total ({shown(found[1])}) among the rows of data. Delete such rows.")
+        raise InputError(
+            f"Line {line} looks like a total ({shown(found[1])}) among the rows of data. "
+            "Delete such rows or, if this is a category, rename it."
+        )
     return Grid(names, columns, np.array(lines, dtype=np.intp), separator)
+
+
+def _plainly_too_long(data: bytes) -> bool:
+    """Decided without parsing. A line with a letter or digit is a row, unless a quoted cell can span lines."""
+    lines = max(data.count(b"\n"), data.count(b"\r"))
+    allowed = MAX_ROWS + _SAMPLE + _FOOTER
+    if allowed < lines <= MAX_LINES and b'"' not in data:
+        return sum(1 for _ in re.finditer(rb"\w.*", data)) > allowed
+    return lines > MAX_LINES
 
 
 def _too_many_rows() -> InputError:
@@ -268,16 +280,16 @@ def _fitted(record: Record, width: int, separator: str) -> list[str]:
 
 
 def _drop_footer(records: list[Record], width: int, notes: list[str]) -> None:
-    """Remove closing totals and footnotes. A word that also starts the rows of data is a category."""
-    starts = Counter(record.cells[0] for record in records)
-    skipped = []
+    """Remove closing totals and footnotes. A word that recurs in its column is a category."""
+    seen = Counter(pair for record in records for pair in enumerate(record.cells))
+    skipped: list[str] = []
     while records and len(skipped) < _FOOTER - 1:
         record = records[-1]
         first, *rest = record.filled
         words = not any(map(is_number, record.filled)) and first.casefold() not in MISSING
         remark = words and (not rest or len(record.cells) < width)
         remark |= bool(_REMARK.match(first)) and (words or len(record.filled) < width)
-        if starts[first] > 1 or not (remark or _TOTAL.fullmatch(first)):
+        if seen[record.cells.index(first), first] > 1 or not (remark or _TOTAL.fullmatch(first)):
             break
         skipped.append(f"Skipped line {record.line} ({shown(first)}) as a total or footnote.")
         records.pop()
