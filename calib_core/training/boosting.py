@@ -12,7 +12,7 @@ from calib_core.arrays import Array, count
 from calib_core.convexity import convexity
 from calib_core.loss import LossLike, as_loss
 from calib_core.training.pieces import Pieces, pieces
-from calib_core.training.rows import Costs, expired, feature_matrix
+from calib_core.training.rows import Costs, dot, expired, feature_matrix
 
 MAX_ROUNDS = 2000
 _DEPTH = 3
@@ -78,7 +78,7 @@ class _Objective:
     sides: tuple[Pieces, Pieces]
 
     def __call__(self, t: Array) -> float:
-        total = float(self.costs.cost @ self._losses(t))
+        total = dot(self.costs.cost, self._losses(t))
         return total if np.isfinite(total) else np.inf
 
     def _losses(self, t: Array) -> Array:

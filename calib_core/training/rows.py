@@ -61,6 +61,11 @@ def feature_matrix(x: ArrayLike, columns: int | None = None) -> Array:
     return matrix
 
 
+def dot(a: Array, b: Array) -> float:
+    """Not `a @ b`: BLAS hands long vectors to its threads, and on a busy machine waits milliseconds for them."""
+    return float(np.einsum("i,i", a, b))
+
+
 def expired(deadline: float | None) -> bool:
     return deadline is not None and time.monotonic() >= deadline
 

@@ -12,16 +12,18 @@ from scipy.optimize import minimize
 
 from calib_core.arrays import Array
 from calib_core.training.pieces import Pieces
-from calib_core.training.rows import Costs, expired
+from calib_core.training.rows import Costs, dot, expired
 
 _GOAL = 1e-7
 _ACCEPTED = 1e-6
-_STAGES = 30
+_STAGES = 40
 _MOST_STALLS = 3
 _STEPS_PER_STAGE = 100
-_NARROWING = 0.2
+_NARROWING = 0.35
+_WIDEST = 6.0
 _NARROWEST = 1e-8
-_ROWS_PER_BATCH = 4096
+# BLAS does a product of this size itself. A larger one waits for its threads, which is slow on a busy machine.
+_PRODUCTS_PER_BATCH = 500_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -76,7 +78,7 @@ class Solver:
         self._unit: Array = self._scale / np.where(spread > 0, spread, 1.0)
 
     def solve(self, start: Array) -> Solution:
-        self._width, self._lower = 2 * self._scale, -np.inf
+        self._width, self._lower = _WIDEST * self._scale, -np.inf
         self._best = _Point(start, np.inf, np.inf, start, start, [], np.inf, np.inf)
         self._shares = [np.full((side.kinks.size, self._cost[rows].size), 0.5) for rows, side in self._blocks]
         point, stalls = self._evaluate(start), 0
@@ -97,7 +99,7 @@ class Solver:
         w = self._best.w
         t = self._design @ w
         # From the loss itself, so that an error in its pieces cannot reach the figure reported.
-        objective = self._penalty(w) + sum(float(self._cost[rows] @ side.value(t[rows])) for rows, side in self._blocks)
+        objective = self._penalty(w) + sum(dot(self._cost[rows], side.value(t[rows])) for rows, side in self._blocks)
         gap = max(self._gap(), 0.0) + abs(objective - self._best.objective)
         return Solution(
             w, objective, float(gap), bool(gap <= _ACCEPTED * max(abs(objective), self._negligible) < np.inf)
@@ -131,8 +133,10 @@ class Solver:
 
         radius = 2 * min(1.0, 5 * self._width / self._scale)
         options = {"gtol": 1e-15, "maxiter": _STEPS_PER_STAGE, "initial_trust_radius": radius, "max_trust_radius": 1e12}
+        # Kinks cause many cut-off steps, for which the dogleg is cheaper. It needs a positive definite Hessian.
+        method = "dogleg" if self._convex and self._kinked else "trust-exact"
         with suppress(_StageOver, np.linalg.LinAlgError):
-            minimize(value, position, jac=True, hess=hessian, method="trust-exact", options=options)  # type: ignore[call-overload]
+            minimize(value, position, jac=True, hess=hessian, method=method, options=options)  # type: ignore[call-overload]
             return self._polished(lowest)
         return lowest
 
@@ -171,19 +175,19 @@ class Solver:
             t, cost = scores[rows], self._cost[rows]
             if side.line is None:
                 values, slopes[rows], curvatures[rows], dip = side.expand(t)
-                slack += float(cost @ dip)
+                slack += dot(cost, dip)
             else:
                 values, slopes[rows], curvatures[rows] = side.line[0] + side.line[1] * t, side.line[1], 0.0
-            objective += float(cost @ values)
+            objective += dot(cost, values)
             shares = np.empty_like(held)
             for kink, jump, before, share in zip(side.kinks, side.jumps, held, shares, strict=True):
                 past = t - kink
                 wanted = before + past / self._width
                 np.minimum(np.maximum(wanted, 0.0), 1.0, out=share)
                 hinge, moved = np.maximum(past, 0.0), share - before
-                missed = float(cost @ (hinge - share * past))
-                objective += jump * float(cost @ hinge)
-                rounding -= jump * (missed + self._width / 2 * float(cost @ (moved * moved)))
+                missed = dot(cost, hinge - share * past)
+                objective += jump * dot(cost, hinge)
+                rounding -= jump * (missed + self._width / 2 * dot(cost, moved * moved))
                 slack += abs(jump) * missed
                 slopes[rows] += jump * share
                 curvatures[rows] += (jump / self._width) * (share == wanted)
@@ -204,13 +208,14 @@ class Solver:
             self._best = point
 
     def _hessian(self, point: _Point) -> Array:
-        weights = self._cost * point.curvature
+        weights = self._cost * (np.maximum(point.curvature, 0.0) if self._convex else point.curvature)
         design, curved = self._design, np.flatnonzero(weights)
         if 2 * curved.size < weights.size:
             design, weights = design.take(curved, axis=0), weights[curved]
         hessian = self._lam * np.eye(point.w.size)
         # Batches stay in the cache, and need no second copy of the data.
-        for start in range(0, weights.size, _ROWS_PER_BATCH):
-            batch = slice(start, start + _ROWS_PER_BATCH)
+        rows = _PRODUCTS_PER_BATCH // hessian.size if point.w.size <= 64 else 4096
+        for start in range(0, weights.size, rows):
+            batch = slice(start, start + rows)
             hessian += (design[batch].T * weights[batch]) @ design[batch]
         return hessian

@@ -132,7 +132,7 @@ def test_a_fit_cut_short_says_so(monkeypatch):
     assert "ran out of time" in late.note
     best = fit_linear(x, z, 0.2).objective
     verdicts = set()
-    for stages in range(1, 12):
+    for stages in range(1, 16):
         monkeypatch.setattr(solver, "_STAGES", stages)
         fit = fit_linear(x, z, 0.2)
         verdicts.add(fit.converged)
