@@ -6,6 +6,7 @@ from pages import bound, costs, exercises, explorer, lessons, reference, trainin
 from pages._ui.live import plotly_route
 from pages._ui.navigation import run_pages
 from pages._ui.shell import page_style
+from pages._ui.startup import warmed_up
 
 PAGES = {
     "": ("Explorer", explorer.show),
@@ -25,4 +26,4 @@ def main() -> None:
 
 
 # With a callable entry point, a deep link cannot bypass this file.
-app = st.App(main, routes=[plotly_route()])
+app = st.App(main, routes=[plotly_route()], lifespan=warmed_up)

@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike
 
 from calib_core.arrays import EPS, Array, Values, checked, normalised_mass, number, unwrap, weighted_sum
 from calib_core.engine.infimum import Infima, LossCurve
-from calib_core.engine.search import boundary
+from calib_core.engine.search import narrowed
 from calib_core.errors import InputError
 from calib_core.hull import Hull
 from calib_core.loss import Loss, LossLike, as_loss, checked_threshold
@@ -97,8 +97,11 @@ class Calibration:
         flat, hull = levels.ravel(), self.hull
         low = hull.inverse(flat)
         high = hull.x[np.minimum(np.searchsorted(hull.x, low, side="right"), hull.x.size - 1)]
-        digits = 2 if self.curve.is_draft else 10
-        bound = boundary(lambda eps: self.psi(eps) <= flat[:, None], low, high, digits)
+        digits = 2 if self.curve.is_draft else 4
+        low, high = narrowed(lambda eps: self.psi(eps) <= flat[:, None], low, high, digits)
+        at_low, at_high = self.psi(np.stack([low, high]))
+        rise = np.where(at_high > at_low, at_high - at_low, 1.0)
+        bound = low + (high - low) * np.clip(np.minimum(flat - at_low, rise) / rise, 0, 1)
         if (flat == 0).any():
             # Rounding hides a tiny ψ and a narrow band of zeros alike; the verdict tells them apart.
             ends = np.ravel(self.verdict.failing)
@@ -138,13 +141,17 @@ class Calibration:
         # H can rise like a square root at η = 0 and 1, so rounding there must not leave a remainder.
         w_pos, w_neg = (np.where(w < 2 * EPS, 0.0, w) for w in (w_pos, w_neg))
         gaps = np.full(shift.shape, np.inf)
+        mirrored = self.threshold == 0.5 and self.curve.is_symmetric
+        inside[1] &= not mirrored
         gaps[inside] = self.curve.infima(w_pos[inside], w_neg[inside]).gap(np.sign(shift[inside]))
+        if mirrored:
+            gaps[1] = gaps[0]
         return np.where(w_neg == 0, 1.0, np.minimum(w_pos, 1.0)), gaps
 
     @cached_property
     def corners(self) -> Array:
         """The ε at which ν may jump or kink: where one side leaves [0, 1], and where basins tie."""
-        return np.append(self.eps(self.curve.ties()), 2 * min(self.threshold, 1 - self.threshold))
+        return np.append(self.eps(self.curve.ties), 2 * min(self.threshold, 1 - self.threshold))
 
     @cached_property
     def hull(self) -> Hull:

@@ -83,7 +83,7 @@ def _ranges_on_side(loss: Loss, curve: LossCurve, threshold: float, sign: int) -
     uphill = leaving is not None and leaving.tilt(threshold) > leaving.tolerance
     # A kink at 0 makes H vanish on a band beside the threshold that may be too narrow for any grid.
     band = sign * (leaving.level_at - threshold) if leaving and uphill else np.nan
-    special = np.append(sign * (curve.ties() - threshold), band / 2)
+    special = np.append(sign * (curve.ties - threshold), band / 2)
     distance = np.union1d(
         np.concatenate([np.geomspace(NEAREST, 1e-3, 13) * room, np.linspace(0, room, EVEN_POINTS // 2 + 1)[1:]]),
         special[(special > 0) & (special < room) & ((special > NEAREST) | (special == band / 2))],
@@ -102,10 +102,12 @@ def _ranges_on_side(loss: Loss, curve: LossCurve, threshold: float, sign: int) -
         if _only_rounding(loss, curve, leaving, eta_at(distance[block]), distance[block], sign):
             starts, stops = starts[1:], stops[1:]
     padded = np.concatenate([[0.0], distance, [room]])
-    ends = boundary(fails, distance[np.append(starts, stops)], padded[np.append(starts, stops + 2)], digits=6)
+    ends = boundary(
+        fails, distance[np.append(starts, stops)], padded[np.append(starts, stops + 2)], 2 if curve.is_draft else 6
+    )
     near, far = np.where(starts == 0, 0.0, ends[: starts.size]), ends[starts.size :]
     if leaving and uphill and leaving.tolerance == _EXACT_TILT:
-        far = np.where(np.abs(far - band) < 1e-6, band, far)
+        far = np.where(np.abs(far - band) < (1e-4 if curve.is_draft else 1e-6), band, far)
     return [(min(a, b), max(a, b)) for a, b in zip(eta_at(near).tolist(), eta_at(far).tolist(), strict=True)]
 
 

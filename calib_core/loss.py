@@ -117,6 +117,8 @@ class Loss:
     @cached_property
     def is_margin(self) -> bool:
         """Whether L(−1, t) = L(+1, −t)."""
+        if self.curve.is_symmetric:
+            return True
         t = np.concatenate([-self.curve.left.table.u[:-1], self.curve.right.table.u[:-1]])
         return bool(np.allclose(self(1, t), self(-1, -t), rtol=1e-10, atol=1e-13 * self.curve.scale))
 

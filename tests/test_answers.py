@@ -131,3 +131,9 @@ def test_a_refusal_points_into_the_text_as_typed(text, fault, words):
 def test_an_unknown_quantity_is_refused():
     with pytest.raises(InputError, match="optimal_risk"):
         check("hinge", "minimizer", "eta")
+
+
+@pytest.mark.parametrize(("text", "cause"), [("1 - sqrt(1 - e^2)", "Euler"), ("eps^2/2!", "Factorials")])
+def test_habits_from_the_blackboard_are_named(text, cause):
+    with pytest.raises(cc.InputError, match=cause):
+        cc.check_formula(cc.calibrate("exponential"), "psi", text)

@@ -12,6 +12,8 @@ from calib_core.engine.halfline import HalfLine
 from calib_core.engine.scan import scan
 from calib_core.engine.sides import Side
 
+MAX_TIES = 64
+
 
 class Infima(NamedTuple):
     """The least risk on t ≤ 0 and on t ≥ 0, and the size of a difference that rounding can explain."""
@@ -71,9 +73,9 @@ class LossCurve:
         tied = np.abs(left_risk - right_risk) <= self.right.tie(right_risk)
         # Two searches for mirror-image minima agree only to about the root of the rounding error.
         go_right = np.where(tied, right < left * (1 - 1e-6), right_risk < left_risk)
-        side = np.broadcast_to(half, total.shape).ravel()
-        go_right = np.where(side == 0, go_right, side > 0)
-        return (np.where(go_right, right, -left) + 0.0).reshape(total.shape)
+        left, right, go_right = (part.reshape(total.shape) for part in (left, right, go_right))
+        side = np.asarray(half)
+        return np.where(np.where(side == 0, go_right, side > 0), right, -left) + 0.0
 
     def stand_in(self, w_pos: float, w_neg: float, score: float) -> float:
         """For a best score of ±∞, a finite one that does as well to 12 digits; for 0, the best positive one."""
@@ -97,7 +99,7 @@ class LossCurve:
     def scaled(self, pos: float, neg: float) -> "LossCurve":
         return replace(self, factors=(self.factors[0] * pos, self.factors[1] * neg))
 
-    @property
+    @cached_property
     def draft(self) -> "LossCurve":
         """The same curve answered by look-up, to about 6 digits."""
         return LossCurve(self.left.draft, self.right.draft, self.factors)
@@ -106,7 +108,13 @@ class LossCurve:
     def is_draft(self) -> bool:
         return not self.right.refine
 
-    def ties(self, most: int = 64) -> Array:
+    @property
+    def is_symmetric(self) -> bool:
+        """Whether the loss was made as a margin loss, and has stayed one."""
+        return self.left.pos is self.right.neg and self.factors[0] == self.factors[1]
+
+    @cached_property
+    def ties(self) -> Array:
         """The η at which the best score on a half-line jumps furthest. H can have a kink only there."""
         etas, lengths = [], []
         for line in self.halves:
@@ -116,7 +124,7 @@ class LossCurve:
             skips &= length > 1e-6 * table.magnitude
             etas.append(1 / (1 + table.edge_odds[skips] * self.factors[0] / self.factors[1]))
             lengths.append(length[skips])
-        return np.concatenate(etas)[np.argsort(-np.concatenate(lengths))[:most]]
+        return np.concatenate(etas)[np.argsort(-np.concatenate(lengths))[:MAX_TIES]]
 
     @cached_property
     def lowest(self) -> tuple[float, float]:

@@ -43,6 +43,11 @@ def descend(objective: Callable[[Array, Index], Array], x: Array, f: Array, floo
 
 def boundary(holds: Callable[[Array], Mask], inside: Array, outside: Array, digits: float) -> Array:
     """The last point from `inside` toward `outside` at which a condition holds, to `digits` of the gap."""
+    return narrowed(holds, inside, outside, digits)[0]
+
+
+def narrowed(holds: Callable[[Array], Mask], inside: Array, outside: Array, digits: float) -> tuple[Array, Array]:
+    """The same point, and the first one beyond it at which the condition was seen to fail."""
     sections = int(np.clip(_POINTS_PER_CALL // max(inside.size, 1), 4, 128))
     shares = np.linspace(0.0, 1.0, sections + 1)
     rows = np.arange(inside.size)
@@ -51,4 +56,4 @@ def boundary(holds: Callable[[Array], Mask], inside: Array, outside: Array, digi
         points[:, -1] = outside
         held = np.cumprod(holds(points[:, 1:-1]), axis=1).sum(axis=1)
         inside, outside = points[rows, held], points[rows, held + 1]
-    return inside
+    return inside, outside

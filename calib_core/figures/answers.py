@@ -7,7 +7,7 @@ import numpy as np
 from calib_core.answers import Feedback, Target
 from calib_core.arrays import Array
 from calib_core.figures import theme
-from calib_core.figures.chart import Axis, Chart, Readout, Span, Trace, dots, line, shown
+from calib_core.figures.chart import Axis, Chart, Readout, Span, Trace, answers, dots, line, shown
 
 _TRUE = theme.Style(theme.MUTED, width=5)
 _YOURS = theme.Style("#1479c4", "dash", 3)
@@ -49,7 +49,7 @@ def answer_chart(target: Target, feedback: Feedback | None) -> Chart:
         f"The true {symbol}, computed numerically" + (", with your formula drawn over it." if feedback else "."),
         Axis(variable, target.span),
         Axis(f"{symbol}({variable})", _span(truth, yours, target.scale)),
-        [line(x, truth, _TRUE, f"true {symbol}"), *typed, *_difference(feedback)],
+        [*answers(line(x, truth, _TRUE, f"true {symbol}")), *typed, *_difference(feedback)],
     )
 
 

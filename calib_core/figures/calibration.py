@@ -7,6 +7,7 @@ import numpy as np
 
 from calib_core.arrays import Array, weighted_sum
 from calib_core.calibration import Calibration, calibrate
+from calib_core.engine.infimum import Infima, LossCurve
 from calib_core.figures import theme
 from calib_core.figures.chart import (
     Axis,
@@ -14,6 +15,7 @@ from calib_core.figures.chart import (
     Readout,
     Span,
     Trace,
+    answers,
     bands,
     between,
     dots,
@@ -60,9 +62,15 @@ def _sides(loss: Loss, reach: float) -> tuple[Array, Array, Array]:
     return t, loss(1, t), loss(-1, t)
 
 
+@lru_cache(maxsize=256)
+def _optimum(curve: LossCurve, weights: tuple[float, float]) -> tuple[Infima, Array]:
+    """The infima, and the best score among the negative, all and the positive ones."""
+    return curve.infima(*weights), curve.minimizer(*weights, half=[-1, 0, 1])
+
+
 def _eta_grid(cal: Calibration) -> Array:
     beside = cal.threshold + np.array([-1e-9, 0, 1e-9])
-    return np.union1d(np.append(_ETA, cal.curve.ties(8)), np.clip(beside, 0, 1))
+    return np.union1d(np.append(_ETA, cal.curve.ties[:8]), np.clip(beside, 0, 1))
 
 
 @lru_cache(maxsize=512)
@@ -74,7 +82,7 @@ def gap_curve(cal: Calibration) -> tuple[Array, Array]:
 @lru_cache(maxsize=512)
 def psi_curve(cal: Calibration) -> tuple[Array, Array, Array]:
     """ε, ν and ψ."""
-    corners = np.minimum(cal.corners[-9:, None] + [0, 1e-9], cal.max_eps)
+    corners = np.minimum(np.append(cal.corners[:8], cal.corners[-1])[:, None] + [0, 1e-9], cal.max_eps)
     eps = np.union1d(_ETA * cal.max_eps, corners)
     return eps, cal.nu(eps), cal.psi(eps)
 
@@ -95,9 +103,9 @@ def weighted_risk_chart(
 ) -> Chart:
     """w₊·L(+1, t) + w₋·L(−1, t) against t."""
     t, pos, neg = _sides(cal.loss, reach)
-    infima = cal.curve.infima(*weights)
+    infima, scores = _optimum(cal.curve, weights)
     best, wrong = float(infima.best), float(infima.wrong(correct_sign))
-    best_score, wrong_score = cal.curve.minimizer([weights[0]] * 2, weights[1], half=[0, -correct_sign])
+    best_score, wrong_score = scores[1], scores[1 - int(correct_sign)]
     at, wrong_at = np.clip([best_score, wrong_score], -reach, reach)
     wrong_half = [(min(0, -correct_sign * reach), max(0, -correct_sign * reach))] if correct_sign else []
     margin = 0.03 * (span[1] - span[0])
@@ -111,12 +119,14 @@ def weighted_risk_chart(
             line(t, weighted_sum(weights[0], pos, 0.0, 0.0), theme.POSITIVE, names[1]),
             line(t, weighted_sum(0.0, 0.0, weights[1], neg), theme.NEGATIVE, names[2]),
             bands(wrong_half, (span[0] - margin, span[1] + margin), theme.WRONG, "wrong sign", 0.1),
-            line([wrong_at, at], [wrong, wrong], theme.WRONG.thin("dot")),
-            line([at, at], [best, wrong], theme.Style(theme.GAP.colour, width=5), "gap H"),
-            dots(wrong_at, wrong, theme.WRONG, "C⁻", symbol="diamond", size=11),
-            dots(at, best, theme.BEST, "C*"),
-            label(wrong_at, wrong, "C⁻", theme.WRONG, "top right" if correct_sign > 0 else "top left"),
-            label(at, best, "C*", theme.BEST, "bottom center"),
+            *answers(
+                line([wrong_at, at], [wrong, wrong], theme.WRONG.thin("dot")),
+                line([at, at], [best, wrong], theme.Style(theme.GAP.colour, width=5), "gap H"),
+                dots(wrong_at, wrong, theme.WRONG, "C⁻", symbol="diamond", size=11),
+                dots(at, best, theme.BEST, "C*"),
+                label(wrong_at, wrong, "C⁻", theme.WRONG, "top right" if correct_sign > 0 else "top left"),
+                label(at, best, "C*", theme.BEST, "bottom center"),
+            ),
         ],
         (
             Readout("optimal_risk", "C*", shown(best)),
@@ -162,9 +172,9 @@ def gap_chart(cal: Calibration, eta: float, ranges: Ranges, others: list[Calibra
         _ETA_AXIS,
         Axis("H(η)", span),
         [
-            line(*gap_curve(cal), style, name),
+            *answers(line(*gap_curve(cal), style, name)),
             *_named_lines(others, [gap_curve(other) for other in others], cal.loss.name),
-            bands(failing, span, theme.WRONG, "H = 0: not calibrated", 0.18),
+            *answers(bands(failing, span, theme.WRONG, "H = 0: not calibrated", 0.18)),
             *_threshold_line(cal, span),
             line([eta, eta], [0, gap], theme.Style(theme.GAP.colour, width=5)),
             dots(eta, gap, theme.GAP, "H at this η"),
@@ -185,10 +195,11 @@ def psi_chart(cal: Calibration, eta: float, ranges: Ranges, others: list[Calibra
         Axis("regret ε = 2|η − γ|", (0.0, ranges.eps)),
         Axis("surrogate regret", (0.0, ranges.gap)),
         [
-            line(eps, psi, *_own(cal, others, theme.PSI, "ψ = ν**")),
+            *answers(line(eps, psi, *_own(cal, others, theme.PSI, "ψ = ν**"))),
             *_named_lines(others, [psi_curve(other)[::2] for other in others], cal.loss.name),
-            line(eps, nu, theme.NU, "ν"),
-            between(eps[removed], psi[removed], nu[removed], theme.NU, "removed by the hull", 0.22),
+            # In a comparison, a ν that equals ψ would only paint over the first loss's colour.
+            line(eps[removed], nu[removed], theme.NU, "ν of the first") if others else line(eps, nu, theme.NU, "ν"),
+            *answers(between(eps[removed], psi[removed], nu[removed], theme.NU, "removed by the hull", 0.22)),
             dots([here, here], [nu_here, psi_here], theme.GAP, "ν and ψ at this ε", size=9),
         ],
         (

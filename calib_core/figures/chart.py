@@ -147,6 +147,11 @@ def bands(spans: list[Span], height: Span, style: Style, name: str = "", opacity
     return area(x, [height[0], height[0], height[1], height[1], math.nan] * len(spans), style, name, opacity)
 
 
+def answers(*traces: Trace) -> list[Trace]:
+    """Traces that the lecture view withholds while the answers are hidden."""
+    return [trace | {"meta": "answer"} for trace in traces]
+
+
 def shown(value: float, digits: int = 4) -> str:
     """A number for a read-out."""
     if math.isnan(value):

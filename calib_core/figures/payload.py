@@ -26,7 +26,7 @@ def _jsonable(values: Array) -> list[float | None]:
     return [value if value == value else None for value in values.tolist()]
 
 
-def picture(scene: Scene, sliders: Sequence[Slider], base: str) -> str:
+def picture(scene: Scene, sliders: Sequence[Slider], base: str, subject: str) -> str:
     """`base` names the state apart from the sliders' values."""
     charts = [
         {
@@ -40,7 +40,9 @@ def picture(scene: Scene, sliders: Sequence[Slider], base: str) -> str:
     ]
     table = scene.table and {"header": scene.table.header, "rows": len(scene.table.rows)}
     content = {"base": base, "ink": INK, "sliders": [asdict(slider) for slider in sliders], "charts": charts}
-    return json.dumps(content | {"table": table, "texts": _texts(scene)}, default=_jsonable, separators=(",", ":"))
+    return json.dumps(
+        content | {"subject": subject, "table": table, "texts": _texts(scene)}, default=_jsonable, separators=(",", ":")
+    )
 
 
 def _slots(scene: Scene) -> dict[tuple[str | int, ...], Array | str]:

@@ -14,6 +14,7 @@ from calib_core.regret import Chain, Problem, Regrets
 
 CLOUD_SIZE = 200
 LINKS = ("ψ(regret)", "E[ψ(e)·W]", "E[ν(e)·W]", "E[H(η)·W]", "surrogate regret")
+_STEPS = ("", " (Jensen)", " (the hull)", " (the smaller side)", " (the definition of H)")
 # In units of the loss's scale.
 SLOPE_WINDOW = (1e-8, 1e-6)
 
@@ -103,13 +104,13 @@ def chain_chart(chain: Chain, top: float) -> Chart:
     return Chart(
         "Where the slack goes",
         "The five terms of the proof. None is shorter than the one above it.",
-        Axis("value", (0.0, top)),
+        Axis("value; e = 2|η − γ|, and W is 1 if wrong", (0.0, top)),
         Axis("", (-4.4, 0.6), ticks=False),
         [
             bars(0 * values, before, theme.STEP, "the term above"),
             bars(before, values, theme.GAP, "given away by this step"),
             *(
-                label(0, 0.3 - at, f"{name} = {shown(chain[at])}", theme.RISK, "middle right")
+                label(0, 0.3 - at, f"{name} = {shown(chain[at])}{_STEPS[at]}", theme.RISK, "middle right")
                 for at, name in enumerate(LINKS)
             ),
         ],

@@ -40,14 +40,23 @@ _LOSSES = {
     "exponential": Style("#d55e00", "dashdot"),
     "logistic": Style("#cc6fa8", "dot"),
 }
-_SPARE = (Style(INK), Style("#a88a00", "longdash"), Style("#8560e0", "longdashdot"), Style("#27a5b8", "dash"))
+_SPARE = (
+    Style(INK),
+    Style("#a88a00", "longdash"),
+    Style("#8560e0", "longdashdot"),
+    Style("#27a5b8", "dash"),
+    Style(INK, "dashdot"),
+    Style(MUTED, "longdash"),
+)
 
 
 def loss_styles(names: list[str]) -> list[Style]:
     """The four classic losses keep their colours everywhere; others take spare ones in order."""
     names = [name.removeprefix("cost-weighted ").removeprefix("uneven-margin ") for name in names]
     others = [name for name in names if name not in _LOSSES]
-    return [_LOSSES.get(name) or _SPARE[others.index(name) % len(_SPARE)] for name in names]
+    # The solid spare style is for a loss that comes first; later it would hide the curves under it.
+    skipped = int(names[0] in _LOSSES)
+    return [_LOSSES.get(name) or _SPARE[(others.index(name) + skipped) % len(_SPARE)] for name in names]
 
 
 # Every figure carries this: importing Streamlit swaps Plotly's default template for placeholder colours.

@@ -60,6 +60,12 @@ def _read(text: str, spellings: list[str], symbol: str, parameters: Collection[s
             raise InputError(f"{stray[1]} is an unknown name here. {advice}", position=position) from None
         message = re.sub(r"(?<=character )\d+", lambda place: str(int(place[0]) - len(head)), str(error))
         raise InputError(message, position=position) from None
+    if symbol == "ε" and not any(
+        isinstance(node, Variable) or node in map(Parameter, variables) for node in walk(tree)
+    ):
+        for token in tokens:
+            if token.text == "e":
+                raise InputError(f"e is Euler's number here. {advice}", position=token.position)
     for node in walk(tree):
         if isinstance(node, Parameter) and node.name not in known:
             raise _unknown(node.name, tokens, advice)

@@ -68,6 +68,11 @@ class Costs(MailingChoice):
     def mailing(self) -> Mailing:
         return Mailing(self.noise, self.sigma, self.gamma, self.shape, self.spread, self.power)
 
+    @property
+    def subject(self) -> str:
+        """The figures name their losses themselves."""
+        return self.mailing.description
+
     def check(self) -> None:
         _ = self.compared, self.mailing.model
 

@@ -47,11 +47,12 @@ class Exercises(View):
         return ("answer",)
 
     def sliders(self) -> list[Slider]:
-        terms = Slider("terms", "n", "terms in the partial sum", self.terms, 1, MAX_TERMS, 1)
+        terms = Slider("terms", "n", "terms in the partial sum", self.terms, 1, MAX_TERMS, 1, only_stops=True)
         return [terms] if self.current.quantity == "series" else []
 
     def slides(self) -> list[Slide]:
-        return [Slide(self.current.title, Panel(self))]
+        views = (self if key == self.exercise else self.turned_to(key) for key in EXERCISES)
+        return [Slide(view.current.title, Panel(view), view.current.question, view.current.solution) for view in views]
 
     def ranges(self) -> None:
         return None

@@ -60,6 +60,14 @@ class Explorer(ThresholdChoice):
     def effective(self) -> Loss:
         return self.losses[0]
 
+    @property
+    def subject(self) -> str:
+        return (
+            super().subject
+            + f", uneven margin with ρ = {self.rho:g}" * self.uneven
+            + ", scaled to φ(0) = 1" * self.scaled
+        )
+
     def charts(self) -> tuple[str, ...]:
         return TABS[self.tab]
 

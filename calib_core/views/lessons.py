@@ -1,7 +1,7 @@
 """The lessons page: one step of the course, drawn by the view of the full page that it borrows from."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field, fields, replace
+from dataclasses import dataclass, field, replace
 from typing import Any, Self
 
 from calib_core.errors import InputError
@@ -21,10 +21,6 @@ class Lessons(View):
     moves: state.Pairs = state.named_numbers(_MOVE)
     # Not in the URL. As a field it takes part in equality, so no cached picture outlives an edit to a file.
     course: Course = field(default_factory=read_course, repr=False)
-
-    @classmethod
-    def _codecs(cls) -> dict[str, state.Codec]:
-        return {each.name: each.metadata["codec"] for each in fields(cls) if each.name != "course"}
 
     @property
     def position(self) -> int:
@@ -77,12 +73,24 @@ class Lessons(View):
         return scene if self.current.headline else replace(scene, headline="", tone="plain")
 
     def slides(self) -> list[Slide]:
-        return [Slide(lesson.title, Panel(self.at(lesson))) for lesson in self.course.lessons]
+        return [
+            Slide(
+                lesson.title,
+                Panel(self.at(lesson)),
+                "\n".join([lesson.question, "", *(f"1. {choice.text}" for choice in lesson.choices)]),
+                f"**{lesson.answer.text}** {lesson.answer.feedback}",
+            )
+            for lesson in self.course.lessons
+        ]
+
+    @property
+    def subject(self) -> str:
+        return self.inner.subject
 
     def moved(self, values: Mapping[str, float]) -> Self:
         """The lesson follows the slide, so that leaving the lecture view stays on the same step."""
         view, lessons = super().moved(values), self.course.lessons
-        return view.at(lessons[min(view.slide, len(lessons)) - 1]) if view.lecture and "slide" in values else view
+        return view.at(lessons[min(view.slide, len(lessons)) - 1]) if view.lecture and values.get("slide") else view
 
     def snippet(self) -> str | None:
         return self.inner.snippet()

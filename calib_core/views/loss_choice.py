@@ -37,6 +37,12 @@ class LossChoice(View, ABC):
             return Loss.from_sides(self.loss, self.neg, dict(self.params))
         return Loss.parse(self.loss, dict(self.params))
 
+    @property
+    def subject(self) -> str:
+        return ", ".join(
+            [f"loss: {self.chosen.name}", *(f"{name} = {value:g}" for name, value in self.chosen.params.items())]
+        )
+
     def with_loss(self, loss: str, neg: str = "") -> Self:
         """An edited formula keeps the values of the parameters that it still has."""
         tree, entry = read(loss, neg or None)
@@ -81,6 +87,10 @@ class ThresholdChoice(LossChoice, ABC):
     @property
     def calibration(self) -> Calibration:
         return calibrate(self.effective, self.gamma)
+
+    @property
+    def subject(self) -> str:
+        return super().subject + ", weighted by cost" * self.weighted
 
     @property
     def gamma_slider(self) -> Slider:

@@ -18,7 +18,7 @@ MAX_BYTES = 7_500_000
 # For each slider, by how much its step grows and how much is cut from each end; the finest that fits is used.
 _Grid = dict[str, tuple[int, float]]
 _EXPLORER_GRIDS: tuple[_Grid, ...] = (
-    {"eta": (2, 0), "gamma": (5, 0.03)},
+    {"eta": (1, 0), "gamma": (5, 0.03)},
     {"eta": (5, 0), "gamma": (5, 0.03)},
     {"eta": (10, 0), "gamma": (10, 0.08)},
 )
@@ -36,7 +36,9 @@ def offline_file(view: Explorer | Costs) -> bytes:
         title, variants, grids = "Is this loss calibrated?", _explorer_variants(view), _EXPLORER_GRIDS
     else:
         title, variants, grids = "Noise weakens the bound", _cost_variants(view), _COST_GRIDS
-    for grid in grids:
+    # With weighting, every pair of stops has curves of its own, and several losses would not fit.
+    crowded = isinstance(view, Explorer) and (view.weighted or view.uneven) and len(variants) > 1
+    for grid in grids[crowded:]:
         document = _document(title, variants, grid).encode()
         if len(document) <= MAX_BYTES:
             return document
@@ -50,12 +52,8 @@ def _explorer_variants(view: Explorer) -> list[_Variant]:
     for at, source in enumerate(sources):
         others = tuple(sources[:at] + sources[at + 1 :])
         each = replace(view, loss=source, neg="", params=(), compare=others) if at else view
-        loss = each.chosen
-        details = [f"{name} = {value:g}" for name, value in loss.params.items()] + ["scaled to φ(0) = 1"] * view.scaled
-        details += [f"uneven margin, ρ = {view.rho:g}"] if view.uneven else ["weighted by cost"] * view.weighted
-        variants.append(
-            _Variant(loss.name, ";  ".join([loss.text or "", *details]), Panel(each, None, ("eta", "gamma")))
-        )
+        about = f"{each.chosen.text};  {each.subject}"
+        variants.append(_Variant(each.chosen.name, about, Panel(each, None, ("eta", "gamma"))))
     return variants
 
 
@@ -89,7 +87,13 @@ def _document(title: str, variants: list[_Variant], grid: _Grid) -> str:
     blobs, listed = [_blob("plotly", assets.plotly_gzipped())], []
     for at, (name, about, panel) in enumerate(variants):
         start = replace(panel, view=panel.view.moved({slider.key: slider.value for slider in sliders}))
-        listed.append({"name": name, "about": about, "picture": payload.picture(start.scene(), sliders, start.base)})
+        listed.append(
+            {
+                "name": name,
+                "about": about,
+                "picture": payload.picture(start.scene(), sliders, start.base, start.view.subject),
+            }
+        )
         blobs.append(_blob(f"frames-{at}", start.frames({slider.key: slider.stops for slider in sliders})))
     # With every < escaped, no typed text can end the script element.
     listing = json.dumps(listed).replace("<", "\\u003c")

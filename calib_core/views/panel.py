@@ -5,7 +5,6 @@ import time
 from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
-from functools import lru_cache
 from itertools import product
 from typing import Any, NamedTuple, Self
 
@@ -14,7 +13,7 @@ from calib_core.figures import payload
 from calib_core.figures.scene import Scene, Slider
 from calib_core.views import state
 from calib_core.views.state import State, write_number
-from calib_core.views.work import BusyError, checkpoint
+from calib_core.views.work import BusyError, checkpoint, shared
 
 # Stops that are not reached in this time get no frame: the slider still works there, on release.
 CPU_SECONDS_PER_SLIDER = 6
@@ -22,10 +21,10 @@ CPU_SECONDS_PER_SLIDER = 6
 
 @dataclass(frozen=True)
 class View(State, ABC):
-    """A page's state, and how to draw it. `hide` holds back the answers in the lecture view."""
+    """A page's state, and how to draw it. In the lecture view, slide 0 is the one that shows this state."""
 
     lecture: bool = state.flag()
-    slide: int = state.whole(1, 1, 99)
+    slide: int = state.whole(0, 0, 99)
     hide: bool = state.flag()
 
     @abstractmethod
@@ -55,6 +54,17 @@ class View(State, ABC):
     def slides(self) -> list["Slide"]:
         """The steps of the lecture view."""
         return [Slide("", Panel(self))]
+
+    @property
+    def slide_number(self) -> int:
+        slides = self.slides()
+        here = (number for number, slide in enumerate(slides, 1) if slide.panel.view == self)
+        return min(self.slide, len(slides)) or next(here, 1)
+
+    @property
+    def subject(self) -> str:
+        """What an exported figure must say besides its sliders' values, such as the loss."""
+        return ""
 
     def snippet(self) -> str | None:
         """Python that computes what the page shows, through the public interface."""
@@ -124,16 +134,20 @@ class Panel:
 
 
 class Slide(NamedTuple):
+    """`question` and `answer` are Markdown from the project's own files, shown beside the panel."""
+
     title: str
     panel: Panel
+    question: str = ""
+    answer: str = ""
 
 
-@lru_cache(maxsize=64)
+@shared(64)
 def _picture(panel: Panel) -> str:
-    return payload.picture(panel.scene(), panel.sliders, panel.base)
+    return payload.picture(panel.scene(), panel.sliders, panel.base, panel.view.subject)
 
 
-@lru_cache(maxsize=96)
+@shared(96)
 def _frames(
     view: View,
     charts: tuple[str, ...],

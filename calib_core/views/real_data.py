@@ -4,13 +4,14 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from functools import lru_cache
 from typing import TYPE_CHECKING
 
+from calib_core.errors import InputError
+from calib_core.figures.chart import shown
 from calib_core.figures.scene import Scene, Table
 from calib_core.figures.training import Profits, profit_chart
 from calib_core.loss import Loss
-from calib_core.views.work import heavy
+from calib_core.views.work import heavy, shared
 
 if TYPE_CHECKING:
     from calib_core.training.comparison import Comparison
@@ -66,10 +67,12 @@ def compare(dataset: Dataset, settings: Settings) -> Outcome:
             progress=budget.progress,
             deadline=budget.deadline,
         )
+    if not comparison.methods:
+        raise InputError("Not one split finished within the time limit. Choose fewer losses, features or rows.")
     return Outcome(dataset, comparison)
 
 
-@lru_cache(maxsize=8)
+@shared(8)
 def compare_on_rand(gamma: float, features: tuple[str, ...], settings: Settings) -> Outcome:
     from calib_core.training import rand
     from calib_core.training.dataset import make_dataset
@@ -80,7 +83,7 @@ def compare_on_rand(gamma: float, features: tuple[str, ...], settings: Settings)
 
 
 def _money(value: float, size: float) -> str:
-    return f"{value:,.0f}" if size >= 1000 else f"{value:.4g}"
+    return f"{value:,.0f}" if size >= 1000 and value == value else shown(value)
 
 
 def profit_scene(methods: tuple[Profits, ...], names: Sequence[str]) -> Scene:

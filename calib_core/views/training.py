@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
-from functools import lru_cache
 
 import numpy as np
 
@@ -22,7 +21,7 @@ from calib_core.views import snippets, state
 from calib_core.views.mailing_choice import MAX_MONEY, MailingChoice
 from calib_core.views.panel import Panel, Slide
 from calib_core.views.real_data import Outcome, Settings, compare_on_rand, profit_scene
-from calib_core.views.work import heavy
+from calib_core.views.work import heavy, shared
 
 TABS = {
     "linear": ("boundary", "models"),
@@ -71,6 +70,13 @@ class Training(MailingChoice):
     @property
     def rand_outcome(self) -> Outcome:
         return compare_on_rand(self.act_cost, self.features, self.settings)
+
+    @property
+    def subject(self) -> str:
+        if self.tab == "real":
+            return f"λ = {self.lam:g}, {self.splits} splits"
+        losses = "" if self.tab == "curves" else f"{super().subject}, n = {self.n:,}, "
+        return f"{losses}{FAMILIES[self.noise].label} noise, γ = {self.gamma:g}"
 
     def check(self) -> None:
         _ = self.compared, self.town.model
@@ -168,7 +174,7 @@ class Training(MailingChoice):
         return text + snippets.BOOSTING.format(view=self, rounds=ROUNDS) * (self.tab == "boosting")
 
 
-@lru_cache(maxsize=64)
+@shared(64)
 def _linear_pair(town: Town, loss: Loss, n: int, seed: int, lam: float) -> tuple[Trial, Trial]:
     """The linear model, and the same learner ignoring costs."""
     with heavy("Training the linear model") as budget:
@@ -178,13 +184,13 @@ def _linear_pair(town: Town, loss: Loss, n: int, seed: int, lam: float) -> tuple
     return aware, blind
 
 
-@lru_cache(maxsize=8)
+@shared(8)
 def _boosted(town: Town, loss: Loss, n: int, seed: int) -> Trial:
     with heavy("Boosting") as budget:
         return trials.boosting_trial(town, loss, n, seed, ROUNDS, budget.progress, budget.deadline)
 
 
-@lru_cache(maxsize=16)
+@shared(16)
 def _learning_curves(towns: tuple[Town, ...], losses: tuple[Loss, ...], seed: int, lam: float) -> list[LearningCurve]:
     with heavy("Training at each sample size") as budget:
         cases = [(town, loss) for town in towns for loss in losses]

@@ -6,10 +6,14 @@ import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
-from typing import NamedTuple
+from functools import lru_cache, wraps
+from typing import Any, NamedTuple, ParamSpec, TypeVar
+from weakref import WeakValueDictionary
 
 from calib_core.errors import InputError
 
+P = ParamSpec("P")
+T = TypeVar("T")
 SECONDS_EACH = 60
 SECONDS_IN_LINE = 60
 _SLOTS = threading.BoundedSemaphore(max(1, (os.cpu_count() or 2) // 4))
@@ -63,3 +67,27 @@ def heavy(doing: str) -> Iterator[Budget]:
 def checkpoint() -> None:
     """Lets the reporter cancel long work that has no progress to show."""
     _reporter.get()(0.0, "")
+
+
+def shared(most: int) -> Callable[[Callable[P, T]], Callable[P, T]]:
+    """A bounded cache in which visitors who ask for the same thing at once wait for one computation."""
+
+    def decorate(function: Callable[P, T]) -> Callable[P, T]:
+        cached: Callable[..., T] = lru_cache(maxsize=most)(function)
+        locks: WeakValueDictionary[object, Any] = WeakValueDictionary()
+        guard = threading.Lock()
+
+        @wraps(function)
+        def wrapper(*args: P.args, **kwargs: P.kwargs) -> T:
+            with guard:
+                lock = locks.setdefault((args, *kwargs.items()), threading.RLock())
+            while not lock.acquire(timeout=0.5):
+                checkpoint()
+            try:
+                return cached(*args, **kwargs)
+            finally:
+                lock.release()
+
+        return wrapper
+
+    return decorate

@@ -1,5 +1,7 @@
 """The lecture view: one slide of a page, filling the screen."""
 
+import streamlit as st
+
 from pages._ui.live import live_panel
 from pages._ui.url import Link, V
 
@@ -9,11 +11,21 @@ def lecture_view(link: Link[V]) -> bool:
     view = link.view
     if not view.lecture:
         return False
-    slides = view.slides()
-    number = min(view.slide, len(slides))
-    title, panel = slides[number - 1]
-    # Notes on a damaged link have no room of their own here.
-    title = " ".join([*link.notes[:1], title])
-    lecture = {"title": title, "slide": number, "count": len(slides), "hide": view.hide}
-    live_panel(link, panel, name="lecture", lecture=lecture)()
+    slides, number = view.slides(), view.slide_number
+    slide = slides[number - 1]
+    lecture = {
+        "title": slide.title,
+        "slide": number,
+        "count": len(slides),
+        "hide": view.hide,
+        "notes": " ".join(link.notes),
+    }
+    figures = st.container()
+    if slide.question:
+        text, figures = figures.columns([5, 7])
+        with text.container(key="lecture-text"):
+            st.markdown(slide.question)
+            st.container(key="lecture-answer").markdown(slide.answer)
+    with figures:
+        live_panel(link, slide.panel, name="lecture", lecture=lecture)()
     return True

@@ -33,6 +33,6 @@ def steps(texts: list[str]) -> None:
 def showing_progress() -> Iterator[None]:
     """A bar for any training that starts inside. It appears only if some does."""
     place = st.empty()
-    with reporting(lambda share, doing: place.progress(min(share, 1.0), doing)):
+    with reporting(lambda share, doing: place.progress(min(share, 1.0), doing) if doing else "" in st.session_state):
         yield
     place.empty()

@@ -29,4 +29,4 @@ def go_to(path: str, label: str, query: dict[str, str] | None = None) -> None:
 
 def page_link(view: View, label: str) -> None:
     """A link to exactly this state. It is never empty, since an empty one reopens a page as it was left."""
-    go_to(view.path(), label, view.to_query() or {"slide": "1"})
+    go_to(view.path(), label, view.to_query() or {"lecture": "0"})

@@ -7,7 +7,6 @@ import streamlit as st
 from calib_core.views.costs import Costs
 from calib_core.views.explorer import Explorer
 from calib_core.views.offline import offline_file
-from calib_core.views.panel import Panel
 from pages._ui.url import Link, V
 
 _COPY = (Path(__file__).parent / "copy_link.js").read_text("utf-8")
@@ -34,8 +33,5 @@ def share_menu(link: Link[V]) -> None:
 
 
 def _start_lecture(link: Link[V]) -> None:
-    """Begin at the slide that is on screen, or else at the first that shows some of its figures."""
-    here, panels = Panel(link.view), [slide.panel for slide in link.view.slides()]
-    similar = next((panel for panel in panels if set(here.charts) >= set(panel.charts)), panels[0])
-    link.set(lecture=True, slide=1 + panels.index(here if here in panels else similar))
+    link.set(lecture=True, slide=0)
     st.session_state["share menu"] = False

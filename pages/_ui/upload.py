@@ -36,6 +36,8 @@ def uploaded_table() -> Table | None:
         refusal(error)
         return None
     table: Table = memory[_TABLE][1]
+    if table.notes:
+        note(" ".join(table.notes), "hint")
     return table
 
 

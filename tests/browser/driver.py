@@ -23,8 +23,14 @@ def free_port():
 
 
 @contextmanager
-def serving(command=None, cwd=ROOT, base="", port=None):
-    """The address of a fresh server. `command` has {port} where the port goes."""
+def serving(*arguments, **options):
+    with server(*arguments, **options) as (address, _):
+        yield address
+
+
+@contextmanager
+def server(command=None, cwd=ROOT, base="", port=None):
+    """The address and process of a fresh server. `command` has {port} where the port goes."""
     port = port or free_port()
     default = [sys.executable, "-m", "streamlit", "run", "app.py", "--server.headless=true", "--server.port={port}"]
     address = f"http://127.0.0.1:{port}{base}"
@@ -41,10 +47,10 @@ def serving(command=None, cwd=ROOT, base="", port=None):
                         log.seek(0)
                         raise RuntimeError(log.read()) from None
                     time.sleep(0.05)
-            yield address
+            yield address, process
         finally:
-            process.terminate()
-            process.wait(20)
+            process.kill()
+            process.wait()
 
 
 class Visitor:
@@ -89,6 +95,16 @@ class Visitor:
             }"""
         )
         return self
+
+    def idle(self):
+        """Wait until the server has been idle for a moment, on any page."""
+        self.page.evaluate("window.busyAt = performance.now()")
+        self.page.wait_for_function(
+            """() => {
+                if (!document.querySelector("[data-test-script-state=notRunning]")) window.busyAt = performance.now();
+                return performance.now() - window.busyAt > 300;
+            }"""
+        )
 
     def expect_query(self, key, value):
         self.page.wait_for_function(

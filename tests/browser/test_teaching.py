@@ -17,7 +17,7 @@ def download(user, action):
     return started.value.path()
 
 
-@pytest.mark.parametrize(("path", "count"), [("/", 5), ("/costs", 6), ("/bound", 4)])
+@pytest.mark.parametrize(("path", "count"), [("/", 5), ("/costs", 6), ("/bound", 4), ("/exercises", 7)])
 def test_every_slide_fits_a_projector(visit, path, count):
     user = visit(width=1280, height=720).open(path, lecture=1)
     for slide in range(1, count + 1):
@@ -81,7 +81,7 @@ def test_a_figure_as_svg_png_and_csv(user):
         return download(user, user.page.get_by_role("button", name=kind).click)
 
     words = set(ElementTree.parse(save("SVG")).getroot().itertext())
-    assert {"The gap H", "η = 0.75, γ = 0.5", "1[a <= 0]"} <= words
+    assert {"The gap H", "loss: -log(sigmoid(a)); η = 0.75, γ = 0.5", "1[a <= 0]"} <= words
     assert struct.unpack(">II", save("PNG").read_bytes()[16:24]) == (2040, 1620)
     rows = list(csv.reader(save("CSV").read_text("utf-8-sig").splitlines()))
     eta, gap = zip(*((float(x), float(y)) for name, x, y in rows[1:] if name == "'-log(sigmoid(a))"), strict=True)
@@ -118,3 +118,15 @@ def test_the_cost_page_as_an_offline_file(visit, tmp_path):
     user.drag("sigma", 0.33, 0.8)
     most = cc.cost_bound("squared", cc.Mailing("gaussian", 2.4, 1.2).model).regret_bound(0.1)
     expect(user.readout("bound 0")).to_have_text(f"{most:.3g}")
+
+
+def test_hidden_answers_include_the_curves_and_the_lessons_own(user):
+    user.open(loss="perceptron", lecture=1, slide=3, hide=1)
+    expect(user.page.get_by_text("H = 0: not calibrated")).to_have_count(0)
+    user.page.keyboard.press("r")
+    expect(user.page.get_by_text("H = 0: not calibrated")).to_be_visible()
+    user.open("/lessons", lesson="hull", lecture=1, hide=1)
+    expect(user.page.locator(".calib-bar")).to_contain_text("4 / 8")
+    expect(user.page.locator(".st-key-lecture-answer")).to_be_hidden()
+    user.page.keyboard.press("PageDown")
+    expect(user.page.locator(".st-key-lecture-answer")).to_be_visible()

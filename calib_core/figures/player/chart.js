@@ -50,7 +50,7 @@ class ChartView {
     this.plot.setAttribute("aria-label", `${spec.title}. ${spec.description}`);
     this.opener.setAttribute("aria-label", `Download ${spec.title}`);
     this.entries = spec.data.map((trace) =>
-      trace.showlegend ? element("li", { title: unescaped(trace.name) }, swatch(this.styled(trace)), element("span", {}, unescaped(trace.name))) : null,
+      trace.showlegend && !this.withheld(trace) ? element("li", { title: unescaped(trace.name) }, swatch(this.styled(trace)), element("span", {}, unescaped(trace.name))) : null,
     );
     this.key.replaceChildren(...this.entries.filter(Boolean));
     this.readouts.replaceChildren(
@@ -58,9 +58,13 @@ class ChartView {
     );
   }
 
+  withheld(trace) {
+    return this.look.concealed && trace.meta === "answer";
+  }
+
   styled(trace) {
     const inked = (part) => part && { ...part, color: part.color === this.look.placeholder ? this.look.ink : part.color };
-    const copy = { ...trace };
+    const copy = this.withheld(trace) ? { ...trace, opacity: 0, hoverinfo: "skip" } : { ...trace };
     for (const part of ["line", "marker", "textfont"]) if (trace[part]) copy[part] = inked(trace[part]);
     if (copy.line) copy.line.width *= this.look.scale;
     if (typeof copy.marker?.size === "number") copy.marker.size *= this.look.scale;

@@ -4,13 +4,14 @@ class Lecture {
     this.player = player;
     const button = (text, hint, action) => Object.assign(element("button", { type: "button", title: hint }, text), { onclick: action });
     this.title = element("h1");
+    this.notes = element("p", { class: "calib-lecture-notes", role: "status" });
     this.position = element("span");
     this.reveal = button("Reveal", "R", () => this.conceal(false));
     this.hide = button("", "Whether each slide starts with its answers hidden", () => player.send({ hide: Number(!this.spec.hide) }));
     this.back = button("Back", "PageUp", () => this.turn(-1));
     this.forward = button("Next", "PageDown", () => this.turn(1));
-    const exit = button("Exit", "Leave the lecture view", () => player.send({ lecture: 0, slide: 1, hide: 0 }));
-    player.root.prepend(element("div", { class: "calib-bar" }, this.title, this.reveal, this.hide, this.back, this.position, this.forward, exit));
+    const exit = button("Exit", "Leave the lecture view", () => player.send({ lecture: 0, slide: 0, hide: 0 }));
+    player.root.prepend(element("div", { class: "calib-bar" }, this.title, this.reveal, this.hide, this.back, this.position, this.forward, exit), this.notes);
     player.root.classList.add("calib-lecture");
     this.listening = new AbortController();
     window.addEventListener("keydown", (event) => this.press(event), { capture: true, signal: this.listening.signal });
@@ -24,6 +25,7 @@ class Lecture {
     if (spec.slide !== this.spec?.slide || spec.hide !== this.spec.hide) this.conceal(spec.hide);
     this.spec = spec;
     setText(this.title, spec.title);
+    setText(this.notes, spec.notes);
     setText(this.position, `${spec.slide} / ${spec.count}`);
     setText(this.hide, spec.hide ? "Stop hiding" : "Hide answers");
     this.back.disabled = spec.slide === 1;
@@ -34,6 +36,7 @@ class Lecture {
     this.concealed = concealed;
     this.reveal.hidden = !concealed;
     this.player.root.classList.toggle("calib-concealed", concealed);
+    if (this.spec) this.player.refresh();
   }
 
   turn(direction) {

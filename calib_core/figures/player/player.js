@@ -54,14 +54,14 @@ class Player {
   look() {
     const style = getComputedStyle(this.grid);
     const size = parseFloat(style.fontSize);
-    return { ink: style.color, placeholder: this.picture.ink, size, scale: Math.max(1, size / 14) };
+    return { ink: style.color, placeholder: this.picture.ink, size, scale: Math.max(1, size / 14), concealed: Boolean(this.lecture?.concealed) };
   }
 
   refresh() {
-    if (!this.picture) return;
+    if (!this.picture || this.next) return;
     const look = this.look();
     for (const chart of this.charts.values()) {
-      if (look.ink !== chart.look.ink || look.size !== chart.look.size) this.loadCharts();
+      if (JSON.stringify(look) !== JSON.stringify(chart.look)) this.loadCharts();
       if (chart.resized) chart.whole = true;
       if (chart.whole) this.schedule();
     }
@@ -149,7 +149,9 @@ class Player {
 
   loadCharts() {
     const { charts, texts } = this.picture;
-    const caption = () => this.picture.sliders.map((spec) => `${spec.symbol} = ${Number(this.shown[spec.key].toPrecision(6))}`).join(", ");
+    // The subject already gives the loss's parameters.
+    const setting = (spec) => `${spec.symbol} = ${Number(this.shown[spec.key].toPrecision(6))}`;
+    const caption = () => [this.picture.subject, this.picture.sliders.filter((spec) => !/(^|\.)p\./.test(spec.key)).map(setting).join(", ")].filter(Boolean).join("; ");
     const make = (id) => {
       const view = new ChartView(id, caption);
       this.resizes.observe(view.plot);

@@ -1,0 +1,117 @@
+import random
+import re
+import shutil
+import sys
+
+import pytest
+from playwright.sync_api import expect
+
+from tests.browser.driver import ROOT, free_port, serving
+
+MARKUP = '<img src=x onerror="document.title=1">**b** [a](x) $x$'
+
+
+def test_markup_in_a_link_stays_text(user):
+    for path, query in [
+        ("/", {"loss": MARKUP, f"p.{MARKUP}": 1, "claim": MARKUP}),
+        ("/costs", {"losses": MARKUP, "noise": MARKUP}),
+        ("/bound", {"points": f"{MARKUP}:1"}),
+        ("/lessons", {"lesson": MARKUP}),
+        ("/", {"lecture": 1, "loss": "1[a<b]*1[a>-9] + exp(-a)", "slide": MARKUP}),
+    ]:
+        user.open(path, **query)
+        assert user.page.locator("img[src=x], a[href=x]").count() == 0
+        assert user.page.title() == "Calib"
+    expect(user.page.locator(".calib-bar h1")).to_contain_text("1[a<b]*1[a>-9]")
+
+
+def figures(user):
+    return user.page.locator(".calib-plot").evaluate_all("(all) => all.map((plot) => JSON.stringify(plot.data))")
+
+
+def test_a_reload_after_a_restart_brings_back_the_view(visit):
+    port = free_port()
+    with serving(port=port) as address:
+        user = visit(address).open(loss="ramp", weighted=1)
+        user.drag("gamma", 0.5, 0.23)
+        picture = figures(user.expect_query("gamma", "0.24"))
+    with serving(port=port):
+        user.page.reload()
+        assert figures(user.settle()) == picture
+        user.page.goto("about:blank")
+    # The page tried to reconnect while no server was there.
+    user.errors[:] = [error for error in user.errors if "WebSocket" not in error and "Client Error" not in error]
+
+
+@pytest.mark.skipif(not shutil.which("nginx"), reason="nginx is not installed")
+def test_behind_nginx_under_a_sub_path(visit, tmp_path, monkeypatch):
+    monkeypatch.setenv("STREAMLIT_SERVER_BASE_URL_PATH", "calib")
+    (location,) = re.findall(r"```nginx\n(.*?)```", (ROOT / "docs/hosting.md").read_text("utf-8"), re.DOTALL)
+    inner, outer = free_port(), free_port()
+    folders = " ".join(f"{kind}_temp_path {kind};" for kind in ("client_body", "proxy", "fastcgi", "uwsgi", "scgi"))
+    site = f"server {{ listen 127.0.0.1:{outer}; {location.replace('8501', str(inner))} }}"
+    (tmp_path / "nginx.conf").write_text(
+        f"daemon off; master_process off; pid pid; events {{}} http {{ access_log off; {folders} {site} }}"
+    )
+    app = [sys.executable, "-m", "calib_core.cli", "--no-browser", "--port", "{port}"]
+    proxy = ["nginx", "-p", tmp_path, "-c", "nginx.conf", "-e", "stderr"]
+    with serving(app, base="/calib", port=inner), serving(proxy, base="/calib", port=outer) as address:
+        user = visit(address).open("/costs")
+        user.drag("sigma", 0.33, 0.5)
+        user.expect_query("sigma", "1.5").click("Explorer")
+        expect(user.readout("gap")).to_have_text("0.5")
+        assert all(url.startswith(f"{address}/") for url in user.requests if url.startswith("http"))
+        user.page.goto("about:blank")
+
+
+CONTROLS = (
+    "button:enabled, input:is([type=range], [type=text], [type=number]):enabled, label:has(input:enabled), summary"
+)
+LEAVES_THE_PAGE = re.compile("Share|Download|Sweep|Help|Upload|Your own file|Real data|Copy", re.IGNORECASE)
+TYPED = ["0", "1", "0.3", "-2", "7", "1e9", "abc", "exp(-k*a)", "ramp", "max(0,", "1[a<0]", "eps^2"]
+
+
+def work_a_control(user, rng):
+    """Returns what was done, for the failure message."""
+    open_menu = user.page.get_by_test_id("stPopoverBody").filter(visible=True)
+    if open_menu.count() and rng.random() < 0.3:
+        user.page.keyboard.press("Escape")
+        return "Escape"
+    within = open_menu.last if open_menu.count() else user.page.get_by_test_id("stMain")
+    controls = within.locator(CONTROLS).filter(visible=True)
+    described = controls.evaluate_all("(all) => all.map((c) => [c.type, c.role, c.ariaLabel ?? c.innerText])")
+    at = rng.choice([at for at, (_, _, name) in enumerate(described) if not LEAVES_THE_PAGE.search(name)])
+    control, (kind, role, name) = controls.nth(at), described[at]
+    if role == "combobox":
+        control.click()
+        for key in ["ArrowDown"] * rng.randint(1, 6) + ["Enter", "Escape"]:
+            user.page.keyboard.press(key)
+    elif kind == "range":
+        control.click(position={"x": rng.random() * control.bounding_box()["width"], "y": 10})
+    elif kind in ("text", "number"):
+        name += " ← " + (text := rng.choice(TYPED[:6] if kind == "number" else TYPED))
+        control.fill(text)
+        control.press("Enter")
+    else:
+        control.dispatch_event("click")
+    return name
+
+
+@pytest.mark.parametrize("path", ["/", "/costs", "/bound", "/training", "/lessons", "/exercises"])
+def test_a_random_walk_over_the_controls(user, path):
+    rng, done = random.Random(path), []
+    user.page.goto(user.address + path)
+    for _ in range(14):
+        user.page.locator("h1").first.wait_for()
+        user.idle()
+        done.append(work_a_control(user, rng))
+        user.idle()
+        assert user.page.get_by_test_id("stException").count() == 0, (done, user.page.url)
+        for plot in user.page.locator(".calib-plot").filter(visible=True).all():
+            expect(plot.locator(".scatterlayer path").first, f"{done} {user.page.url}").to_be_attached()
+
+
+def test_the_reference_has_only_links_and_they_lead_to_figures(user):
+    user.page.goto(f"{user.address}/reference")
+    user.click("Explore Savage →")
+    assert user.expect_query("loss", "Savage").number("gap") == 0.0625

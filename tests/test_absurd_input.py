@@ -1,0 +1,77 @@
+import subprocess
+import sys
+import threading
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+
+import calib_core as cc
+from calib_core.views import work
+from calib_core.views.bound import Bound
+from calib_core.views.costs import Costs
+from calib_core.views.exercises import Exercises
+from calib_core.views.explorer import Explorer
+from calib_core.views.lessons import Lessons
+from calib_core.views.panel import Panel
+from calib_core.views.training import Training
+
+UNDER_A_CAP = """
+import os, resource
+os.environ["OPENBLAS_NUM_THREADS"] = "1"
+import calib_core as cc
+from calib_core.training.table import MAX_BYTES, read_table
+resource.setrlimit(resource.RLIMIT_AS, (2**30, 2**30))
+texts = ["9^9^9^9", "9^9^9^9 + a", *("(" * n + "a" + ")" * n for n in (10_000, 2000)), "a+" * 500_000 + "a"]
+for action, given in [*((cc.Loss.parse, text) for text in texts), (read_table, b"1,2\\n" * (MAX_BYTES // 4 + 1))]:
+    try:
+        action(given)
+    except cc.InputError as error:
+        print(str(error)[:300])
+"""
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="only Linux enforces the cap")
+def test_absurd_input_is_refused_under_a_memory_cap():
+    messages = subprocess.check_output([sys.executable, "-c", UNDER_A_CAP], text=True, encoding="utf-8").splitlines()
+    causes = ["infinite", "infinite", "5,000", "nest", "5,000", "MB"]
+    assert [cause in message for cause, message in zip(causes, messages, strict=True)] == [True] * 6, messages
+
+
+@pytest.mark.parametrize("bad", ["NaN", "1e999", "-1e999", "1e-999x"])
+@pytest.mark.parametrize("kind", [Explorer, Costs, Bound, Training, Lessons, Exercises])
+def test_no_url_key_takes_a_value_that_is_not_a_number(kind, bad):
+    for name, codec in kind._codecs().items():
+        if name in ("claim", "answer", "features"):  # Free text, which the page answers in place.
+            continue
+        view, notes = kind.from_link({f"{codec.prefix}1" if codec.prefix else name: bad})
+        assert (view, bool(notes)) == (kind(), True), name
+
+
+@pytest.mark.parametrize("formula", ["1 + sin(1/(a^2 + 1e-9))", "exp(-a) + sin(a^3)^2"])
+def test_a_loss_that_oscillates_ever_faster_gets_a_warning_on_every_page(formula):
+    assert cc.calibrate(formula).verdict.basis == "undecided"
+    for kind in (Explorer, Costs, Bound):
+        assert Panel(kind(loss=formula)).scene().tone == "doubt"
+
+
+def test_heavy_work_waits_its_turn_and_then_gives_up(monkeypatch):
+    monkeypatch.setattr(work, "_SLOTS", threading.BoundedSemaphore(1))
+    monkeypatch.setattr(work, "SECONDS_IN_LINE", 0)
+    view = Training(n=77)
+    with work.heavy("another visitor's"), pytest.raises(work.BusyError):
+        Panel(view).picture()
+    assert "regret" in Panel(view).picture()
+
+
+def test_visitors_who_ask_at_once_share_one_computation():
+    calls, together = [], threading.Barrier(8)
+
+    @work.shared(2)
+    def slow(key):
+        calls.append(key)
+        threading.Event().wait(0.05)
+        return key
+
+    with ThreadPoolExecutor(8) as pool:
+        assert list(pool.map(lambda _: slow(together.wait() * 0), range(8))) == [0] * 8
+    assert calls == [0]
