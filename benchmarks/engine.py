@@ -47,8 +47,12 @@ def local_gap(loss: Callable[[float, float], float], eta: float, threshold: floa
     def risk(t: float) -> float:
         return eta * loss(1, t) + (1 - eta) * loss(-1, t)
 
-    wrong = (-30, 0) if eta > threshold else (0, 30)
-    return float(minimize_scalar(risk, bounds=wrong).fun - minimize_scalar(risk, bounds=(-30, 30)).fun)
+    # The default tolerance, 1e-5, would miss nearly every reference value.
+    wrong, best = (
+        minimize_scalar(risk, bounds=bounds, method="bounded", options={"xatol": 1e-12}).fun
+        for bounds in ((-30, 0) if eta > threshold else (0, 30), (-30, 30))
+    )
+    return float(wrong - best)
 
 
 def new_loss(formula: str, points: int = POINTS) -> None:

@@ -13,5 +13,10 @@ class Result:
     met: bool
 
     def __str__(self) -> str:
-        figures = f"{self.value:.3g} {self.unit} | {self.baseline:.3g} {self.unit} | {self.value / self.baseline:.3g}"
+        figures = " | ".join(
+            [
+                *(f"{float(f'{x:.3g}'):g} {self.unit}".strip() for x in (self.value, self.baseline)),
+                f"{self.value / self.baseline:.3g}",
+            ]
+        )
         return f"| {self.what} | {figures} | {self.target} | {'yes' if self.met else 'NO'} |"

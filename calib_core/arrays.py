@@ -22,7 +22,7 @@ def checked(values: ArrayLike, name: str, low: float = -math.inf, high: float = 
     try:
         array = np.asarray(values, dtype=np.float64)
     except (TypeError, ValueError, OverflowError):
-        raise InputError(f"{name} must be a number, or an array of numbers.") from None
+        raise InputError(f"{name} must be a number.") from None
     if np.isnan(array).any():
         raise InputError(f"{name} must be a number, not NaN.")
     slack = 8 * EPS * min(high - low, 1.0) if math.isfinite(high - low) else 0.0

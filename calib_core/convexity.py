@@ -15,7 +15,7 @@ Convexity = Literal["proved", "numerical", "no"]
 def convexity(loss: LossLike) -> Convexity:
     """Convex by the formula's structure ("proved"), convex on the scan ("numerical"), or seen not to be ("no")."""
     chosen: Loss = as_loss(loss)
-    if all(side.proved_convex for side in chosen.sides):
+    if chosen.proved_convex:
         return "proved"
     return "no" if _bulges(*chosen.curve.halves) else "numerical"
 

@@ -61,6 +61,9 @@ def departure(loss: Loss, direction: int) -> Departure | None:
 
 def failing_ranges(loss: Loss, curve: LossCurve, threshold: float) -> list[tuple[float, float]]:
     """The ranges of η on which H is 0, in increasing order."""
+    if threshold == 0.5 and curve.is_symmetric:
+        above = _ranges_on_side(loss, curve, threshold, 1)
+        return sorted([*above, *((1 - high, 1 - low) for low, high in above)])
     return sorted(found for sign in (-1, 1) for found in _ranges_on_side(loss, curve, threshold, sign))
 
 

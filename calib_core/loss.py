@@ -122,13 +122,19 @@ class Loss:
         t = np.concatenate([-self.curve.left.table.u[:-1], self.curve.right.table.u[:-1]])
         return bool(np.allclose(self(1, t), self(-1, -t), rtol=1e-10, atol=1e-13 * self.curve.scale))
 
+    @property
+    def proved_convex(self) -> bool:
+        """Whether the formula's structure shows both sides to be convex."""
+        return self.sides[0].proved_convex and (self.curve.is_mirrored or self.sides[1].proved_convex)
+
     @cached_property
     def slopes_at_zero(self) -> Array:
         """Rows for L(+1, ·) and L(−1, ·), with the left and right slope; NaN where the formula gives none.
 
         A kink that rounded constants have moved off 0, as 0.1 + 0.2 − 0.3 does, counts as at 0.
         """
-        slopes = np.array([side.slopes(0.0) for side in self.sides])
+        first = np.array(self.sides[0].slopes(0.0))
+        slopes = np.array([first, -first[::-1] if self.curve.is_mirrored else self.sides[1].slopes(0.0)])
         marks = np.concatenate([half.landmarks for half in self.curve.halves])
         if beside := 2 * marks[marks < 1e-14 * self.curve.score_scale].max(initial=0.0):
             outer = np.array([[side.slopes(-beside)[0], side.slopes(beside)[1]] for side in self.sides])

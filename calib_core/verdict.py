@@ -84,7 +84,7 @@ def _by_convexity(loss: Loss, threshold: float) -> Verdict | None:
     C(η, ·) is convex, so H(η) > 0 exactly when it slopes down from 0 toward the right sign. For
     that to hold on both sides of γ, each side must be smooth at 0 and the slopes must cancel at γ.
     """
-    if not all(side.proved_convex for side in loss.sides):
+    if not loss.proved_convex:
         return None
     pos, neg = loss.slopes_at_zero.tolist()
     if not all(map(math.isfinite, (*pos, *neg))):

@@ -15,7 +15,7 @@ from pages._ui.live import live_panel
 from pages._ui.loss_picker import loss_list, loss_picker, weight_toggle
 from pages._ui.messages import plain, steps
 from pages._ui.share import share_menu
-from pages._ui.shell import heading, tabs
+from pages._ui.shell import heading, opened, tabs
 from pages._ui.url import Link
 
 _TABS = {"main": "From loss to bound", "more": "C*, C⁻ and t* against η"}
@@ -39,11 +39,15 @@ def show() -> None:
         tabs(link, _TABS)
         example_menu(link, GALLERY, "Surprises")
         _remedies(link)
-    with st.expander("Why this verdict?"):
-        steps(reasoning(view.calibration))
-    with st.expander("Is my formula for C*, H or ψ right?", expanded=bool(view.claim)):
-        formula_check(link)
-    _about(view.chosen)
+    if why := opened("Why this verdict?"):
+        with why:
+            steps(reasoning(view.calibration))
+    if check := opened("Is my formula for C*, H or ψ right?", at_first=bool(view.claim)):
+        with check:
+            formula_check(link)
+    if view.chosen.entry and (about := opened("About this loss")):
+        with about:
+            _about(view.chosen, view.chosen.entry.use)
     share_menu(link)
     send_frames()
 
@@ -79,12 +83,9 @@ def _remedies(link: Link[Explorer]) -> None:
         st.button(f"It is calibrated at γ = {fraction(gamma)}", on_click=lambda: link.set(gamma=gamma))
 
 
-def _about(loss: Loss) -> None:
-    if not loss.entry:
-        return
-    with st.expander("About this loss"):
-        plain(loss.entry.use)
-        if forms := closed_forms(loss):
-            st.caption("Closed forms at γ = ½, for 0 < η < 1 and η ≠ ½. The figures are computed without them.")
-        for form in forms:
-            st.latex(form.latex, width="content")
+def _about(loss: Loss, use: str) -> None:
+    plain(use)
+    if forms := closed_forms(loss):
+        st.caption("Closed forms at γ = ½, for 0 < η < 1 and η ≠ ½. The figures are computed without them.")
+    for form in forms:
+        st.latex(form.latex, width="content")

@@ -18,7 +18,7 @@ from pages._ui.mailing_controls import compared_losses, draw_again, focus_menu, 
 from pages._ui.messages import note, plain, refusal, showing_progress
 from pages._ui.share import share_menu
 from pages._ui.shell import heading, tabs
-from pages._ui.upload import uploaded_outcome, uploaded_table
+from pages._ui.upload import kept_outcome, uploaded_outcome, uploaded_table
 from pages._ui.url import Link
 
 _TABS = {"linear": "Linear model", "boosting": "Boosting", "curves": "Learning curves", "real": "Real data"}
@@ -33,6 +33,8 @@ _SOURCES = ("RAND medical spending", "Your own file")
 
 def show() -> None:
     link = Link(Training)
+    if st.session_state.get("data source") == _SOURCES[1] and (outcome := kept_outcome()):
+        link.view = replace(link.view, uploaded=outcome.methods)
     if lecture_view(link):
         return
     heading("Train a classifier", _HINTS[link.view.tab])
@@ -40,8 +42,10 @@ def show() -> None:
     _choices(link)
     with st.container(horizontal=True, vertical_alignment="center"):
         tabs(link, _TABS)
-        if link.view.tab in ("linear", "boosting"):
+        if link.view.tab != "curves":
             focus_menu(link)
+        if link.view.tab == "real":
+            st.caption("is the loss for boosting and for ignoring costs", width="content")
     with st.container():
         link.show_notes()
         example_hint(link, examples.TRAINING)
@@ -83,12 +87,15 @@ def _simulated(link: Link[Training]) -> Callable[[], None]:
 
 
 def _real_data(link: Link[Training]) -> Callable[[], None]:
-    own = st.radio("Data", _SOURCES, horizontal=True, label_visibility="collapsed") == _SOURCES[1]
+    source = st.radio(
+        "Data", _SOURCES, horizontal=True, label_visibility="collapsed", key="data source", persist_state="session"
+    )
     with st.container():
-        outcome = _own_file(link) if own else _rand(link)
+        outcome = _own_file(link) if source == _SOURCES[1] else _rand(link)
     if outcome is None:
         return lambda: None
-    send_frames = live_panel(link, Panel(replace(link.view, uploaded=outcome.methods)))
+    own = outcome.methods if source == _SOURCES[1] else ()
+    send_frames = live_panel(link, Panel(replace(link.view, uploaded=own)))
     st.download_button("Download the scores", outcome.scores_file, "calib-scores.csv", "text/csv", on_click="ignore")
     for remark in outcome.notes:
         note(remark, "hint")

@@ -135,5 +135,5 @@ def test_an_unknown_quantity_is_refused():
 
 @pytest.mark.parametrize(("text", "cause"), [("1 - sqrt(1 - e^2)", "Euler"), ("eps^2/2!", "Factorials")])
 def test_habits_from_the_blackboard_are_named(text, cause):
-    with pytest.raises(cc.InputError, match=cause):
-        cc.check_formula(cc.calibrate("exponential"), "psi", text)
+    with pytest.raises(InputError, match=cause):
+        check_formula(calibrate("exponential"), "psi", text)

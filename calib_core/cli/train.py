@@ -21,7 +21,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--label", metavar="COL", help="a column of classes: with --cost, in place of --outcome")
     parser.add_argument("--cost", metavar="COL", help="what it costs to get the row's label wrong")
     parser.add_argument("--positive", metavar="CLASS", help="the label on which acting pays")
-    parser.add_argument("--gamma", metavar="G", type=real, required=True, help="γ, the cost of acting on a row")
+    parser.add_argument("--gamma", metavar="G", type=real, help="γ, the cost of acting on a row; needed with --outcome")
     parser.add_argument("--weight", metavar="COL", help="a column of row weights")
     parser.add_argument("--features", metavar="COL", nargs="+", action="extend", help="default: every other column")
     parser.add_argument("--loss", metavar="L", default="hinge", help="a catalogue name or a formula (default: hinge)")
@@ -39,11 +39,13 @@ def run(options: argparse.Namespace) -> None:
     from calib_core.training.linear import fit_linear
     from calib_core.training.table import read_table
 
+    if options.gamma is None and not options.label:
+        raise InputError("Give --gamma, the cost of acting on a row.")
     loss, table = Loss.parse(options.loss), read_table(options.file)
     if options.scores and _same_file(options.scores, options.file):
         raise InputError("--scores would overwrite the data. Name another file.")
     roles = {role: getattr(options, role) for role in ("outcome", "label", "cost", "positive", "weight")}
-    data = make_dataset(table, gamma=options.gamma, features=_features(options.features, table.columns), **roles)
+    data = make_dataset(table, gamma=options.gamma or 0.0, features=_features(options.features, table.columns), **roles)
     comparison = None if options.splits is None else compare_methods(data, [loss], options.lam, options.splits)
     x = data.matrix()
     fit = fit_linear(x, data.z, data.gamma, loss, options.lam, data.weight)

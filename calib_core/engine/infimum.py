@@ -109,9 +109,13 @@ class LossCurve:
         return not self.right.refine
 
     @property
+    def is_mirrored(self) -> bool:
+        """Whether the loss was made as a margin loss. It may have been reweighted since."""
+        return self.left.pos is self.right.neg
+
+    @property
     def is_symmetric(self) -> bool:
-        """Whether the loss was made as a margin loss, and has stayed one."""
-        return self.left.pos is self.right.neg and self.factors[0] == self.factors[1]
+        return self.is_mirrored and self.factors[0] == self.factors[1]
 
     @cached_property
     def ties(self) -> Array:

@@ -68,14 +68,17 @@ class Table:
         """Each row's u between two others that enclose the basin's bottom, and the three risks.
 
         A very close neighbour encloses it only if it is higher by more than rounding. Two such
-        neighbours mark a kink, where nothing is left to search.
+        neighbours, or one and a plateau, mark a kink, where nothing is left to search.
         """
         close, apart = (neighbours[rows] for neighbours in self._neighbours)
-        risks = self.risk(w_pos[:, None], w_neg[:, None], close)
+        near, far = (self.risk(w_pos[:, None], w_neg[:, None], around) for around in (close, apart))
         with np.errstate(invalid="ignore"):
-            rise = np.minimum(risks[:, 0], risks[:, 2]) - risks[:, 1]
-            enclosed = rise > 16 * EPS * (np.abs(risks[:, 1]) + self.magnitude)
-            at_kink = enclosed & (self.u[close[:, 2]] < self.u[close[:, 0]] * (1 + 40 * CLOSE))
+            noise = 16 * EPS * (np.abs(near[:, 1:2]) + self.magnitude)
+            rises = near[:, ::2] - near[:, 1:2] > noise
+            level = np.abs(far[:, ::2] - far[:, 1:2]) <= noise
+            crowded = self.u[close[:, 2]] < self.u[close[:, 0]] * (1 + 40 * CLOSE)
+        enclosed = rises[:, 0] & rises[:, 1]
+        at_kink = crowded & (enclosed | (rises[:, 0] & level[:, 1]) | (level[:, 0] & rises[:, 1]))
         around = np.where(at_kink[:, None], rows[:, None], np.where(enclosed[:, None], close, apart))
         return np.minimum(self.u[around], self.u[-2]), self.risk(w_pos[:, None], w_neg[:, None], around)
 

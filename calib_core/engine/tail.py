@@ -39,11 +39,16 @@ class Tail:
 
 def fit_tail(function: Function, reach: float, noise: float) -> Tail:
     """The trend whose steps shrink by the most nearly constant ratio. They sum as a geometric series."""
-    start = float(function(np.array([reach]))[0])
+    *earlier_values, start = function(reach * np.array([*_STARTS, 1.0])).tolist()
     best, least_misfit = Tail(reach, start, start), math.inf
     with np.errstate(all="ignore"):
-        for share in _STARTS:
+        for share, value in zip(_STARTS, earlier_values, strict=True):
+            # A shorter stretch helps only if the longer one began before the tail did.
+            if least_misfit < 0.05 or not abs(value - start) > noise:
+                break
             for coordinate, inverse in _COORDINATES:
+                if least_misfit < 1e-12:
+                    break
                 low, high = coordinate(np.array([share * reach, reach]))
                 s = np.linspace(low, high, 4)
                 if not np.isfinite(s).all():
@@ -61,7 +66,4 @@ def fit_tail(function: Function, reach: float, noise: float) -> Tail:
                 earlier, limit = values[2:] + steps[1:] * ratios / (1 - ratios)
                 rate = -math.log(ratios[1]) / (s[1] - s[0])
                 best = Tail(reach, start, float(limit), rate, coordinate, float(abs(limit - earlier)))
-            # A shorter stretch helps only if this one began before the tail did.
-            if least_misfit < 0.05 or not abs(function(np.array([share * reach]))[0] - start) > noise:
-                break
     return best

@@ -32,6 +32,8 @@ class Axis:
             "range": [low - pad, high + pad],
             "visible": self.ticks,
         }
+        if not self.log and 1e3 < high - low < 1e10:
+            layout |= {"exponentformat": "none", "separatethousands": True}
         if self.names:
             layout |= {
                 "tickvals": list(range(len(self.names))),

@@ -117,7 +117,7 @@ def learning_chart(title: str, curves: dict[str, LearningCurve], span: tuple[flo
     return Chart(
         title,
         "Regret against the sample size. Thick lines are mean regrets, and thin lines above them their bounds.",
-        Axis("people in the training sample", (0.85 * SIZES[0], 1.15 * SIZES[-1]), log=True),
+        Axis("people in the training sample; strokes span the seeds", (0.85 * SIZES[0], 1.15 * SIZES[-1]), log=True),
         Axis("regret (thick), and its bound (thin)", span, log=True),
         traces,
     )
@@ -134,10 +134,10 @@ def profit_chart(methods: tuple[Profits, ...]) -> Chart:
         return dots([rows[at].mean for at in chosen], chosen, style, name, True, 13, symbol=symbol)
 
     return Chart(
-        "Held-out profit",
+        "Held-out profit: a grey dot for each split",
         "Each method's profit on rows that it was not trained on, for each split and on average.",
         Axis("profit, scaled to the whole data set", (low - pad, high + pad)),
-        Axis("", (-0.5, len(rows) - 0.5), names=tuple(each.name[:28] for each in rows)),
+        Axis("", (-0.5, len(rows) - 0.5), names=tuple(each.name[:36] for each in rows)),
         [
             *(
                 dots(each.profits, [at] * len(each.profits), theme.STEP, each.name, size=6, opacity=0.6)

@@ -61,7 +61,7 @@ def _read(text: str, spellings: list[str], symbol: str, parameters: Collection[s
         message = re.sub(r"(?<=character )\d+", lambda place: str(int(place[0]) - len(head)), str(error))
         raise InputError(message, position=position) from None
     if symbol == "ε" and not any(
-        isinstance(node, Variable) or node in map(Parameter, variables) for node in walk(tree)
+        isinstance(node, Variable) or node in list(map(Parameter, variables)) for node in walk(tree)
     ):
         for token in tokens:
             if token.text == "e":

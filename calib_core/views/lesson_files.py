@@ -119,7 +119,7 @@ def _parse(lesson_id: str, content: str) -> Lesson:
     except tomllib.TOMLDecodeError as error:
         raise InputError(f"Its front matter is not valid TOML: {error}.") from None
     _only(front, ("title", "link", "charts", "sliders", "headline", "question", "choices"), "key")
-    start = replace(view_at(_value(front, "link", str)), lecture=False, slide=1, hide=False)
+    start = replace(view_at(_value(front, "link", str)), lecture=False, slide=0, hide=False)
     charts, sliders = _value(front, "charts", list), _value(front, "sliders", list)
     _only(charts, start.charts(), "chart")
     _only(sliders, [slider.key for slider in start.sliders()], "slider")

@@ -6,6 +6,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
+import numpy as np
+
+from calib_core.arrays import Array
 from calib_core.errors import InputError
 from calib_core.figures.chart import shown
 from calib_core.figures.scene import Scene, Table
@@ -44,8 +47,25 @@ class Outcome:
 
     @property
     def notes(self) -> list[str]:
-        of_methods = [f"{each.name}: {note}" for each in self.comparison.methods for note in each.notes]
-        return [*self.dataset.notes, *self.comparison.notes, *of_methods]
+        from calib_core.training.comparison import HELD_OUT_SHARE, profit
+
+        data = self.dataset
+
+        def earned(scores: Array) -> float:
+            return profit(data.z, data.gamma, scores, data.weight)
+
+        method = (
+            f"Each split holds out {HELD_OUT_SHARE:.0%} of the rows, and its profit is scaled up to all of them. "
+            f"On all rows, acting on everyone earns exactly {earned(np.ones_like(data.z)):,.2f}. "
+            f"Features: {', '.join(data.features)}."
+        )
+        notes = [*data.notes, *self.comparison.notes, method]
+        if max(map(earned, self.comparison.scores.values()), default=0.0) >= 0.999 * earned(data.z - data.gamma):
+            notes.insert(
+                0,
+                "A model predicts these rows perfectly. Does a feature, such as a weight, give the outcome away?",
+            )
+        return notes + [f"{each.name}: {note}" for each in self.comparison.methods for note in each.notes]
 
     def scores_file(self) -> bytes:
         from calib_core.training.dataset import scores_csv
@@ -88,17 +108,12 @@ def _money(value: float, size: float) -> str:
 
 def profit_scene(methods: tuple[Profits, ...], names: Sequence[str]) -> Scene:
     best, size = methods[0], max(abs(each.mean) for each in methods)
-    tied = [each.name for each in methods[1:] if each.tied_with_best]
-    ties = f"The splits cannot tell it from: {', '.join(tied)}." if tied else "It is clearly ahead of the rest."
+    tied = [each.name for each in methods if each.tied_with_best]
+    lead = "tied for best" if len(tied) > 1 else "best"
     rows = tuple(
-        (
-            each.name,
-            _money(each.mean, size),
-            _money(each.spread, size),
-            "best" if each is best else "tied" if each.tied_with_best else "worse",
-        )
+        (each.name, _money(each.mean, size), _money(each.spread, size), lead if each.tied_with_best else "worse")
         for each in methods
     )
     table = Table(("method", "mean held-out profit", "spread (standard deviation)", "against the best"), rows)
-    headline = f"Highest held-out profit: {best.name}, {_money(best.mean, size)}. {ties}"
+    headline = f"Highest held-out profit: {_money(best.mean, size)}. {lead.capitalize()}: {'; '.join(tied)}."
     return Scene(dict.fromkeys(names, profit_chart(methods)), headline, table=table)

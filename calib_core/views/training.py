@@ -33,7 +33,7 @@ _SLIDES = (
     ("Training with costs, and without", "linear", ("boundary", "models")),
     ("Boosting, round by round", "boosting", ("boundary", "rounds")),
     ("More data, more noise", "curves", ("quiet", "loud")),
-    ("Profit on real data", "real", ("profits",)),
+    ("Profit on {data}", "real", ("profits",)),
 )
 ROUNDS = 60
 MAX_PEOPLE = 20_000
@@ -74,7 +74,8 @@ class Training(MailingChoice):
     @property
     def subject(self) -> str:
         if self.tab == "real":
-            return f"λ = {self.lam:g}, {self.splits} splits"
+            data = "" if self.uploaded else f"RAND spending data, γ = {self.act_cost:g}, "
+            return f"{data}λ = {self.lam:g}, {self.splits} splits"
         losses = "" if self.tab == "curves" else f"{super().subject}, n = {self.n:,}, "
         return f"{losses}{FAMILIES[self.noise].label} noise, γ = {self.gamma:g}"
 
@@ -98,8 +99,11 @@ class Training(MailingChoice):
     def scene(self, names: Sequence[str], ranges: None, draft: bool) -> Scene:
         if self.tab == "real":
             return profit_scene(self.uploaded or self.rand_outcome.methods, names)
-        if not self.town.model.eta_pos.any() or not self.town.model.eta_neg.any():
-            raise InputError(f"At γ = {self.gamma:g} everyone has the same label, so there is nothing to learn.")
+        if self.town.model.stake.min() >= 0 or self.town.model.stake.max() <= 0:
+            low, high = self.town.model.h.min(), self.town.model.h.max()
+            raise InputError(
+                f"Mean gifts run from {low:.2g} to {high:.2g}. With γ outside that, there is no boundary to learn."
+            )
         scene = {"linear": self._linear, "boosting": self._boosting, "curves": self._curves}[self.tab]()
         return replace(scene, charts={name: scene.charts[name] for name in names})
 
@@ -136,16 +140,17 @@ class Training(MailingChoice):
             "rounds": charts.rounds_chart(path, linear.regrets, at),
             "models": charts.models_chart(town_bound(self.town, self.chosen), points, reach, top, path),
         }
-        headline = (
-            "The bound compares with the best of all functions. No line is near it here, however much data there is."
-            if self.boundary == "curved"
-            else "This boundary is straight, so a line is hard to beat. Choose the curved one to see boosting win."
-        )
+        if points["boosting"].surrogate < linear.regrets.surrogate:
+            headline = "Boosting is ahead. The bound compares with the best of all functions, and no line is that good."
+        elif at > path.surrogate.argmin():
+            headline = "The line is ahead: by this round, boosting fits more of the noise than of the mean."
+        else:
+            headline = "The line is ahead at this round, but boosting is still improving."
         note = boosted.note or linear.note
         return Scene(figures, note or headline, "doubt" if note else "plain")
 
     def _curves(self) -> Scene:
-        towns, losses = (self.town, replace(self.town, sigma=LOUDER * self.sigma)), tuple(self.compared)
+        towns, losses = (self.town, replace(self.town, sigma=LOUDER * self.sigma or 1.0)), tuple(self.compared)
         curves = _learning_curves(towns, losses, self.seed, self.lam)
         top = round_up(np.nanmax([curve.bound for curve in curves], initial=1e-9))
         figures = {}
@@ -165,9 +170,12 @@ class Training(MailingChoice):
         )
 
     def slides(self) -> list[Slide]:
-        return [Slide(title, Panel(replace(self, tab=tab), names)) for title, tab, names in _SLIDES]
+        data = "your file" if self.uploaded else f"the RAND spending data, γ = {self.act_cost:g}"
+        return [Slide(title.format(data=data), Panel(replace(self, tab=tab), names)) for title, tab, names in _SLIDES]
 
-    def snippet(self) -> str:
+    def snippet(self) -> str | None:
+        if self.uploaded and self.tab == "real":
+            return None
         losses = ", ".join([self.loss_code(), *(f"cc.Loss.parse({loss.name!r})" for loss in self.settings.losses[1:])])
         template = {"real": snippets.REAL_DATA, "curves": snippets.LEARNING_CURVES}.get(self.tab, snippets.TOWN)
         text = template.format(view=self, loss=self.loss_code(), losses=losses, features=list(self.features) or None)

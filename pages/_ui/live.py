@@ -1,4 +1,4 @@
-"""The live panel as a Streamlit component, and the route that serves plotly.js to it."""
+"""The live panel as a Streamlit component."""
 
 from collections.abc import Callable
 from contextlib import suppress
@@ -6,9 +6,6 @@ from pathlib import Path
 from typing import Any
 
 import streamlit as st
-from starlette.requests import Request
-from starlette.responses import Response
-from starlette.routing import Route
 
 from calib_core import InputError
 from calib_core.figures import assets
@@ -23,19 +20,6 @@ _COURIER = """export default ({ data }) => {
   (window.calibMail ??= []).push(data);
   window.dispatchEvent(new Event("calib-mail"));
 };"""
-_PLOTLY_PATH = f"calib-assets/plotly-{assets.plotly_version()}.js"
-
-
-def plotly_route() -> Route:
-    def serve(request: Request) -> Response:
-        headers = {"Cache-Control": "public, max-age=31536000, immutable", "Vary": "Accept-Encoding"}
-        if "gzip" not in request.headers.get("accept-encoding", ""):
-            return Response(assets.plotly_script(), headers=headers, media_type="text/javascript")
-        headers["Content-Encoding"] = "gzip"
-        return Response(assets.plotly_gzipped(), headers=headers, media_type="text/javascript")
-
-    # Streamlit does not put its base path before a custom route, so this one accepts any.
-    return Route(f"/{{base:path}}{_PLOTLY_PATH}", serve)
 
 
 def live_panel(
@@ -62,7 +46,7 @@ def live_panel(
         js=assets.player_script() + _MOUNT,
         isolate_styles=False,
     )
-    envelope = {"plotly": _PLOTLY_PATH, "serial": report.get("serial", 0), "player": report.get("player")}
+    envelope = {"serial": report.get("serial", 0), "player": report.get("player")}
     player(
         key=key,
         data=envelope | {"picture": picture, "lecture": lecture},
@@ -72,7 +56,7 @@ def live_panel(
     def send_frames() -> None:
         courier = st.components.v2.component("calib_frames", js=_COURIER, isolate_styles=False)
         # Reading the session lets Streamlit stop a run that a newer one has replaced.
-        with st.container(key=f"frames-{name}"), reporting(lambda *_: st.session_state.get(key)), suppress(BusyError):
+        with st.container(key=f"unseen-{name}"), reporting(lambda *_: st.session_state.get(key)), suppress(BusyError):
             for slider in shown.sliders:
                 courier(key=f"{key}-{slider.key}", data=shown.frames({slider.key: slider.stops}))
 

@@ -3,6 +3,7 @@
 from pathlib import Path
 
 import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
 
 from pages._ui.url import Link, V
 
@@ -29,3 +30,9 @@ def tabs(link: Link[V], names: dict[str, str]) -> None:
         label_visibility="collapsed",
         **link.bind("tab"),
     )
+
+
+def opened(title: str, at_first: bool = False) -> DeltaGenerator | None:
+    """A folded section, if it is open. Its content then costs nothing until someone wants it."""
+    section = st.expander(title, expanded=at_first, key=f"fold {title}", on_change="rerun")
+    return section if section.open else None

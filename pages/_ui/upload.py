@@ -8,7 +8,7 @@ import streamlit as st
 
 from calib_core import InputError
 from calib_core.views.real_data import Outcome, Settings, compare
-from pages._ui.messages import note, refusal, showing_progress
+from pages._ui.messages import note, plain, refusal, showing_progress
 
 if TYPE_CHECKING:
     from calib_core.training.table import Table
@@ -17,49 +17,66 @@ _TABLE, _OUTCOME = "uploaded table", "uploaded outcome"
 _TARGETS = ("an outcome Z", "a label and a cost")
 
 
+def kept_outcome() -> Outcome | None:
+    outcome: Outcome | None = st.session_state.get(_OUTCOME, (None, None))[1]
+    return outcome
+
+
+def _forget() -> None:
+    for key in [key for key in st.session_state if str(key).startswith("uploaded ")]:
+        del st.session_state[key]
+
+
 def uploaded_table() -> Table | None:
-    """The uploader, and the table in it."""
+    """The uploader, or the table read from it. The table outlasts the uploader, which another tab would clear."""
     from calib_core.training.table import MAX_BYTES, MAX_COLUMNS, MAX_ROWS, read_table
 
     memory = st.session_state
-    label = f"A CSV or TSV file of up to {MAX_ROWS:,} rows and {MAX_COLUMNS} columns"
-    file = st.file_uploader(label, max_upload_size=-(-MAX_BYTES // 10**6), key="upload")
-    if file is None or memory.get(_TABLE, (None,))[0] != file.file_id:
-        memory.pop(_TABLE, None)
-        memory.pop(_OUTCOME, None)
-    if file is None:
-        return None
-    try:
-        if _TABLE not in memory:
-            memory[_TABLE] = file.file_id, read_table(file.getvalue())
-    except InputError as error:
-        refusal(error)
+    if _TABLE not in memory:
+        label = f"A CSV or TSV file of up to {MAX_ROWS:,} rows and {MAX_COLUMNS} columns"
+        if file := st.file_uploader(label, max_upload_size=-(-MAX_BYTES // 10**6)):
+            try:
+                memory[_TABLE] = file.name, read_table(file.getvalue())
+            except InputError as error:
+                refusal(error)
+            else:
+                st.rerun()
         return None
     table: Table = memory[_TABLE][1]
+    with st.container(horizontal=True, vertical_alignment="center"):
+        plain(f"{memory[_TABLE][0]}: {table.row_count:,} rows. A link to this page does not include it.")
+        st.button("Remove the file", on_click=_forget)
     if table.notes:
         note(" ".join(table.notes), "hint")
     return table
+
+
+def _kept(name: str) -> dict[str, Any]:
+    """Keeps a widget's value while another tab is shown, until the file is removed."""
+    return {"key": f"uploaded {st.session_state[_TABLE][0]} {name}", "persist_state": "session"}
 
 
 def _roles(table: Table) -> dict[str, Any]:
     """Which column is what. A role that is still open is None."""
     roles: dict[str, Any] = {}
     with st.container(horizontal=True, vertical_alignment="bottom"):
-        if st.selectbox("Each row has", _TARGETS) == _TARGETS[0]:
-            roles["outcome"] = st.selectbox("Outcome", table.columns, None)
-            roles["gamma"] = st.number_input("Cost of acting γ", value=0.0, step=1.0, format="%g")
+        if st.selectbox("Each row has", _TARGETS, **_kept("target")) == _TARGETS[0]:
+            roles["outcome"] = st.selectbox("Outcome", table.columns, None, **_kept("outcome"))
+            roles["gamma"] = st.number_input("Cost of acting γ", value=0.0, step=1.0, format="%g", **_kept("gamma"))
         else:
-            roles["label"] = st.selectbox("Label", table.columns, None)
-            roles["cost"] = st.selectbox("Cost of a mistake", table.columns, None)
-            roles["positive"] = st.text_input("Label to act on", placeholder="1, yes or true") or None
+            roles["label"] = st.selectbox("Label", table.columns, None, **_kept("label"))
+            roles["cost"] = st.selectbox("Cost of a mistake", table.columns, None, **_kept("cost"))
+            roles["positive"] = (
+                st.text_input("Label to act on", placeholder="1, yes or true", **_kept("positive")) or None
+            )
             roles["gamma"] = 0.0
-        roles["weight"] = st.selectbox("Row weights", table.columns, None, placeholder="None")
+        roles["weight"] = st.selectbox("Row weights", table.columns, None, placeholder="None", **_kept("weight"))
     free = [
         name
         for name in table.columns
         if name not in [roles.get(role) for role in ("outcome", "label", "cost", "weight")]
     ]
-    roles["features"] = st.multiselect("Features", free, placeholder="All other columns") or None
+    roles["features"] = st.multiselect("Features", free, placeholder="All other columns", **_kept("features")) or None
     return roles
 
 
@@ -76,9 +93,6 @@ def uploaded_outcome(table: Table, settings: Settings) -> Outcome | None:
                 memory[_OUTCOME] = (roles, settings), compare(make_dataset(table, **roles), settings)
         except InputError as error:
             refusal(error)
-    if _OUTCOME not in memory:
-        return None
-    outcome: Outcome = memory[_OUTCOME][1]
-    if memory[_OUTCOME][0] != (roles, settings):
+    if _OUTCOME in memory and memory[_OUTCOME][0] != (roles, settings):
         note("The results below are for your earlier choices. Press Compare to update them.")
-    return outcome
+    return kept_outcome()

@@ -47,6 +47,17 @@ def test_an_upload_stays_text_and_stays_private(visit):
         user.settle().click("Download the scores")
     assert len(list(csv.reader(started.value.path().read_text("utf-8-sig").splitlines()))) == 301
     assert user.page.locator("img[src=x]").count() == 0
+    headline = user.readout("headline").inner_text()
+    user.click("Linear model")
+    expect(user.readout("headline")).to_contain_text("The linear squared model")
+    user.settle().click("Real data")
+    expect(user.readout("headline")).to_have_text(headline)
+    expect(user.page.get_by_text("for your earlier choices")).to_have_count(0)
+    user.settle().click("Share")
+    user.click("Lecture view")
+    expect(user.page.locator(".calib-bar")).to_contain_text("Profit on your file")
+    user.click("Exit")
+    user.expect_query("lecture", None)
     other = visit()
     other.page.goto(user.page.url)
     other.click("Your own file")

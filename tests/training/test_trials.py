@@ -1,11 +1,16 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 
 import calib_core as cc
 from calib_core.costs.noise import FAMILIES
+from calib_core.training.dataset import make_dataset
+from calib_core.training.table import read_table
 from calib_core.training.town import GRID, Town
 from calib_core.training.trials import boosting_trial, learning_curves, linear_trial, town_bound
 from calib_core.views.panel import Panel
+from calib_core.views.real_data import compare, profit_scene
 from calib_core.views.training import Training
 
 SQUARED, LOGISTIC = cc.Loss.parse("squared"), cc.Loss.parse("logistic")
@@ -50,3 +55,19 @@ def test_every_family_trains(family):
 def test_a_loss_that_is_not_convex_is_marked():
     scene = Panel(Training(loss="sigmoid", n=200)).scene()
     assert (scene.tone, "local" in scene.headline) == ("doubt", True)
+
+
+@pytest.mark.parametrize(
+    ("view", "words"),
+    [(Training(sigma=1.0, n=1500), "Boosting is ahead"), (Training(loss="exponential", sigma=12.0, n=200), "noise")],
+)
+def test_the_sentence_on_boosting_follows_the_regrets(view, words):
+    assert words in Panel(replace(view, tab="boosting", boundary="curved", round=60)).scene().headline
+
+
+def test_a_feature_that_gives_the_outcome_away_is_suspected():
+    z = np.random.default_rng(0).normal(size=200)
+    rows = "\n".join(["leak,z", *(f"{int(value > 0)},{value}" for value in z)])
+    outcome = compare(make_dataset(read_table(rows.encode()), gamma=0, outcome="z"), Training(splits=3).settings)
+    assert "perfectly" in outcome.notes[0]
+    assert "Tied for best" in profit_scene(outcome.methods, ["profits"]).headline

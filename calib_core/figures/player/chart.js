@@ -1,4 +1,5 @@
 // One figure: its title, key, plot and read-outs.
+const MOVING = ["x", "y", "size"];
 const DASHES = { dot: "2 3", dash: "6 3", dashdot: "6 2 2 2", longdash: "9 3", longdashdot: "9 2 2 2" };
 const MARKS = { circle: "M7 6a4 4 0 1 0 8 0a4 4 0 1 0-8 0", diamond: "M6 6l5-5 5 5-5 5z", square: "M7 2h8v8H7z" };
 
@@ -42,9 +43,17 @@ class ChartView {
 
   // Takes a whole figure. `look` holds the page's text colour and type size.
   load(spec, look) {
-    this.spec = spec;
-    this.look = look;
-    this.whole = true;
+    const outline = JSON.stringify([look, spec], (key, value) => (MOVING.includes(key) && Array.isArray(value) ? 0 : value));
+    if (outline === this.outline) {
+      // Only the data differs, as after most releases of a slider, so the quick way of drawing will do.
+      spec.data.forEach((trace, index) => {
+        for (const attribute of ["x", "y"]) this.set(index, attribute, trace[attribute]);
+        if (Array.isArray(trace.marker?.size)) this.set(index, "marker.size", trace.marker.size);
+        if (trace.text !== undefined) this.set(index, "text", trace.text);
+      });
+      return;
+    }
+    Object.assign(this, { spec: structuredClone(spec), look, outline, whole: true });
     this.changes.clear();
     setText(this.title, spec.title);
     this.plot.setAttribute("aria-label", `${spec.title}. ${spec.description}`);
@@ -56,6 +65,13 @@ class ChartView {
     this.readouts.replaceChildren(
       ...spec.readouts.map(([key, label]) => element("span", {}, `${label} = `, element("b", { "data-readout": key }))),
     );
+  }
+
+  // The same figure in another theme, type size or state of hiding.
+  restyle(look) {
+    const readouts = [...this.readouts.children];
+    this.load(this.spec, look);
+    this.readouts.replaceChildren(...readouts);
   }
 
   withheld(trace) {

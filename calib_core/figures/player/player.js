@@ -61,7 +61,7 @@ class Player {
     if (!this.picture || this.next) return;
     const look = this.look();
     for (const chart of this.charts.values()) {
-      if (JSON.stringify(look) !== JSON.stringify(chart.look)) this.loadCharts();
+      if (JSON.stringify(look) !== JSON.stringify(chart.look)) chart.restyle(look);
       if (chart.resized) chart.whole = true;
       if (chart.whole) this.schedule();
     }
@@ -96,7 +96,13 @@ class Player {
       if (frame) this.apply(frame);
     }
     this.root.dataset.state = !behind() ? "current" : frame === null ? "invalid" : "waiting";
-    const drawn = [...this.charts.values()].map((chart) => chart.draw()).filter(Boolean);
+    const drawn = [];
+    for (const chart of [...this.charts.values()]) {
+      const isNew = !chart.plot.layout;
+      if (!this.closed) drawn.push(...[chart.draw()].filter(Boolean));
+      // A first drawing is slow, so each figure is shown before the next is begun.
+      if (isNew) await new Promise((shown) => requestAnimationFrame(() => setTimeout(shown)));
+    }
     await Promise.all(drawn);
     if (drawn.length) this.root.dataset.draws = ++this.draws;
     this.root.dataset.confirmed = !this.next && !Object.keys(this.unconfirmed).length;
