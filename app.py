@@ -1,11 +1,10 @@
 """Calib's navigation. Start it with `calib` or `streamlit run app.py`."""
 
 import streamlit as st
-from starlette.middleware import Middleware
 
 from pages import bound, costs, exercises, explorer, lessons, reference, training
 from pages._ui.navigation import run_pages
-from pages._ui.plotly_script import PlotlyTag, plotly_route
+from pages._ui.plotly_script import plotly_route
 from pages._ui.shell import page_style
 from pages._ui.startup import warmed_up
 
@@ -27,4 +26,4 @@ def main() -> None:
 
 
 # With a callable entry point, a deep link cannot bypass this file.
-app = st.App(main, routes=[plotly_route()], middleware=[Middleware(PlotlyTag)], lifespan=warmed_up)
+app = st.App(main, routes=[plotly_route()], lifespan=warmed_up)

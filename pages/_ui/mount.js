@@ -1,12 +1,17 @@
 // Ties the player to Streamlit, which calls the default export again whenever the data changes.
-function plotlyLoaded() {
-  return (window.calibPlotly ??= new Promise((resolve, reject) => {
-    const script = document.getElementById("calib-plotly");
-    const fail = () => reject(new Error("The figures could not be loaded. Reload the page to try again."));
-    if (window.Plotly) resolve();
-    else if (!script || script.dataset.failed) fail();
-    else Object.assign(script, { onload: resolve, onerror: fail });
-  }));
+function loadPlotly(path) {
+  window.calibPlotly ??= new Promise((resolve, reject) => {
+    // The app's root is where Streamlit's own bundle came from, whatever the page's path.
+    const bundle = document.querySelector('script[src*="static/js/"]').src;
+    const script = element("script", { src: bundle.slice(0, bundle.lastIndexOf("static/js/")) + path });
+    script.onload = resolve;
+    script.onerror = () => {
+      window.calibPlotly = null;
+      reject(new Error("The figures could not be loaded. Reload the page to try again."));
+    };
+    document.head.append(script);
+  });
+  return window.calibPlotly;
 }
 
 // All panels on a page share the frames: one that is about to be removed may be the first to see them.
@@ -42,7 +47,7 @@ export default function ({ data, parentElement, setStateValue }) {
   mounted.send = setStateValue;
   // A serial that answers an earlier player on this page says nothing about this one's reports.
   const serial = data.player === mounted.id ? data.serial : 0;
-  plotlyLoaded().then(
+  loadPlotly(data.plotly).then(
     () => mounted.player.show({ ...JSON.parse(data.picture), lecture: data.lecture }, serial),
     (error) => setText(mounted.player.headline, error.message),
   );
