@@ -1,20 +1,15 @@
-"""A full lecture hall arriving at once, a cold start, and the explorer while others train."""
+"""A full lecture hall arriving at once, and the explorer while others train."""
 
 import asyncio
 import time
 from collections.abc import Iterator
 from statistics import median
-from typing import Any
-
-from playwright.sync_api import sync_playwright
 
 from benchmarks.response import PLAIN_APP
 from benchmarks.result import Result
-from benchmarks.visitors import fetch_plotly, guest
-from tests.browser.chromium import launch
-from tests.browser.driver import Visitor, serving
+from benchmarks.visitors import VISITORS, fetch_plotly, guest
+from tests.browser.driver import serving
 
-VISITORS = 100
 TRAINERS = 5
 
 
@@ -38,13 +33,16 @@ async def _beside_training(address: str) -> tuple[float, float]:
     async def typing(first: int) -> float:
         async with guest(address) as visitor:
             await visitor.show()
-            return median([await visitor.show(formula=f"log({first + k} + exp(-a))", frames=False) for k in range(15)])
+            delays = [await visitor.show(formula=f"log({first + k} + exp(-a))", frames=False) for k in range(15)]
+            visitor.require_no_errors()
+            return median(delays)
 
     async def train(seed: int) -> None:
         async with guest(address) as visitor:
             for repeat in range(50):
                 tab = ("real", "curves", "boosting&n=20000")[(seed + repeat) % 3]
                 await visitor.show("training", f"tab={tab}&seed={100 * seed + repeat}")
+                visitor.require_no_errors()
 
     async with guest(address) as first:
         await first.show("training")
@@ -53,19 +51,9 @@ async def _beside_training(address: str) -> tuple[float, float]:
     await asyncio.sleep(2)
     busy = await typing(100)
     for trainer in trainers:
-        trainer.cancel()
+        if not trainer.cancel():
+            trainer.result()
     return busy, alone
-
-
-def _first_figure(browser: Any, command: list[str] | None, query: str) -> float:
-    with serving(command) as address:
-        user = Visitor(browser, address)
-        start = time.perf_counter()
-        user.page.goto(address + query, wait_until="commit")
-        user.page.wait_for_function("document.querySelector('path.js-line')")
-        taken = time.perf_counter() - start
-        user.context.close()
-    return taken
 
 
 def run() -> Iterator[Result]:
@@ -77,8 +65,3 @@ def run() -> Iterator[Result]:
         yield Result(f"Slowest of {VISITORS} visitors at once ({errors} errors)", slowest, empty, "s", "≤ 8×", met)
         busy, alone = asyncio.run(_beside_training(address))
         yield Result(f"New formula while {TRAINERS} others train", busy, alone, "s", "≤ 3×", busy <= 3 * alone)
-    with sync_playwright() as playwright:
-        browser = launch(playwright)
-        pairs = [(_first_figure(browser, None, ""), _first_figure(browser, PLAIN_APP, "?charts=1")) for _ in range(3)]
-    ours, plain = (median(times) for times in zip(*pairs, strict=True))
-    yield Result("First figure on a cold server", ours, plain, "s", "≤ 1.25×", ours <= 1.25 * plain)

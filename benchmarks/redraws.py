@@ -25,6 +25,9 @@ PANELS: list[tuple[str, str, dict[str, str], int]] = [
     ("bound, low noise", "/bound", {"tab": "rates", "loss": "logistic", "setting": "costs"}, 30),
     ("training", "/training", {}, 20),
     ("training, boosting", "/training", {"tab": "boosting", "boundary": "curved"}, 20),
+    ("explorer, more figures", "/", {"tab": "more", "uneven": "1"}, 30),
+    ("lesson", "/lessons", {"lesson": "gap"}, 30),
+    ("exercise", "/exercises", {"exercise": "logistic-series"}, 30),
     ("lecture view", "/", {"lecture": "1", "slide": "3"}, 30),
 ]
 

@@ -1,6 +1,7 @@
-"""From a change of a control to new figures, against the rerun of a plain page with three charts."""
+"""How soon figures appear, against plain Streamlit pages: after a change of a control, and on a cold start."""
 
 import sys
+import time
 from collections.abc import Callable, Iterator
 from statistics import median
 from typing import Any
@@ -47,6 +48,17 @@ def plain_rerun(browser: Any) -> float:
     return median(delays)
 
 
+def _first_figure(browser: Any, command: list[str] | None, query: str) -> float:
+    with serving(command) as address:
+        user = Visitor(browser, address)
+        start = time.perf_counter()
+        user.page.goto(address + query, wait_until="commit")
+        user.page.wait_for_function("document.querySelector('path.js-line')")
+        taken = time.perf_counter() - start
+        user.context.close()
+    return taken
+
+
 def run() -> Iterator[Result]:
     with sync_playwright() as playwright:
         browser = launch(playwright)
@@ -67,3 +79,6 @@ def run() -> Iterator[Result]:
             ):
                 taken = typical("/costs", user.pick, label, values)
                 yield Result(f"Cost page: another {what}", taken, baseline, "ms", "< 1 s", taken < 1000)
+        pairs = [(_first_figure(browser, None, ""), _first_figure(browser, PLAIN_APP, "?charts=1")) for _ in range(3)]
+    ours, plain = (median(times) for times in zip(*pairs, strict=True))
+    yield Result("First figure on a cold server", ours, plain, "s", "≤ 1.25×", ours <= 1.25 * plain)

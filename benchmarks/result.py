@@ -1,6 +1,8 @@
-"""One line of the benchmark table."""
+"""One line of the benchmark table, and the measure of memory that several share."""
 
+import re
 from dataclasses import dataclass
+from pathlib import Path
 
 
 @dataclass(frozen=True)
@@ -20,3 +22,8 @@ class Result:
             ]
         )
         return f"| {self.what} | {figures} | {self.target} | {'yes' if self.met else 'NO'} |"
+
+
+def peak_megabytes(process_id: int) -> float:
+    """A process's own peak, on Linux. `getrusage` would include what its parent had used."""
+    return int(re.findall(r"VmHWM:\s*(\d+)", Path(f"/proc/{process_id}/status").read_text())[0]) / 1e3

@@ -1,13 +1,10 @@
 """The server's memory while a full hall types formulas and visits every page, twice over. Linux only."""
 
 import asyncio
-import re
 from collections.abc import Iterator
-from pathlib import Path
 
-from benchmarks.crowd import VISITORS
-from benchmarks.result import Result
-from benchmarks.visitors import guest
+from benchmarks.result import Result, peak_megabytes
+from benchmarks.visitors import VISITORS, guest
 from tests.browser.driver import server
 
 FORMULAS = 20
@@ -28,16 +25,12 @@ async def _round(address: str, number: int) -> int:
     return sum(await asyncio.gather(*map(visit, range(VISITORS))))
 
 
-def _peak_megabytes(process_id: int) -> float:
-    return int(re.findall(r"VmHWM:\s*(\d+)", Path(f"/proc/{process_id}/status").read_text())[0]) / 1e3
-
-
 def run() -> Iterator[Result]:
     with server() as (address, process):
         errors, peaks = 0, []
         for number in (1, 2):
             errors += asyncio.run(_round(address, number))
-            peaks.append(_peak_megabytes(process.pid))
+            peaks.append(peak_megabytes(process.pid))
     met = not errors and peaks[1] < min(1000, 1.1 * peaks[0])
     what = f"Peak memory after a second round, against the first ({errors} errors)"
     yield Result(what, peaks[1], peaks[0], "MB", "< 1 GB and ≤ 1.1×", met)

@@ -17,7 +17,7 @@ from sklearn.exceptions import ConvergenceWarning
 from sklearn.linear_model import LogisticRegression, Ridge
 from sklearn.svm import LinearSVC
 
-from benchmarks.result import Result
+from benchmarks.result import Result, peak_megabytes
 from calib_core.arrays import Array
 from calib_core.loss import Loss
 from calib_core.training.dataset import make_dataset
@@ -110,8 +110,6 @@ def _peak_megabytes() -> float:
 
 
 if __name__ == "__main__":
-    import resource
-
     for each in ("hinge", "logistic"):
         fit_linear(*_simulated(_LARGE), 0.5, each)
-    print(resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / (1e6 if sys.platform == "darwin" else 1e3))
+    print(peak_megabytes(os.getpid()))

@@ -12,12 +12,17 @@ from websockets.asyncio.client import connect
 
 from calib_core.figures.assets import plotly_version
 
+VISITORS = 100
 PATIENCE = 600
 
 
 class Guest:
     def __init__(self, socket: Any) -> None:
         self.socket, self.errors, self.formula_box = socket, 0, ""
+
+    def require_no_errors(self) -> None:
+        if self.errors:
+            raise RuntimeError("A page showed an error, so the measurement would not be of real work.")
 
     async def show(self, page: str = "", query: str = "", formula: str | None = None, frames: bool = True) -> float:
         """Seconds until a page has all arrived or, without `frames`, until its picture has."""

@@ -213,6 +213,6 @@ def calibrate(loss: LossLike, threshold: float = 0.5, *, draft: bool = False) ->
     return _calibrate(as_loss(loss), checked_threshold(threshold), draft)
 
 
-@lru_cache(maxsize=512)
+@lru_cache(maxsize=256)
 def _calibrate(loss: Loss, threshold: float, draft: bool) -> Calibration:
     return Calibration(loss, threshold, loss.curve.draft if draft else loss.curve)

@@ -20,7 +20,8 @@ from calib_core.formula import tree
 from calib_core.formula.evaluate import SCORE, specialise
 from calib_core.formula.parse import parse_formula, parse_side
 from calib_core.formula.printing import to_latex, to_text
-from calib_core.formula.tree import Node, Number, Variable, call
+from calib_core.formula.rewriting import by_label, side_of
+from calib_core.formula.tree import Node, Number, Variable, call, parameter_names
 
 DEFAULT_PARAMETER = 1.0
 MAX_PARAMETERS = 8
@@ -110,7 +111,7 @@ class Loss:
         def shown(node: Node) -> Node:
             if pos == neg:
                 return call("mul", _rounded(pos), node)
-            return _by_label(*(call("mul", _rounded(w), _side(node, y)) for w, y in ((pos, 1), (neg, -1))))
+            return by_label(*(call("mul", _rounded(w), side_of(node, y)) for w, y in ((pos, 1), (neg, -1))))
 
         return replace(self, name=name, curve=self.curve.scaled(pos, neg), tree=self.tree and shown(self.tree))
 
@@ -164,7 +165,7 @@ class Loss:
         """L(+1, t) and L(−1, t), as `from_sides` reads them."""
         if self.tree is None:
             return None
-        positive, negative = (to_text(_side(self.tree, label), head=False) for label in (1, -1))
+        positive, negative = (to_text(side_of(self.tree, label), head=False) for label in (1, -1))
         return positive, negative
 
     @cached_property
@@ -201,7 +202,7 @@ def checked_threshold(threshold: float) -> float:
 def read(text: str, negative: str | None = None, given: tuple[str, ...] = ()) -> tuple[Node, catalog.Entry | None]:
     """The tree of a name or formula, or of two sides, before any parameter has a value."""
     if negative is not None:
-        return _by_label(parse_side(text, given), parse_side(negative, given)), None
+        return by_label(parse_side(text, given), parse_side(negative, given)), None
     if entry := catalog.find(text):
         return parse_formula(entry.formula, tuple(entry.parameters)), entry
     try:
@@ -210,10 +211,6 @@ def read(text: str, negative: str | None = None, given: tuple[str, ...] = ()) ->
         if near := catalog.suggest(text):
             raise InputError(f"There is no loss called “{text.strip()}”. Did you mean {near.name}?") from None
         raise
-
-
-def parameter_names(node: Node) -> tuple[str, ...]:
-    return tuple(dict.fromkeys(part.name for part in tree.walk(node) if isinstance(part, tree.Parameter)))
 
 
 def _frozen(params: Mapping[str, float] | None) -> tuple[tuple[str, float], ...]:
@@ -244,38 +241,6 @@ def _rounded(weight: float) -> Number:
     return Number(float(f"{weight:.6g}"))
 
 
-def _by_label(positive: Node, negative: Node) -> Node:
-    return call("where", call("eq", Variable("y"), Number(1.0)), positive, negative)
-
-
-def _side(node: Node, label: int, score: Node = SCORE) -> Node:
-    """One side of a tree, for display: parameters keep their names."""
-    match node:
-        case tree.Call("where", (tree.Call("eq", (Variable("y"), Number(1.0))), positive, negative)):
-            node = positive if label > 0 else negative
-    leaves: dict[Node, Node] = {
-        Variable("y"): Number(label),
-        Variable("a"): score if label > 0 else call("neg", score),
-        SCORE: score,
-    }
-    return _tidied(tree.substitute(node, lambda leaf: leaves.get(leaf, leaf)))
-
-
-def _tidied(node: Node) -> Node:
-    """Without the doubled signs and unit factors that putting in a label leaves."""
-    if not isinstance(node, tree.Call):
-        return node
-    match node.op, tuple(map(_tidied, node.args)):
-        case ("neg", (tree.Call("neg", (x,)),)) | ("mul", (Number(1.0), x)):
-            return x
-        case "mul", (Number(-1.0), x):
-            return _tidied(call("neg", x))
-        case "sub", (x, tree.Call("neg", (y,))):
-            return call("add", x, y)
-        case op, args:
-            return tree.Call(op, args)
-
-
 @lru_cache(maxsize=32)
 def _stretched(loss: Loss, rho: float) -> Loss:
     """The loss with L(−1, ρt) in place of L(−1, t)."""
@@ -283,9 +248,9 @@ def _stretched(loss: Loss, rho: float) -> Loss:
     score = call("mul", Number(rho), SCORE)
     stretched: Side
     if isinstance(negative, FormulaSide):
-        stretched = FormulaSide(_side(negative.tree, -1, score), -1.0)
+        stretched = FormulaSide(side_of(negative.tree, -1, score), -1.0)
     else:
         stretched = CallableSide(lambda t: negative.raw(rho * t), -1.0)
     curve = LossCurve.scan(positive, stretched, symmetric=False).scaled(*loss.curve.factors)
-    shown = loss.tree and _by_label(_side(loss.tree, 1), _side(loss.tree, -1, score))
+    shown = loss.tree and by_label(side_of(loss.tree, 1), side_of(loss.tree, -1, score))
     return Loss(loss.name, (positive, stretched), curve, loss.params, shown)

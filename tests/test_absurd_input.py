@@ -6,6 +6,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 import calib_core as cc
+from calib_core import loss
 from calib_core.views import work
 from calib_core.views.bound import Bound
 from calib_core.views.costs import Costs
@@ -75,3 +76,18 @@ def test_visitors_who_ask_at_once_share_one_computation():
     with ThreadPoolExecutor(8) as pool:
         assert list(pool.map(lambda _: slow(together.wait() * 0), range(8))) == [0] * 8
     assert calls == [0]
+
+
+@pytest.mark.parametrize("text", ["1e-320*max(0, 1 - a)", "1e308*(1 - a)^2"])
+@pytest.mark.parametrize("kind", [Explorer, Costs, Bound])
+@pytest.mark.filterwarnings("ignore::RuntimeWarning")
+def test_a_loss_at_the_edge_of_floats_is_refused(kind, text):
+    view, notes = kind.from_link({"loss": text})
+    assert view == kind()
+    assert "cannot be drawn" in notes[0]
+
+
+def test_settings_stay_equal_when_other_visitors_fill_the_cache():
+    before = Training().settings
+    loss._parse.cache_clear()
+    assert Training().settings == before

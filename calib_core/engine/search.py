@@ -14,14 +14,14 @@ def descend(objective: Callable[[Array, Index], Array], x: Array, f: Array, floo
     """The best point and value in each bracket. A row of `x` is (low, best so far, high), with values `f`.
 
     `objective(points, rows)` gives the values for those rows. No slope is used, so kinks and jumps
-    are fine, and the result is never worse than the start.
+    are fine, and the result is no worse than the start, up to rounding.
     """
+    x, f = x.copy(), f.copy()
+    _follow_parabolas(objective, x, f, np.flatnonzero(_unsettled(x, f, floor)))
     best_x, best_f = x[:, 1].copy(), f[:, 1].copy()
     rows = np.arange(len(x))
     for _ in range(64):
-        with np.errstate(invalid="ignore"):
-            spread = np.maximum(np.abs(f[:, 0] - f[:, 1]), np.abs(f[:, 2] - f[:, 1]))
-        unsettled = (spread > 2 * EPS * np.abs(f[:, 1]) + floor) & (x[:, 2] - x[:, 0] > 4 * EPS * x[:, 2])
+        unsettled = _unsettled(x, f, floor)
         if not unsettled.all():
             x, f, rows = x[unsettled], f[unsettled], rows[unsettled]
         if not rows.size:
@@ -39,6 +39,40 @@ def descend(objective: Callable[[Array, Index], Array], x: Array, f: Array, floo
         x, f = all_x.ravel()[around], all_f.ravel()[around]
         best_x[rows], best_f[rows] = x[:, 1], f[:, 1]
     return best_x, best_f
+
+
+def _unsettled(x: Array, f: Array, floor: float) -> Mask:
+    with np.errstate(invalid="ignore"):
+        spread = np.maximum(np.abs(f[:, 0] - f[:, 1]), np.abs(f[:, 2] - f[:, 1]))
+    return np.asarray((spread > 2 * EPS * np.abs(f[:, 1]) + floor) & (x[:, 2] - x[:, 0] > 4 * EPS * x[:, 2]))
+
+
+def parabola_bottom(x: Array, f: Array) -> tuple[Array, Array]:
+    """The lowest point of the parabola through each row's three points, or NaN if it is not between them."""
+    with np.errstate(all="ignore"):
+        falling, rising = (np.diff(f) / np.diff(x)).T
+        bend = (rising - falling) / (x[:, 2] - x[:, 0])
+        step = -(falling / bend + x[:, 1] - x[:, 0]) / 2
+        step = np.where((falling < 0) & (rising > 0) & np.isfinite(bend), step, np.nan)
+        return x[:, 1] + step, f[:, 1] - bend * step**2
+
+
+def _follow_parabolas(objective: Callable[[Array, Index], Array], x: Array, f: Array, rows: Index) -> None:
+    """A short cut for smooth bottoms: shrink brackets, in place, wherever the values bear a parabola out."""
+    for shrink in (1 / 64, 1 / 1024, 0.0):
+        vertex, predicted = parabola_bottom(x[rows], f[rows])
+        new_x = vertex[:, None] + shrink * (x[rows, 2:] - x[rows, :1]) * np.array([-1, 0, 1])
+        inside = (new_x[:, 0] > x[rows, 0]) & (new_x[:, 2] < x[rows, 2])
+        rows, new_x, predicted = rows[inside], new_x[inside], predicted[inside]
+        if not rows.size:
+            return
+        new_f = objective(new_x, rows) if shrink else objective(new_x[:, :1], rows).repeat(3, axis=1)
+        noise = 4 * EPS * np.abs(predicted)
+        borne_out = (new_f[:, 1] <= new_f.min(axis=1)) & (new_f[:, 1] <= f[rows, 1] + noise)
+        if not shrink:
+            borne_out &= np.abs(new_f[:, 1] - predicted) <= noise
+        rows = rows[borne_out]
+        x[rows], f[rows] = new_x[borne_out], new_f[borne_out]
 
 
 def boundary(holds: Callable[[Array], Mask], inside: Array, outside: Array, digits: float) -> Array:

@@ -6,6 +6,7 @@ from functools import cached_property
 import numpy as np
 
 from calib_core.arrays import EPS, Array, Index, weighted_sum
+from calib_core.engine.search import parabola_bottom
 from calib_core.hull import lower_vertices
 
 # Relative to the loss's magnitude. Larger values can only be best under a weight of exactly 0.
@@ -28,7 +29,7 @@ class Table:
         all_pos, all_neg = np.concatenate([self.pos, pos]), np.concatenate([self.neg, neg])
         return Table(all_u, all_pos[kept], all_neg[kept], self.magnitude)
 
-    @cached_property
+    @property
     def _plane(self) -> tuple[Array, Array]:
         """The points that the hull is made of. Its slopes must come from these very numbers to stay in order."""
         with np.errstate(over="ignore"):
@@ -70,7 +71,7 @@ class Table:
         A very close neighbour encloses it only if it is higher by more than rounding. Two such
         neighbours, or one and a plateau, mark a kink, where nothing is left to search.
         """
-        close, apart = (neighbours[rows] for neighbours in self._neighbours)
+        close, apart = self._neighbours(rows, CLOSE / 2), self._neighbours(rows, 1e-7)
         near, far = (self.risk(w_pos[:, None], w_neg[:, None], around) for around in (close, apart))
         with np.errstate(invalid="ignore"):
             noise = 16 * EPS * (np.abs(near[:, 1:2]) + self.magnitude)
@@ -85,24 +86,15 @@ class Table:
     def bottom(self, w_pos: Array, w_neg: Array, rows: Index) -> Array:
         """Where the parabola through each row's bracket is lowest."""
         u, risks = self.bracket(w_pos, w_neg, rows)
-        with np.errstate(all="ignore"):
-            falling, rising = (np.diff(risks) / np.diff(u)).T
-            left, right = (u[:, :2] + u[:, 1:]).T / 2
-            vertex = left + (right - left) * falling / (falling - rising)
-        return np.where((falling < 0) & (rising > 0) & np.isfinite(vertex), vertex, u[:, 1])
+        vertex = parabola_bottom(u, risks)[0]
+        return np.where(np.isnan(vertex), u[:, 1], vertex)
 
-    @cached_property
-    def _neighbours(self) -> list[Index]:
-        """For each row, the rows before and after it at two least distances. 0 and ∞ stand alone."""
-        rows, last = np.arange(self.u.size), self.u.size - 1
-        found = []
-        for distance in (CLOSE / 2, 1e-7):
-            before = np.searchsorted(self.u, self.u * (1 - distance), side="right") - 1
-            after = np.minimum(np.searchsorted(self.u, self.u * (1 + distance)), last - 1)
-            around = np.column_stack([before, rows, after])
-            around[last] = last
-            found.append(around)
-        return found
+    def _neighbours(self, rows: Index, distance: float) -> Index:
+        """Each row between the nearest two at a least relative distance. 0 and ∞ stand alone."""
+        u, last = self.u[rows], self.u.size - 1
+        before = np.searchsorted(self.u, u * (1 - distance), side="right") - 1
+        after = np.minimum(np.searchsorted(self.u, u * (1 + distance)), last - 1)
+        return np.column_stack([before, rows, np.where(rows == last, last, after)])
 
     def height(self) -> tuple[Array, Array, Array]:
         """How far each row lies above the hull, and the weights (summing to 1) of the edge beneath it."""

@@ -73,13 +73,13 @@ def _eta_grid(cal: Calibration) -> Array:
     return np.union1d(np.append(_ETA, cal.curve.ties[:8]), np.clip(beside, 0, 1))
 
 
-@lru_cache(maxsize=512)
+@lru_cache(maxsize=256)
 def gap_curve(cal: Calibration) -> tuple[Array, Array]:
     eta = _eta_grid(cal)
     return eta, cal.gap(eta)
 
 
-@lru_cache(maxsize=512)
+@lru_cache(maxsize=256)
 def psi_curve(cal: Calibration) -> tuple[Array, Array, Array]:
     """ε, ν and ψ."""
     corners = np.minimum(np.append(cal.corners[:8], cal.corners[-1])[:, None] + [0, 1e-9], cal.max_eps)

@@ -61,3 +61,7 @@ def substitute(node: Node, leaf: Callable[[Node], Node]) -> Node:
     if isinstance(node, Call):
         return Call(node.op, tuple(substitute(arg, leaf) for arg in node.args))
     return leaf(node)
+
+
+def parameter_names(node: Node) -> tuple[str, ...]:
+    return tuple(dict.fromkeys(part.name for part in walk(node) if isinstance(part, Parameter)))

@@ -1,1 +1,1 @@
-"""From the bound to a trained classifier. Its modules load pandas and scikit-learn, so import them by name."""
+"""From the bound to a trained classifier. scikit-learn is slow to load, so import each module by name."""

@@ -7,7 +7,6 @@ from importlib.resources import files
 from calib_core.training.table import Table, read_table
 
 OUTCOME = "meddol"
-GAMMA = 200.0
 CREDIT = (
     "RAND Health Insurance Experiment (1974–1982), by Joseph Newhouse and colleagues at the RAND Corporation. "
     "Extract by Deb and Trivedi (2002), as used in Cameron and Trivedi, Microeconometrics (2005), "

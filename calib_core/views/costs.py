@@ -152,7 +152,7 @@ class Costs(MailingChoice):
         return [Slide(title, Panel(replace(self, tab=tab), names, keys)) for title, tab, names, keys in _SLIDES]
 
     def snippet(self) -> str:
-        losses = [self.loss_code() if loss is self.chosen else repr(loss.name) for loss in self.compared]
+        losses = [self.loss_code() if loss.name == self.chosen.name else repr(loss.name) for loss in self.compared]
         return snippets.COSTS.format(view=self, mailing=self.mailing, losses=", ".join(losses))
 
     def _axes(self, ranges: CostRanges, height: float) -> tuple[Axis, Axis]:

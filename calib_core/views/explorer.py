@@ -12,7 +12,7 @@ from calib_core.figures.chart import Chart
 from calib_core.figures.scene import Scene, Slider
 from calib_core.loss import Loss
 from calib_core.views import snippets, state
-from calib_core.views.loss_choice import ThresholdChoice, adapted
+from calib_core.views.loss_choice import ThresholdChoice, adapted, drawable
 from calib_core.views.panel import Panel, Slide
 from calib_core.views.wording import comparison, verdict_sentence
 
@@ -46,7 +46,7 @@ class Explorer(ThresholdChoice):
     @property
     def plain_losses(self) -> list[Loss]:
         """The chosen loss and those compared with it, scaled if that is asked for."""
-        losses = [self.chosen, *map(Loss.parse, self.compare)]
+        losses = [self.chosen, *(drawable(Loss.parse(text)) for text in self.compare)]
         return [_scaled(loss) for loss in losses] if self.scaled else losses
 
     @property

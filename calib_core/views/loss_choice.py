@@ -8,8 +8,10 @@ from typing import Self
 
 from calib_core.calibration import Calibration, calibrate
 from calib_core.catalog import CATALOG
+from calib_core.errors import InputError
 from calib_core.figures.scene import Slider
-from calib_core.loss import Loss, parameter_names, read
+from calib_core.formula.tree import parameter_names
+from calib_core.loss import Loss, read
 from calib_core.views import state
 from calib_core.views.panel import View
 
@@ -34,8 +36,8 @@ class LossChoice(View, ABC):
     @property
     def chosen(self) -> Loss:
         if self.neg:
-            return Loss.from_sides(self.loss, self.neg, dict(self.params))
-        return Loss.parse(self.loss, dict(self.params))
+            return drawable(Loss.from_sides(self.loss, self.neg, dict(self.params)))
+        return drawable(Loss.parse(self.loss, dict(self.params)))
 
     @property
     def subject(self) -> str:
@@ -100,10 +102,19 @@ class ThresholdChoice(LossChoice, ABC):
         _ = self.effective
 
 
-@lru_cache(maxsize=512)
+@lru_cache(maxsize=256)
 def adapted(loss: Loss, gamma: float, rho: float) -> Loss:
     """The same object each time, so that results cached for it are found again."""
     return loss.uneven_margin(gamma, rho)
+
+
+def drawable(loss: Loss) -> Loss:
+    """The figures multiply and divide a loss's values, which needs room on both sides."""
+    if not 1e-100 <= loss.curve.scale <= 1e100:
+        raise InputError(
+            f"A loss of size {loss.curve.scale:.0e} cannot be drawn. Scale it to between 1e-100 and 1e100."
+        )
+    return loss
 
 
 def _parameter_slider(loss: Loss, name: str, value: float) -> Slider:

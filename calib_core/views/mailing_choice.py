@@ -11,7 +11,7 @@ from calib_core.figures.calibration import CLASSICS
 from calib_core.figures.chart import Span
 from calib_core.loss import Loss
 from calib_core.views import state
-from calib_core.views.loss_choice import LossChoice
+from calib_core.views.loss_choice import LossChoice, drawable
 
 MAX_LOSSES = 6
 MAX_MONEY = 1e6
@@ -54,7 +54,7 @@ class MailingChoice(LossChoice, ABC):
     @property
     def compared(self) -> list[Loss]:
         chosen = self.chosen
-        by_name = {loss.name: loss for loss in map(Loss.parse, self.losses)}
+        by_name = {loss.name: drawable(loss) for loss in map(Loss.parse, self.losses)}
         return list((by_name | {chosen.name: chosen}).values())
 
     def with_losses(self, names: Sequence[str]) -> Self:
@@ -68,7 +68,7 @@ class MailingChoice(LossChoice, ABC):
 
     def with_focus(self, name: str) -> Self:
         """Show another loss in detail. The present one stays in the comparison."""
-        kept = [loss.source if loss is self.chosen else loss.name for loss in self.compared]
+        kept = [loss.source if loss.name == self.chosen.name else loss.name for loss in self.compared]
         return replace(self.with_loss(name), losses=tuple(kept))
 
     def with_noise(self, family: str) -> Self:

@@ -1,6 +1,7 @@
 """The explorer or the cost page as one HTML file, with live sliders and no server."""
 
 import json
+import time
 from base64 import b64encode
 from dataclasses import replace
 from html import escape
@@ -13,6 +14,7 @@ from calib_core.figures.scene import Slider
 from calib_core.views.costs import POINTS_IN_A_DRAG, Costs
 from calib_core.views.explorer import Explorer
 from calib_core.views.panel import Panel
+from calib_core.views.work import heavy
 
 MAX_BYTES = 7_500_000
 # For each slider, by how much its step grows and how much is cut from each end; the finest that fits is used.
@@ -38,10 +40,11 @@ def offline_file(view: Explorer | Costs) -> bytes:
         title, variants, grids = "Noise weakens the bound", _cost_variants(view), _COST_GRIDS
     # With weighting, every pair of stops has curves of its own, and several losses would not fit.
     crowded = isinstance(view, Explorer) and (view.weighted or view.uneven) and len(variants) > 1
-    for grid in grids[crowded:]:
-        document = _document(title, variants, grid).encode()
-        if len(document) <= MAX_BYTES:
-            return document
+    with heavy("Building the file") as budget:
+        for grid in grids[crowded:]:
+            document = _document(title, variants, grid, budget.deadline).encode()
+            if len(document) <= MAX_BYTES:
+                return document
     raise InputError("These figures do not fit in 8 MB. Compare fewer losses.")
 
 
@@ -60,7 +63,7 @@ def _explorer_variants(view: Explorer) -> list[_Variant]:
 def _cost_variants(view: Costs) -> list[_Variant]:
     view = replace(view, tab="main", n=min(view.n, POINTS_IN_A_DRAG))
     noise, keys = view.mailing.description, ("gamma", "sigma")
-    detailed = [view if loss is view.chosen else view.with_focus(loss.name) for loss in view.compared]
+    detailed = [view if loss.name == view.chosen.name else view.with_focus(loss.name) for loss in view.compared]
     return [
         _Variant("all losses", noise, Panel(view, None, keys)),
         *(
@@ -82,10 +85,12 @@ def _blob(name: str, content: bytes) -> str:
     return f'<script type="text/plain" id="{name}">{b64encode(content).decode()}</script>'
 
 
-def _document(title: str, variants: list[_Variant], grid: _Grid) -> str:
+def _document(title: str, variants: list[_Variant], grid: _Grid, deadline: float) -> str:
     sliders = [_coarse(slider, *grid[slider.key]) for slider in variants[0].panel.sliders]
     blobs, listed = [_blob("plotly", assets.plotly_gzipped())], []
     for at, (name, about, panel) in enumerate(variants):
+        if time.monotonic() > deadline:
+            raise InputError("These figures take too long to compute. Compare fewer losses.")
         start = replace(panel, view=panel.view.moved({slider.key: slider.value for slider in sliders}))
         listed.append(
             {

@@ -23,7 +23,9 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True)
 class Settings:
-    losses: tuple[Loss, ...]
+    """`losses` are texts, which stay equal however often they are parsed again."""
+
+    losses: tuple[str, ...]
     lam: float
     splits: int
     seed: int
@@ -79,7 +81,7 @@ def compare(dataset: Dataset, settings: Settings) -> Outcome:
     with heavy("Training on each split") as budget:
         comparison = compare_methods(
             dataset,
-            settings.losses,
+            [Loss.parse(text) for text in settings.losses],
             settings.lam,
             settings.splits,
             settings.seed,

@@ -124,7 +124,7 @@ class State:
                 state = state.with_key(key, value)
             except InputError as error:
                 notes.append(f"The link's value for {key[:40]} was left out: {error}")
-        return state, notes
+        return state, notes + [f"Only the link's first {MAX_KEYS} keys were read."] * (len(query) > MAX_KEYS)
 
     def check_fields(self) -> None:
         """Raise InputError if a link could not hold this state."""

@@ -64,8 +64,8 @@ class Training(MailingChoice):
 
     @property
     def settings(self) -> Settings:
-        others = (loss for loss in self.compared if loss is not self.chosen)
-        return Settings((self.chosen, *others), self.lam, self.splits, self.seed, self.boost)
+        others = (loss.name for loss in self.compared if loss.name != self.chosen.name)
+        return Settings((self.chosen.source, *others), self.lam, self.splits, self.seed, self.boost)
 
     @property
     def rand_outcome(self) -> Outcome:
@@ -176,7 +176,7 @@ class Training(MailingChoice):
     def snippet(self) -> str | None:
         if self.uploaded and self.tab == "real":
             return None
-        losses = ", ".join([self.loss_code(), *(f"cc.Loss.parse({loss.name!r})" for loss in self.settings.losses[1:])])
+        losses = ", ".join([self.loss_code(), *(f"cc.Loss.parse({text!r})" for text in self.settings.losses[1:])])
         template = {"real": snippets.REAL_DATA, "curves": snippets.LEARNING_CURVES}.get(self.tab, snippets.TOWN)
         text = template.format(view=self, loss=self.loss_code(), losses=losses, features=list(self.features) or None)
         return text + snippets.BOOSTING.format(view=self, rounds=ROUNDS) * (self.tab == "boosting")

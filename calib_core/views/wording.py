@@ -33,7 +33,7 @@ def _eta_range(low: float, high: float) -> str:
     return f"for η from {shown(low, digits)} to {shown(high, digits)}"
 
 
-@lru_cache(maxsize=512)
+@lru_cache(maxsize=256)
 def _bound(cal: Calibration, r: float) -> float:
     return float(cal.regret_bound(r))
 

@@ -39,6 +39,8 @@ def live_panel(
             picture = shown.picture()
     except InputError as error:
         refusal(error)
+        if lecture:  # Its own buttons belong to the panel that could not be drawn.
+            st.button("Leave the lecture view", on_click=lambda: link.set(lecture=False, slide=0))
         return lambda: None
     report: dict[str, Any] = st.session_state.get(key, {}).get("report") or {}
     player = st.components.v2.component(

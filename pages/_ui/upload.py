@@ -5,9 +5,12 @@ from __future__ import annotations
 from typing import TYPE_CHECKING, Any
 
 import streamlit as st
+from streamlit.runtime.memory_uploaded_file_manager import MemoryUploadedFileManager
+from streamlit.runtime.scriptrunner import get_script_run_ctx
 
 from calib_core import InputError
 from calib_core.views.real_data import Outcome, Settings, compare
+from calib_core.views.work import heavy
 from pages._ui.messages import note, plain, refusal, showing_progress
 
 if TYPE_CHECKING:
@@ -36,10 +39,14 @@ def uploaded_table() -> Table | None:
         label = f"A CSV or TSV file of up to {MAX_ROWS:,} rows and {MAX_COLUMNS} columns"
         if file := st.file_uploader(label, max_upload_size=-(-MAX_BYTES // 10**6)):
             try:
-                memory[_TABLE] = file.name, read_table(file.getvalue())
+                with showing_progress(), heavy("Reading the file"):
+                    memory[_TABLE] = file.name, read_table(file.getvalue())
             except InputError as error:
                 refusal(error)
             else:
+                # The uploader goes away now, so the browser can no longer ask Streamlit to free these bytes.
+                if (run := get_script_run_ctx()) and isinstance(run.uploaded_file_mgr, MemoryUploadedFileManager):
+                    run.uploaded_file_mgr.remove_file(run.session_id, file.file_id)
                 st.rerun()
         return None
     table: Table = memory[_TABLE][1]
@@ -90,7 +97,9 @@ def uploaded_outcome(table: Table, settings: Settings) -> Outcome | None:
         memory.pop(_OUTCOME, None)
         try:
             with showing_progress():
-                memory[_OUTCOME] = (roles, settings), compare(make_dataset(table, **roles), settings)
+                with heavy("Preparing the features"):
+                    dataset = make_dataset(table, **roles)
+                memory[_OUTCOME] = (roles, settings), compare(dataset, settings)
         except InputError as error:
             refusal(error)
     if _OUTCOME in memory and memory[_OUTCOME][0] != (roles, settings):

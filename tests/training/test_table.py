@@ -1,6 +1,4 @@
 import gzip
-import subprocess
-import sys
 
 import numpy as np
 import pytest
@@ -177,7 +175,3 @@ def test_the_rand_data():
     assert (read.row_count, len(read.numeric_columns), read.notes) == (20_190, 14, ())
     assert read.values[rand.OUTCOME][:2].tolist() == [8.45, 62.08]
     assert np.isnan(read.values["educdec"]).sum() == 4
-
-
-def test_importing_the_package_does_not_load_pandas():
-    subprocess.run([sys.executable, "-c", "import sys, calib_core; sys.exit('pandas' in sys.modules)"], check=True)

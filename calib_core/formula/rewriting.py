@@ -1,0 +1,36 @@
+"""Trees from trees: one side of a loss, or a loss from its two sides."""
+
+from calib_core.formula.evaluate import SCORE
+from calib_core.formula.tree import Call, Node, Number, Variable, call, substitute
+
+
+def by_label(positive: Node, negative: Node) -> Node:
+    return call("where", call("eq", Variable("y"), Number(1.0)), positive, negative)
+
+
+def side_of(node: Node, label: int, score: Node = SCORE) -> Node:
+    """L(label, score). Parameters keep their names."""
+    match node:
+        case Call("where", (Call("eq", (Variable("y"), Number(1.0))), positive, negative)):
+            node = positive if label > 0 else negative
+    leaves: dict[Node, Node] = {
+        Variable("y"): Number(label),
+        Variable("a"): score if label > 0 else call("neg", score),
+        SCORE: score,
+    }
+    return _tidied(substitute(node, lambda leaf: leaves.get(leaf, leaf)))
+
+
+def _tidied(node: Node) -> Node:
+    """Without the doubled signs and unit factors that putting in a label leaves."""
+    if not isinstance(node, Call):
+        return node
+    match node.op, tuple(map(_tidied, node.args)):
+        case ("neg", (Call("neg", (x,)),)) | ("mul", (Number(1.0), x)):
+            return x
+        case "mul", (Number(-1.0), x):
+            return _tidied(call("neg", x))
+        case "sub", (x, Call("neg", (y,))):
+            return call("add", x, y)
+        case op, args:
+            return Call(op, args)
