@@ -65,7 +65,6 @@ _AXIS = {
     "zerolinecolor": AXIS,
     "linecolor": AXIS,
     "showline": True,
-    "automargin": True,
     "exponentformat": "power",
 }
 TEMPLATE: dict[str, Any] = {
@@ -76,6 +75,6 @@ TEMPLATE: dict[str, Any] = {
         "showlegend": False,
         "hovermode": "closest",
         "xaxis": _AXIS,
-        "yaxis": _AXIS,
+        "yaxis": _AXIS | {"automargin": True},
     }
 }

@@ -164,6 +164,12 @@ class Visitor:
         paths = self.page.locator(f'[data-chart="{chart}"] .scatterlayer path')
         return paths.evaluate_all("(all) => all.map((path) => path.getAttribute('d') + path.getAttribute('transform'))")
 
+    def figures(self):
+        """The data and axis ranges of every plot, whatever its size on the screen."""
+        self.drawn("any")
+        described = "(plot) => [plot.data, plot.layout.xaxis.range, plot.layout.yaxis.range]"
+        return self.page.locator(".calib-plot").evaluate_all(f"(all) => JSON.stringify(all.map({described}))")
+
     def fits_on_screen(self, selector):
         height, width = self.page.viewport_size["height"], self.page.viewport_size["width"]
         boxes = [each.bounding_box() for each in self.page.locator(selector).all()]

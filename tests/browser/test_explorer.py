@@ -96,9 +96,9 @@ def test_a_typed_formula_gets_sliders_and_survives_a_reload(user):
     user.open().type("or type one", "min(c, max(0, 1 - a))")
     user.expect_query("loss", "min(c, max(0, 1 - a))").enter("p.c", "1.5")
     user.expect_query("p.c", "1.5")
-    picture = user.drawn("psi")
+    picture = user.figures()
     user.page.reload()
-    assert user.settle().drawn("psi") == picture
+    assert user.settle().figures() == picture
     assert (user.number("nu"), user.number("psi")) == (0.625, 0.5)
     expect(user.page.locator(".st-key-understood annotation")).to_contain_text(r"\min")
 
@@ -117,10 +117,10 @@ def test_picking_a_loss_and_going_back(user):
     [("max(0, 1 - a", "never closed"), ("1 - a", "unbounded below"), ("<img src=x onerror=alert(1)>", "")],
 )
 def test_a_bad_formula_keeps_the_text_and_the_figures(user, text, cause):
-    picture = user.open(loss="squared").drawn("risk")
+    picture = user.open(loss="squared").figures()
     user.type("or type one", text)
     expect(user.page.locator(".calib-error")).to_contain_text(cause)
-    assert user.settle().drawn("risk") == picture
+    assert user.settle().figures() == picture
     user.drag("eta", 0.75, 0.3)
     user.expect_query("eta", "0.3")
     expect(user.page.get_by_role("textbox", name="or type one")).to_have_value(text)

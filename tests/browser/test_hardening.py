@@ -25,19 +25,15 @@ def test_markup_in_a_link_stays_text(user):
     expect(user.page.locator(".calib-bar h1")).to_contain_text("1[a<b]*1[a>-9]")
 
 
-def figures(user):
-    return user.page.locator(".calib-plot").evaluate_all("(all) => all.map((plot) => JSON.stringify(plot.data))")
-
-
 def test_a_reload_after_a_restart_brings_back_the_view(visit):
     port = free_port()
     with serving(port=port) as address:
         user = visit(address).open(loss="ramp", weighted=1)
         user.drag("gamma", 0.5, 0.23)
-        picture = figures(user.expect_query("gamma", "0.24"))
+        picture = user.expect_query("gamma", "0.24").figures()
     with serving(port=port):
         user.page.reload()
-        assert figures(user.settle()) == picture
+        assert user.settle().figures() == picture
         user.page.goto("about:blank")
     # The page tried to reconnect while no server was there.
     user.errors[:] = [error for error in user.errors if "WebSocket" not in error and "Client Error" not in error]
