@@ -78,7 +78,7 @@ def _simulated(link: Link[Training]) -> Callable[[], None]:
     send_frames = live_panel(link)
     with st.expander("What do the numbers rest on?"):
         st.markdown(
-            "The training sample is **simulated**, and its first 400 people are drawn. Both regrets are then "
+            "The training sample is **simulated**, and its first 300 people are drawn. Both regrets are then "
             "**computed** exactly, on a 60 × 60 grid of people whose mean gift is known. The bound compares with the "
             "best of all functions, so a linear model's bound can level off even when the best boundary is straight: "
             "the best *score* is not linear."

@@ -38,7 +38,7 @@ _SLIDES = (
 ROUNDS = 60
 MAX_PEOPLE = 20_000
 LOUDER = 3
-_POINTS_SHOWN = 400
+_POINTS_SHOWN = 300
 
 
 @dataclass(frozen=True)
