@@ -148,7 +148,7 @@ def target_of(cal: Calibration, quantity: str) -> Target:
     cal, known = calibrate(cal.loss, cal.threshold), QUANTITIES[quantity]
     top, corners = (1.0, np.append(cal.curve.ties[:8], cal.threshold))
     if known.argument == EPSILON:
-        top, corners = cal.max_eps, np.append(cal.corners[:8], cal.corners[-1])
+        top, corners = cal.max_eps, cal.main_corners
     doubt = max(branch.tail.doubt for half in cal.curve.halves for branch in (half.pos, half.neg))
     params = {"gamma": cal.threshold, **cal.loss.params}
     points = sample_points(0.0, top, corners)

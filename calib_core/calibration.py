@@ -153,6 +153,11 @@ class Calibration:
         """The ε at which ν may jump or kink: where one side leaves [0, 1], and where basins tie."""
         return np.append(self.eps(self.curve.ties), 2 * min(self.threshold, 1 - self.threshold))
 
+    @property
+    def main_corners(self) -> Array:
+        """Few enough for a figure's grid: the eight longest jumps between basins, and the end of one side."""
+        return np.append(self.corners[:8], self.corners[-1])
+
     @cached_property
     def hull(self) -> Hull:
         """The hull of sampled ν, with more samples around the ends of each straight piece."""

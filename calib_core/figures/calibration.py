@@ -82,7 +82,7 @@ def gap_curve(cal: Calibration) -> tuple[Array, Array]:
 @lru_cache(maxsize=256)
 def psi_curve(cal: Calibration) -> tuple[Array, Array, Array]:
     """ε, ν and ψ."""
-    corners = np.minimum(np.append(cal.corners[:8], cal.corners[-1])[:, None] + [0, 1e-9], cal.max_eps)
+    corners = np.minimum(cal.main_corners[:, None] + [0, 1e-9], cal.max_eps)
     eps = np.union1d(_ETA * cal.max_eps, corners)
     return eps, cal.nu(eps), cal.psi(eps)
 
