@@ -4,9 +4,10 @@ Cells are judged by their shape, with digits written as 9. A column has few shap
 """
 
 import re
+import sys
 import unicodedata
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -66,6 +67,15 @@ class Text:
 
     codes: Index
     levels: tuple[str, ...]
+
+    @property
+    def nbytes(self) -> int:
+        return self.codes.nbytes + text_bytes(self.levels)
+
+
+def text_bytes(texts: Iterable[str]) -> int:
+    """The memory of some strings, and of a pointer to each."""
+    return sum(sys.getsizeof(text) + 8 for text in texts)
 
 
 class _Form(NamedTuple):

@@ -11,7 +11,7 @@ from calib_core.arrays import Array, Index, Mask, number
 from calib_core.costs.model import to_outcome
 from calib_core.costs.noise import MAX_MONEY
 from calib_core.errors import InputError
-from calib_core.training.cells import Text, folded, is_number, listed, plural, shown
+from calib_core.training.cells import Text, folded, is_number, listed, plural, shown, text_bytes
 from calib_core.training.features import design_matrix, usable_features
 from calib_core.training.table import Table
 
@@ -30,6 +30,12 @@ class Dataset:
     features: tuple[str, ...]
     notes: tuple[str, ...]
     _columns: tuple[Array | Text, ...] = field(repr=False)
+
+    @property
+    def nbytes(self) -> int:
+        """An estimate of the memory held, strings included. `matrix` is built on request, and is not counted."""
+        parts = (self.z, self.weight, self.rows, *self._columns)
+        return sum(part.nbytes for part in parts) + text_bytes(self.features + self.notes)
 
     def matrix(self, train: Index | None = None) -> Array:
         """The standardised features of all rows, with no intercept.

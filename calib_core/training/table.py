@@ -9,7 +9,7 @@ import numpy as np
 
 from calib_core.arrays import Array, Index
 from calib_core.errors import InputError
-from calib_core.training.cells import END, Survey, Text, folded, listed, shown
+from calib_core.training.cells import END, Survey, Text, folded, listed, shown, text_bytes
 from calib_core.training.records import MAX_CELLS, MAX_COLUMNS, MAX_ROWS, read_grid
 
 __all__ = ["MAX_BYTES", "MAX_CELLS", "MAX_COLUMNS", "MAX_ROWS", "Table", "read_table"]
@@ -36,6 +36,11 @@ class Table:
     @property
     def row_count(self) -> int:
         return len(self.lines)
+
+    @property
+    def nbytes(self) -> int:
+        """An estimate of the memory held, strings included."""
+        return sum(part.nbytes for part in (self.lines, *self.values.values())) + text_bytes(self.columns + self.notes)
 
     def find(self, name: str) -> str:
         """The column that `name` means, whatever its letter case and spacing."""

@@ -1,6 +1,6 @@
 """A simulated mailing with two features, in which h is known, so that both regrets can be computed."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 from functools import cached_property
 
 import numpy as np
@@ -27,6 +27,10 @@ class Town:
     sigma: float = 1.0
     gamma: float = 2.0
     shape: tuple[tuple[str, float], ...] = ()
+
+    def __getstate__(self) -> dict[str, object]:
+        """Without the cached `model`, which holds closures and is quick to rebuild."""
+        return {each.name: getattr(self, each.name) for each in fields(self)}
 
     def h(self, x: Array) -> Array:
         if self.boundary not in BOUNDARIES:
