@@ -127,7 +127,8 @@ class Survey:
                 self.others.append(shape)
                 self.words += times
         self.numeric = self.numbers > 0 and not self.words
-        self.marks = {form.marks for form in self.forms.values()} - {".,"} if self.numeric else set()
+        self.mostly_numeric = self.numbers > 0 and self.words <= min(self.numbers, max(2, self.numbers // 4))
+        self.marks = {form.marks for form in self.forms.values()} - {".,"} if self.mostly_numeric else set()
         self.doubtful = [shape for shape, form in self.forms.items() if form.marks == ".," and _has_mark(shape, form)]
 
     def _shapes(self) -> list[str]:
@@ -140,18 +141,23 @@ class Survey:
         wanted = set(shapes)
         return self._cell(next(row for row, shape in enumerate(self._shapes()) if shape in wanted))
 
+    @property
+    def fault(self) -> str | None:
+        """Why the column cannot be used, if it holds a few text cells among numbers."""
+        if self.numeric or not self.mostly_numeric:
+            return None
+        return (
+            f"Column {shown(self.name)} holds numbers, but {self._first(self.others)} is not one. Correct it, "
+            "or empty the cell if the value is missing. If the column holds codes, start each with a letter."
+        )
+
     def read(self, file_mark: str | None, notes: list[str]) -> Array | Text:
         if self.numeric:
             return self._numbers(self._mark(file_mark, notes), notes)
-        if self.numbers and self.words <= min(self.numbers, max(2, self.numbers // 4)):
-            raise InputError(
-                f"Column {shown(self.name)} holds numbers, but {self._first(self.others)} is not one. Correct it, "
-                "or empty the cell if the value is missing. If the column holds codes, start each with a letter."
-            )
         if self.numbers:
+            fate = "so correct it or leave it out of the features" if self.mostly_numeric else "and was read as text"
             notes.append(
-                f"Column {shown(self.name)} mixes numbers with text, such as {self._first(self.others)}, "
-                "and was read as text."
+                f"Column {shown(self.name)} mixes numbers with text, such as {self._first(self.others)}, {fate}."
             )
         return self._text()
 

@@ -94,7 +94,7 @@ def make_dataset(
     names = table.columns if features is None else tuple(dict.fromkeys(map(table.find, features)))
     if features is not None:
         notes.extend(f"{shown(name)} is the {role}, so not a feature." for role, name in roles.items() if name in names)
-    chosen = {name: _kept(table.values[name], kept) for name in names if name not in roles.values()}
+    chosen = {name: _kept(table.usable(name), kept) for name in names if name not in roles.values()}
     usable = usable_features(chosen, notes)
     return Dataset(z, weights, gamma, np.flatnonzero(kept) + 1, tuple(usable), tuple(notes), tuple(usable.values()))
 
@@ -117,7 +117,7 @@ def _roles(table: Table, **names: str | None) -> dict[str, str]:
 
 
 def _numbers(table: Table, name: str, role: str) -> Array:
-    column = table.values[name]
+    column = table.usable(name)
     if not isinstance(column, Text):
         return column
     words = [code for code, level in enumerate(column.levels) if not is_number(level)]
@@ -155,7 +155,7 @@ def _weights(table: Table, name: str, kept: Mask) -> Array:
 
 def _labels(table: Table, name: str, positive: str | None, notes: list[str]) -> Array:
     """±1, or NaN where the label is missing."""
-    column = table.values[name]
+    column = table.usable(name)
     if isinstance(column, Text):
         missing, values = column.codes < 0, column.codes.astype(np.float64)
         classes = {column.levels[code]: float(code) for code in np.unique(column.codes[~missing])}

@@ -19,11 +19,15 @@ MAX_BYTES = 110_000_000
 
 @dataclass(frozen=True, eq=False)
 class Table:
-    """`values` holds each column, with NaN for a missing number, and `lines` each row's line in the file."""
+    """`values` holds each column, with NaN for a missing number, and `lines` each row's line in the file.
+
+    A column of numbers with a few text cells is held as text, and `faults` says why it cannot be used.
+    """
 
     values: Mapping[str, Array | Text] = field(repr=False)
     lines: Index = field(repr=False)
     notes: tuple[str, ...]
+    faults: Mapping[str, str] = field(default_factory=dict)
 
     @property
     def columns(self) -> tuple[str, ...]:
@@ -40,7 +44,14 @@ class Table:
     @property
     def nbytes(self) -> int:
         """An estimate of the memory held, strings included."""
-        return sum(part.nbytes for part in (self.lines, *self.values.values())) + text_bytes(self.columns + self.notes)
+        texts = (*self.columns, *self.notes, *self.faults.values())
+        return sum(part.nbytes for part in (self.lines, *self.values.values())) + text_bytes(texts)
+
+    def usable(self, column: str) -> Array | Text:
+        """A column's values, to learn from. One with a fault is refused."""
+        if column in self.faults:
+            raise InputError(self.faults[column])
+        return self.values[column]
 
     def find(self, name: str) -> str:
         """The column that `name` means, whatever its letter case and spacing."""
@@ -84,7 +95,7 @@ def read_table(source: bytes | str | Path) -> Table:
             values[name] = Text(column.codes[:-1], column.levels) if isinstance(column, Text) else column[:-1]
     for column in values.values():
         (column.codes if isinstance(column, Text) else column).setflags(write=False)
-    return Table(values, lines, tuple(notes))
+    return Table(values, lines, tuple(notes), {survey.name: fault for survey in surveys if (fault := survey.fault)})
 
 
 def _contents(source: bytes | str | Path) -> bytes:

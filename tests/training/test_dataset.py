@@ -108,6 +108,30 @@ def test_bad_choices_are_explained(choice, message):
         make_dataset(read, **({"gamma": 1} | choice))
 
 
+TYPO = table(x=[1, 2, 3, 4], y=[1, 0, 1, 0], gift=[5, 0, 9, 1], age=[34, "about 3", 51, 28])
+
+
+def test_text_among_numbers_does_not_matter_in_an_unused_column():
+    data = make_dataset(TYPO, gamma=2, outcome="gift", features=["x"])
+    assert (data.features, data.z.tolist()) == (("x",), [5, 0, 9, 1])
+
+
+@pytest.mark.parametrize(
+    "choice",
+    [
+        {"outcome": "age", "features": ["x"]},
+        {"outcome": "gift", "weight": "age", "features": ["x"]},
+        {"label": "y", "cost": "age", "features": ["x"]},
+        {"label": "age", "positive": "34", "cost": "gift", "features": ["x"]},
+        {"outcome": "gift", "features": ["x", "age"]},
+        {"outcome": "gift"},
+    ],
+)
+def test_text_among_numbers_is_refused_in_any_role(choice):
+    with pytest.raises(InputError, match=r"“age” holds numbers, but “about 3” on line 3 is not one\. Correct it"):
+        make_dataset(TYPO, gamma=2, **choice)
+
+
 def test_scores_download_keeps_text_as_text_and_numbers_as_numbers():
     data = make_dataset(GIFTS, gamma=1, outcome="Gift")
     scores = np.array([-0.1, 0, 1 / 3, 2])

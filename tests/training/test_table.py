@@ -72,6 +72,7 @@ def test_numbers(cells, expected):
 def test_the_rest_of_the_file_settles_three_digits_after_a_mark():
     assert read_table(b"x;y\n1.234;2,5\n7;3\n").values["x"].tolist() == [1234, 7]
     assert read_table(b"x;y\n1.234;2.5\n7;3\n").values["x"].tolist() == [1.234, 7]
+    assert read_table(b"x;y\n1.234;2,5\n7;3\n8;oops\n").values["x"].tolist() == [1234, 7, 8]
     quoted = column('"1,234"', "7", separator=",")
     assert quoted.values["x"].tolist() == [1234, 7]
     assert "thousands separator" in quoted.notes[0]
@@ -82,8 +83,6 @@ def test_the_rest_of_the_file_settles_three_digits_after_a_mark():
     [
         ("x;y\n7;1\n1.234;2\n", "“1.234” on line 3 may have a decimal mark or a thousands"),
         ("x;y\n1.5;1\n0,125;2\n", "“1.5” on line 2.*“0,125” on line 3"),
-        ("Title\n\nx,y\n1,2\n3,4O\n5,6\n", "“y” holds numbers, but “4O” on line 5"),
-        ("x,y\n1,2\n3,inf\n", "“inf” on line 3"),
         ("x,y\n1,2\n3,1e999\n", "“1e999” on line 3 is beyond"),
         ("x,y\n1,$2\n3,€4\n", "mixes units"),
         ("x,y\n1,2%\n3,4\n", "mixes units"),
@@ -106,6 +105,17 @@ def test_the_rest_of_the_file_settles_three_digits_after_a_mark():
 def test_refusals_name_the_cause(data, message):
     with pytest.raises(InputError, match=message):
         read_table(data.encode() if isinstance(data, str) else data)
+
+
+@pytest.mark.parametrize(
+    ("data", "cell"), [(b"Title\n\nx,y\n1,2\n3,4O\n5,6\n", "“4O” on line 5"), (b"x,y\n1,2\n3,inf\n", "“inf” on line 3")]
+)
+def test_text_among_numbers_is_a_fault_of_its_column_alone(data, cell):
+    read = read_table(data)
+    assert read.usable("x")[:2].tolist() == [1, 3]
+    assert cell in read.notes[-1]
+    with pytest.raises(InputError, match=f"“y” holds numbers, but {cell}"):
+        read.usable("y")
 
 
 def test_what_is_skipped_or_read_as_text_is_noted():
