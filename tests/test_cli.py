@@ -4,7 +4,7 @@ import socket
 import numpy as np
 import pytest
 
-from calib_core.cli import main
+from calib_core.cli import main, report
 
 
 def test_report_prints_the_verdict_and_table(capsys):
@@ -21,6 +21,18 @@ def test_report_as_json(capsys):
     np.testing.assert_allclose([facts["nu"], facts["psi"]], 1.5 * np.array([facts["eps"]] * 2), atol=1e-12)
 
 
+@pytest.mark.parametrize(
+    ("texts", "value"),
+    [
+        (["0.25", ".25", "+2.5E-1", " 1/4 ", "+1_0/4_0", "１/４", "0,25", "25%", "0.5/2"], 0.25),
+        (["-1/3", "−1/3"], -1 / 3),
+        (["inf", "1e999"], np.inf),
+    ],
+)
+def test_spellings_of_a_number(texts, value):
+    assert [report.real(text) for text in texts] == [value] * len(texts)
+
+
 def test_a_formula_may_start_with_a_minus_sign(capsys):
     assert main(["report", "-log(sigmoid(a))", "--threshold", "0.3", "--weighted", "--json"]) == 0
     assert json.loads(capsys.readouterr().out)["calibrated"] is True
@@ -32,6 +44,7 @@ def test_a_formula_may_start_with_a_minus_sign(capsys):
         (["report", "max(0, 1 - a"], "never closed"),
         (["report", "hinge", "--threshold", "2"], "between 0 and 1"),
         (["report", "hinge", "--threshold", "half"], "not a number"),
+        (["report", "hinge", "--threshold", "1/0"], "not a number"),
         (["report", "sigmoid", "--param", "k"], "NAME=VALUE"),
         (["report"], "LOSS"),
         (["--port", "70000"], "port"),

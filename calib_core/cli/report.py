@@ -2,13 +2,13 @@
 
 import argparse
 import json
-from fractions import Fraction
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from calib_core.calibration import Calibration, calibrate
+from calib_core.cli.common import real, write_file
 from calib_core.convexity import convexity
 from calib_core.errors import InputError
 from calib_core.loss import Loss
@@ -19,14 +19,6 @@ from calib_core.views.wording import fraction, reasoning, verdict_sentence
 
 _SHARES = np.array([0, 0.01, 0.05, 0.1, 0.2, 0.25, 0.3, 0.4, 0.5, 0.6, 0.7, 0.75, 0.8, 0.9, 1])
 _EXAMPLE_REGRET = 0.01
-
-
-def real(text: str) -> float:
-    """A decimal number, or a fraction such as 1/3."""
-    try:
-        return float(Fraction(text)) if "/" in text else float(text)
-    except (ValueError, ArithmeticError):
-        raise argparse.ArgumentTypeError(f"{text[:40]!r} is not a number") from None
 
 
 def _assignment(text: str) -> tuple[str, float]:
@@ -68,10 +60,7 @@ def _write_explorer(options: argparse.Namespace) -> None:
     )
     view.check_fields()
     view.check()
-    try:
-        options.html.write_bytes(offline_file(view))
-    except OSError as error:
-        raise InputError(f"Cannot write {options.html}: {error.strerror}.") from None
+    write_file(options.html, offline_file(view))
 
 
 def _facts(cal: Calibration) -> dict[str, Any]:

@@ -7,7 +7,7 @@ import json
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from calib_core.cli.report import real
+from calib_core.cli.common import real, write_file
 from calib_core.errors import InputError
 from calib_core.loss import Loss
 
@@ -66,10 +66,7 @@ def run(options: argparse.Namespace) -> None:
         "held_out": comparison and _held_out(comparison),
     }
     if options.scores:
-        try:
-            options.scores.write_bytes(scores_csv(data, {loss.name: scores}))
-        except OSError as error:
-            raise InputError(f"Cannot write {options.scores}: {error.strerror}.") from None
+        write_file(options.scores, scores_csv(data, {loss.name: scores}))
     print(json.dumps(facts, indent=2) if options.json else _text(facts))
 
 
