@@ -1,4 +1,4 @@
-"""Array types, and the checks that turn a caller's numbers into arrays."""
+"""Array types, the checks that turn a caller's numbers into arrays, and operations that several layers share."""
 
 import math
 from typing import Any, TypeAlias
@@ -70,6 +70,12 @@ def normalised_mass(mass: ArrayLike | None, size: int) -> Array:
 def unwrap(array: ArrayLike) -> Values:
     result = np.asarray(array, dtype=np.float64)
     return float(result) if result.ndim == 0 else result
+
+
+def runs(mask: Mask) -> tuple[Index, Index]:
+    """The first and the last index of each run of true values."""
+    edges = np.flatnonzero(np.diff(mask, prepend=False, append=False))
+    return edges[::2], edges[1::2] - 1
 
 
 def weighted_sum(w_pos: ArrayLike, pos: ArrayLike, w_neg: ArrayLike, neg: ArrayLike) -> Array:

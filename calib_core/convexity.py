@@ -7,14 +7,14 @@ import numpy as np
 
 from calib_core.engine.halfline import HalfLine
 from calib_core.hull import Hull
-from calib_core.loss import Loss, LossLike, as_loss
+from calib_core.loss import LossLike, as_loss
 
 Convexity = Literal["proved", "numerical", "no"]
 
 
 def convexity(loss: LossLike) -> Convexity:
     """Convex by the formula's structure ("proved"), convex on the scan ("numerical"), or seen not to be ("no")."""
-    chosen: Loss = as_loss(loss)
+    chosen = as_loss(loss)
     if chosen.proved_convex:
         return "proved"
     return "no" if _bulges(*chosen.curve.halves) else "numerical"

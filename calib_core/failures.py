@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from calib_core.arrays import Array, Mask, weighted_sum
+from calib_core.arrays import Array, Mask, runs, weighted_sum
 from calib_core.engine.infimum import LossCurve
 from calib_core.engine.search import boundary, descend
 from calib_core.loss import Loss
@@ -98,8 +98,7 @@ def _ranges_on_side(loss: Loss, curve: LossCurve, threshold: float, sign: int) -
     distance[dips[:16]], margin[dips[:16]] = descend(
         lambda points, _: advantage(points), distance[around], margin[around], 1e-16 * curve.scale
     )
-    edges = np.flatnonzero(np.diff(np.concatenate([[0], margin <= 0, [0]])))
-    starts, stops = edges[::2], edges[1::2] - 1
+    starts, stops = runs(margin <= 0)
     if starts.size and starts[0] == 0 and not uphill:
         block = slice(0, stops[0] + 1)
         if _only_rounding(loss, curve, leaving, eta_at(distance[block]), distance[block], sign):

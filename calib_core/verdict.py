@@ -8,7 +8,7 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 
-from calib_core.arrays import EPS, weighted_sum
+from calib_core.arrays import EPS, Array, Mask, weighted_sum
 from calib_core.engine.branch import out_of_range
 from calib_core.engine.infimum import LossCurve
 from calib_core.engine.search import boundary
@@ -108,7 +108,7 @@ def _by_convexity(loss: Loss, threshold: float) -> Verdict | None:
     if not falls < 0 < rises:
         return Verdict(False, "proved", f"{slopes}; L(+1, ·) must fall there and L(−1, ·) rise.")
     balance = rises / (rises - falls)
-    if math.isclose(balance, threshold, rel_tol=10 * _SAME_SLOPE, abs_tol=4 * EPS):
+    if _same_threshold(balance, threshold):
         return Verdict(True, "proved", f"{slopes}, which cancel exactly at η = γ (Theorem 3 at a threshold).")
     return Verdict(False, "proved", f"{slopes}, so the best score changes sign at η = {balance:.10g}, not at γ.")
 
@@ -118,10 +118,14 @@ def _by_known_result(loss: Loss, threshold: float) -> Verdict | None:
         return None
     pos, neg = loss.curve.factors
     home = neg / (pos + neg)
-    if math.isclose(home, threshold, rel_tol=10 * _SAME_SLOPE, abs_tol=4 * EPS):
+    if _same_threshold(home, threshold):
         moved = "" if pos == neg else " The weights move that threshold to γ."
         return Verdict(True, "proved", f"The {loss.entry.name} loss is calibrated at ½: {loss.entry.proof}.{moved}")
     return Verdict(False, "proved", f"Its best score changes sign at η = {home:.10g}, not at γ.")
+
+
+def _same_threshold(eta: float, threshold: float) -> bool:
+    return math.isclose(eta, threshold, rel_tol=10 * _SAME_SLOPE, abs_tol=4 * EPS)
 
 
 def _counterexample(curve: LossCurve, threshold: float, failing: list[tuple[float, float]]) -> Counterexample:
@@ -152,7 +156,7 @@ def calibrated_threshold(loss: LossLike) -> float | None:
 def _calibrated_threshold(loss: Loss) -> float | None:
     curve = loss.curve
 
-    def prefers(sign: int, eta: np.ndarray) -> np.ndarray:
+    def prefers(sign: int, eta: Array) -> Mask:
         return curve.infima(eta, 1 - eta).gap(sign) > 0
 
     ends = np.array([0.0]), np.array([1.0])

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from calib_core.arrays import EPS, Array, Mask
+from calib_core.arrays import EPS, Array, Mask, runs
 from calib_core.engine.sides import Side
 from calib_core.engine.tail import Tail, fit_tail
 from calib_core.errors import InputError
@@ -56,7 +56,7 @@ def survey(side: Side, direction: float, magnitude: float) -> Branch:
     undefined = np.flatnonzero(np.isnan(values))
     if undefined.size and not out_of_range(side, direction * COARSE[undefined[0]]):
         refuse_undefined(side, direction * COARSE[undefined])
-    first, last = _longest_run(trusted)
+    first, last = _main_run(trusted)
     floor, reach = float(COARSE[first]) if first else 0.0, float(COARSE[last])
     if last < COARSE.size - 1:
         # The first of these points lets a callable's side see where it began to move.
@@ -103,15 +103,15 @@ def _keeps_falling(values: Array) -> bool:
     return bool(np.all(np.diff(values[-8:]) < 0) or values[-1] < values[:-4].min(initial=np.inf))
 
 
-def _longest_run(flags: Mask) -> tuple[int, int]:
-    edges = np.flatnonzero(np.diff(np.concatenate([[0], flags.astype(int), [0]])))
-    if not edges.size:
+def _main_run(trusted: Mask) -> tuple[int, int]:
+    """The first and last index of the trusted stretch around u = 1, or failing that of the longest."""
+    starts, stops = runs(trusted)
+    if not starts.size:
         raise InputError("The loss has no finite, reliable value on one side of 0: it overflows or cancels.")
-    starts, stops = edges[::2], edges[1::2]
-    # The run around u = 1 wins over a longer one far out, where a formula may have collapsed to a constant.
-    middle = (starts <= COARSE.size // 2) & (stops > COARSE.size // 2)
+    # Length alone would favour a run far out, where a formula may have collapsed to a constant.
+    middle = (starts <= COARSE.size // 2) & (stops >= COARSE.size // 2)
     best = np.argmax(middle) if middle.any() else np.argmax(stops - starts)
-    return int(starts[best]), int(stops[best]) - 1
+    return int(starts[best]), int(stops[best])
 
 
 def out_of_range(side: Side, score: float) -> bool:
