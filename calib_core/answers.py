@@ -16,7 +16,7 @@ from calib_core.errors import InputError
 from calib_core.formula.claim import parse_claim
 from calib_core.formula.evaluate import evaluate, specialise
 from calib_core.formula.printing import to_latex
-from calib_core.formula.tree import Node, Parameter, Variable, substitute
+from calib_core.formula.tree import Node, with_variable_named
 
 Outcome = Literal["right", "factor", "weaker", "wrong"]
 Side = Literal["lower", "upper"]
@@ -107,8 +107,7 @@ class Claim:
     def latex(self) -> str:
         """The right-hand side, as it was understood."""
         free = (name for name in self.target.quantity.argument.spellings if name not in self.target.params)
-        variable = Parameter(next(free, "x"))
-        return to_latex(substitute(self.tree, lambda leaf: variable if isinstance(leaf, Variable) else leaf), False)
+        return to_latex(with_variable_named(self.tree, next(free, "x")), head=False)
 
 
 @dataclass(frozen=True, eq=False)

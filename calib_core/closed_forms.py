@@ -10,7 +10,7 @@ from calib_core.arrays import Array
 from calib_core.formula.evaluate import evaluate, specialise
 from calib_core.formula.parse import parse_formula
 from calib_core.formula.printing import to_latex
-from calib_core.formula.tree import Node, Parameter, Variable, substitute
+from calib_core.formula.tree import Node, with_variable_named
 from calib_core.loss import Loss
 
 # For each quantity, its typeset name and its variable.
@@ -37,7 +37,7 @@ class ClosedForm:
     @property
     def latex(self) -> str:
         name, variable = QUANTITIES[self.quantity]
-        shown = substitute(self.tree, lambda leaf: Parameter(variable) if isinstance(leaf, Variable) else leaf)
+        shown = with_variable_named(self.tree, variable)
         return f"{name} = {to_latex(shown, head=False)}".replace(r"\epsilon", r"\varepsilon")
 
 

@@ -10,7 +10,7 @@ from calib_core.formula.reading.normalise import normalise
 from calib_core.formula.reading.scanner import scan
 from calib_core.formula.reading.tokens import Token
 from calib_core.formula.reading.vocabulary import LABELS
-from calib_core.formula.tree import Node, Parameter, Variable, substitute, walk
+from calib_core.formula.tree import MARGIN, Node, Parameter, Variable, substitute, walk
 
 # The grammar's own left-hand sides stop short of C*(η) =, C⁻(η) = and ψ(ε) ≥.
 _HEAD = re.compile(
@@ -69,11 +69,9 @@ def _read(text: str, spellings: list[str], symbol: str, parameters: Collection[s
     for node in walk(tree):
         if isinstance(node, Parameter) and node.name not in known:
             raise _unknown(node.name, tokens, advice)
-        if isinstance(node, Variable) and node.name != "a":
+        if isinstance(node, Variable) and node != MARGIN:
             raise InputError(f"A label and a score have no place here. {advice}")
-    return substitute(
-        tree, lambda leaf: Variable("a") if isinstance(leaf, Parameter) and leaf.name in variables else leaf
-    )
+    return substitute(tree, lambda leaf: MARGIN if isinstance(leaf, Parameter) and leaf.name in variables else leaf)
 
 
 def _without_head(text: str) -> tuple[str, list[str]]:

@@ -9,24 +9,16 @@ import numpy as np
 from calib_core.arrays import EPS, Array
 from calib_core.formula import wide
 from calib_core.formula.operations import OPERATIONS
-from calib_core.formula.tree import COMPARISONS, Call, Node, Number, Parameter, Variable, call, substitute
+from calib_core.formula.tree import SCORE as SCORE
+from calib_core.formula.tree import Call, Node, Number, call, is_condition, with_label, with_values
 
-SCORE = Variable("t")
-_TESTS = (*COMPARISONS, "and", "or", "not")
-_STEPS = (*_TESTS, "sign", "floor", "ceil")
+_WHOLE_VALUED = ("sign", "floor", "ceil")
 
 
 def specialise(node: Node, label: float, params: Mapping[str, float]) -> Node:
     """L(label, ·) as a tree in t alone, with its constants folded."""
-
-    variables: dict[Node, Node] = {
-        Variable("y"): Number(label),
-        Variable("a"): SCORE if label > 0 else call("neg", SCORE),
-    }
     with np.errstate(all="ignore"):
-        side = _without_zero_terms(substitute(node, lambda leaf: variables.get(leaf, leaf)))
-        values = {Parameter(name): Number(value) for name, value in params.items()}
-        return _simplified(substitute(side, lambda leaf: values[leaf] if isinstance(leaf, Parameter) else leaf))
+        return _simplified(with_values(_without_zero_terms(with_label(node, label)), params))
 
 
 def _without_zero_terms(node: Node) -> Node:
@@ -39,17 +31,13 @@ def _without_zero_terms(node: Node) -> Node:
     return Number(0.0) if node.op == "mul" and Number(0.0) in args else Call(node.op, args)
 
 
-def _is_test(node: Node) -> bool:
-    return isinstance(node, Call) and node.op in _TESTS
-
-
 def _simplified(node: Node) -> Node:
     if not isinstance(node, Call):
         return node
     # An indicator of 0 switches its factor off, even where that factor is undefined.
-    if node.op in ("mul", "div") and _is_test(node.args[0]):
+    if node.op in ("mul", "div") and is_condition(node.args[0]):
         node = call("where", node.args[0], call(node.op, Number(1.0), node.args[1]), Number(0.0))
-    elif node.op == "mul" and _is_test(node.args[1]):
+    elif node.op == "mul" and is_condition(node.args[1]):
         node = call("where", node.args[1], node.args[0], Number(0.0))
     args = tuple(_simplified(arg) for arg in node.args)
     if all(isinstance(arg, Number) for arg in args):
@@ -135,7 +123,7 @@ def rounding_error(node: Node, t: Array) -> Array:
     nudge = 2.0**-40
 
     def nudged(node: Node, size: float, steps: "count[int]") -> Any:
-        if not isinstance(node, Call) or node.op in _STEPS:
+        if not isinstance(node, Call) or is_condition(node) or node.op in _WHOLE_VALUED:
             return plain(node, t)
         values = OPERATIONS[node.op](*[nudged(arg, size, steps) for arg in node.args])
         # Square roots give each step its own share, so that no two nudges cancel.

@@ -10,17 +10,21 @@ from typing import ClassVar
 from calib_core.errors import InputError
 from calib_core.formula.parse import parse_formula
 from calib_core.formula.reading.cases import UNDEFINED
-from calib_core.formula.reading.functions import ONE, ZERO, is_condition
-from calib_core.formula.reading.names import LABEL, MARGIN, SCORE
+from calib_core.formula.reading.functions import ONE, ZERO
 from calib_core.formula.reading.vocabulary import GREEK_NAMES
 from calib_core.formula.tree import (
     COMPARISONS,
+    LABEL,
+    MARGIN,
+    SCORE,
     Call,
     Node,
     Number,
     Parameter,
     Variable,
     call,
+    is_condition,
+    parameter_names,
     substitute,
     walk,
 )
@@ -67,7 +71,7 @@ class _Text:
         if self.two_variables:
             tree = substitute(tree, lambda leaf: call("mul", LABEL, SCORE) if leaf == MARGIN else leaf)
         self.tree = tree
-        self.parameters = sorted({node.name for node in walk(tree) if isinstance(node, Parameter)})
+        self.parameters = sorted(parameter_names(tree))
         for name in self.parameters:
             if not re.fullmatch(r"[A-Za-z][A-Za-z0-9_]*", name):
                 raise InputError("A parameter's name must be a letter, then letters, digits or underscores.")

@@ -1,11 +1,10 @@
 """Trees from trees: one side of a loss, or a loss from its two sides."""
 
-from calib_core.formula.evaluate import SCORE
-from calib_core.formula.tree import Call, Node, Number, Variable, call, substitute
+from calib_core.formula.tree import LABEL, SCORE, Call, Node, Number, Variable, call, with_label
 
 
 def by_label(positive: Node, negative: Node) -> Node:
-    return call("where", call("eq", Variable("y"), Number(1.0)), positive, negative)
+    return call("where", call("eq", LABEL, Number(1.0)), positive, negative)
 
 
 def side_of(node: Node, label: int, score: Node = SCORE) -> Node:
@@ -13,12 +12,7 @@ def side_of(node: Node, label: int, score: Node = SCORE) -> Node:
     match node:
         case Call("where", (Call("eq", (Variable("y"), Number(1.0))), positive, negative)):
             node = positive if label > 0 else negative
-    leaves: dict[Node, Node] = {
-        Variable("y"): Number(label),
-        Variable("a"): score if label > 0 else call("neg", score),
-        SCORE: score,
-    }
-    return _tidied(substitute(node, lambda leaf: leaves.get(leaf, leaf)))
+    return _tidied(with_label(node, label, score))
 
 
 def _tidied(node: Node) -> Node:

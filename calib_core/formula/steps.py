@@ -12,7 +12,7 @@ from fractions import Fraction
 from typing import NamedTuple
 
 from calib_core.formula.intervals import sigmoid, softplus
-from calib_core.formula.tree import COMPARISONS, Call, Node, Number, Variable
+from calib_core.formula.tree import COMPARISONS, SCORE, Call, Node, Number
 
 MAX_NODES = 4000
 
@@ -214,7 +214,7 @@ def to_steps(root: Node) -> list[Step]:
         elif isinstance(node, Number):
             lowered[id(node)] = float(node.value)
         else:
-            lowered[id(node)] = builder.emit("t" if node == Variable("t") else "undefined")
+            lowered[id(node)] = builder.emit("t" if node == SCORE else "undefined")
         pending.pop()
     last = builder.position(lowered[id(root)])
     return builder.steps[: last + 1]

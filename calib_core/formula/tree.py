@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
 from typing import Literal
 
@@ -32,6 +32,8 @@ class Call:
 
 Node = Number | Variable | Parameter | Call
 
+MARGIN, LABEL, SCORE = Variable("a"), Variable("y"), Variable("t")
+
 # A comparison is the number 1 or 0, and any nonzero number is true. sign(0) is −1.
 COMPARISONS = ("lt", "le", "gt", "ge", "eq", "ne")
 ARITY: dict[str, int] = {
@@ -48,6 +50,10 @@ def call(op: str, *args: Node) -> Call:
     return Call(op, args)
 
 
+def is_condition(node: Node) -> bool:
+    return isinstance(node, Call) and node.op in (*COMPARISONS, "and", "or", "not")
+
+
 def walk(node: Node) -> Iterator[Node]:
     """Every node of the tree, parents first."""
     yield node
@@ -61,6 +67,22 @@ def substitute(node: Node, leaf: Callable[[Node], Node]) -> Node:
     if isinstance(node, Call):
         return Call(node.op, tuple(substitute(arg, leaf) for arg in node.args))
     return leaf(node)
+
+
+def with_label(node: Node, label: float, score: Node = SCORE) -> Node:
+    """The tree with `label` put in for y, `score` for t, and their product for a."""
+    leaves: dict[Node, Node] = {LABEL: Number(label), MARGIN: score if label > 0 else call("neg", score), SCORE: score}
+    return substitute(node, lambda leaf: leaves.get(leaf, leaf))
+
+
+def with_values(node: Node, params: Mapping[str, float]) -> Node:
+    """The tree with a number in place of each parameter."""
+    return substitute(node, lambda leaf: Number(params[leaf.name]) if isinstance(leaf, Parameter) else leaf)
+
+
+def with_variable_named(node: Node, name: str) -> Node:
+    """A tree in one variable, made to print that variable as `name`."""
+    return substitute(node, lambda leaf: Parameter(name) if isinstance(leaf, Variable) else leaf)
 
 
 def parameter_names(node: Node) -> tuple[str, ...]:

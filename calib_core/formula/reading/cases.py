@@ -15,7 +15,7 @@ from calib_core.formula.reading.tokens import (
     inside,
     outermost,
 )
-from calib_core.formula.tree import COMPARISONS, Call, Node, Number, Variable, call, walk
+from calib_core.formula.tree import COMPARISONS, LABEL, Call, Node, Number, call, walk
 
 # The value where no case applies. Evaluation refuses the loss if it is ever reached.
 UNDEFINED = call("div", Number(0.0), Number(0.0))
@@ -106,7 +106,7 @@ def _cover_everything(conditions: list[Node]) -> bool:
 
 
 def _tests_label(comparison: Call) -> bool:
-    return comparison.args[0] == Variable("y") and isinstance(comparison.args[1], Number)
+    return comparison.args[0] == LABEL and isinstance(comparison.args[1], Number)
 
 
 def _holds(node: Node, label: int, pairs: list[tuple[Node, ...]], orders: list[int]) -> bool:

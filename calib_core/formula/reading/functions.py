@@ -8,7 +8,7 @@ from functools import partial, reduce
 
 from calib_core.errors import InputError
 from calib_core.formula.reading.tokens import Token
-from calib_core.formula.tree import COMPARISONS, Call, Node, Number, Parameter, call
+from calib_core.formula.tree import Call, Node, Number, Parameter, call, is_condition
 
 ZERO, HALF, ONE, TWO = Number(0.0), Number(0.5), Number(1.0), Number(2.0)
 
@@ -28,10 +28,6 @@ KEYWORD_SYNONYMS = {
 class Function:
     arguments: str  # names in order; "?" marks an optional one, and "..." stands for two or more values
     lower: Callable[..., Node]
-
-
-def is_condition(node: Node) -> bool:
-    return isinstance(node, Call) and node.op in (*COMPARISONS, "and", "or", "not")
 
 
 def condition(node: Node) -> Node:

@@ -16,9 +16,7 @@ from calib_core.formula.reading.vocabulary import (
     SCORES,
     VARIABLE_NAMES,
 )
-from calib_core.formula.tree import Node, Number, Parameter, Variable
-
-MARGIN, LABEL, SCORE = Variable("a"), Variable("y"), Variable("t")
+from calib_core.formula.tree import LABEL, MARGIN, SCORE, Node, Number, Parameter, Variable
 
 # With no label in sight these are the margin or a parameter; other names of the score are a mistake.
 _SHORT_SCORES = ("t", "s")

@@ -4,9 +4,8 @@ from dataclasses import dataclass
 from enum import Enum, auto
 
 from calib_core.formula.reading.calls import Argument
-from calib_core.formula.reading.functions import is_condition
 from calib_core.formula.reading.tokens import Token
-from calib_core.formula.tree import Call, Node, Number
+from calib_core.formula.tree import Call, Node, Number, is_condition
 
 
 class Ending(Enum):

@@ -2,11 +2,9 @@
 
 from collections.abc import Iterator, Sequence
 
-from calib_core.errors import InputError
 from calib_core.formula.reading.functions import FUNCTIONS, ONE, REDUCTION
-from calib_core.formula.reading.names import LABEL, MARGIN, SCORE
 from calib_core.formula.reading.tokens import Token
-from calib_core.formula.tree import Call, Node, Variable, call, walk
+from calib_core.formula.tree import LABEL, MARGIN, SCORE, Call, Node, Variable, call, walk
 
 
 def review(tree: Node, tokens: Sequence[Token]) -> Node:
@@ -44,16 +42,12 @@ def _check_label(node: Call, label: Token) -> None:
     left, right = (list(_factors(arg)) for arg in node.args)
     for one, other in ((left, right), (right, left)):
         if LABEL in one and MARGIN in other:
-            raise _margin_as_score(label)
+            raise label.refusal("This is ambiguous: the margin a = y*t already holds the label. Call the score t.")
         if node.op != "mul" and LABEL in one and len(one) > 1 and call("sub", ONE, LABEL) in other:
             raise label.refusal(
                 "The weights y and 1 - y are for 0/1 labels, as in cross-entropy. Here labels are -1 and +1: "
                 "write where(y > 0, ..., ...), or log(1 + exp(-y*t)) for cross-entropy."
             )
-
-
-def _margin_as_score(label: Token) -> InputError:
-    return label.refusal("This is ambiguous: the margin a = y*t already holds the label. Call the score t.")
 
 
 def _factors(node: Node) -> Iterator[Node]:
