@@ -33,6 +33,13 @@ def test_spellings_of_a_number(texts, value):
     assert [report.real(text) for text in texts] == [value] * len(texts)
 
 
+def test_the_offline_file_takes_the_last_value_of_a_parameter_as_the_report_does(tmp_path, capsys):
+    page = tmp_path / "loss.html"
+    assert main(["report", "min(c, max(0, 1 - a))", "--param", "c=3", "--param", "c=1.5", "--html", str(page)]) == 0
+    assert "c = 1.5" in capsys.readouterr().out
+    assert ["c = 1.5" in (html := page.read_text("utf-8")), "c = 3" in html] == [True, False]
+
+
 def test_a_formula_may_start_with_a_minus_sign(capsys):
     assert main(["report", "-log(sigmoid(a))", "--threshold", "0.3", "--weighted", "--json"]) == 0
     assert json.loads(capsys.readouterr().out)["calibrated"] is True

@@ -50,10 +50,9 @@ def run(options: argparse.Namespace) -> None:
 
 
 def _write_explorer(options: argparse.Namespace) -> None:
-    params = tuple(sorted(options.param))
     view = Explorer(
         loss=options.loss,
-        params=params,
+        params=tuple(sorted(dict(options.param).items())),
         gamma=options.threshold,
         weighted=options.weighted,
         compare=tuple(options.compare),
