@@ -89,11 +89,19 @@ class Noise:
         return self.law(np.zeros(1), 0.0).outcomes(self.variates(ranks(n, seed)[1]))
 
 
-def ranks(n: int, seed: int) -> Array:
-    """Two rows of n seeded numbers strictly inside (0, 1). A larger n extends a smaller one's."""
+def seeded(seed: int) -> np.random.Generator:
+    return np.random.default_rng(count(seed, "The seed", 0, MAX_SEED))
+
+
+def uniforms(n: int, seed: int, columns: int) -> Array:
+    """n rows of seeded numbers strictly inside (0, 1). A larger n extends a smaller one's."""
     size = count(n, "The sample size", 1, MAX_SAMPLE)
-    uniform = np.random.default_rng(count(seed, "The seed", 0, MAX_SEED)).random((size, 2))
-    return np.maximum(uniform, 2.0**-53).T
+    return np.maximum(seeded(seed).random((size, columns)), 2.0**-53)
+
+
+def ranks(n: int, seed: int) -> Array:
+    """Two rows of n `uniforms`: one for X, and one for Z."""
+    return uniforms(n, seed, 2).T
 
 
 def noise(family: str, sigma: ArrayLike = 1.0, *, power: float = 0.0, **shape: float) -> Noise:

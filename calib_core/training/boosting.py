@@ -10,6 +10,7 @@ from sklearn.tree import DecisionTreeRegressor
 
 from calib_core.arrays import Array, count
 from calib_core.convexity import convexity
+from calib_core.costs.noise import seeded
 from calib_core.loss import LossLike, as_loss
 from calib_core.training.pieces import Pieces, pieces
 from calib_core.training.rows import Costs, dot, expired, feature_matrix
@@ -127,7 +128,7 @@ def fit_boosting(
     """
     chosen, matrix = as_loss(loss), feature_matrix(x)
     rounds = count(rounds, "The number of rounds", 0, MAX_ROUNDS)
-    random = np.random.default_rng(count(seed, "The seed", 0, 2**53))
+    random = seeded(seed)
     costs = Costs.of(z, gamma, weight, len(matrix))
     objective = _Objective(costs, pieces(chosen))
     spread = matrix.std(axis=0)

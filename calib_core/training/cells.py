@@ -13,7 +13,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from calib_core.arrays import Array, Index
+from calib_core.arrays import Array, Index, Mask
 from calib_core.costs.noise import MAX_MONEY
 from calib_core.errors import InputError
 
@@ -67,6 +67,12 @@ class Text:
 
     codes: Index
     levels: tuple[str, ...]
+
+    def __getitem__(self, rows: Mask | slice) -> "Text":
+        return Text(self.codes[rows], self.levels)
+
+    def __len__(self) -> int:
+        return len(self.codes)
 
     @property
     def nbytes(self) -> int:

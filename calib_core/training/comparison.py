@@ -12,6 +12,7 @@ from scipy.special import stdtrit
 from sklearn.linear_model import Ridge
 
 from calib_core.arrays import Array, Index, checked, count, finite
+from calib_core.costs.noise import seeded
 from calib_core.errors import InputError
 from calib_core.loss import Loss, LossLike, as_loss
 from calib_core.training.boosting import fit_boosting
@@ -64,7 +65,7 @@ class _Split:
 
     x: Array
     z: Array
-    weight: Array | None
+    weight: Array
     gamma: float
     held_out: Array
     lam: float
@@ -100,7 +101,7 @@ def compare_methods(
     """
     named, lam = _named(losses), checked_penalty(lam)
     splits = count(splits, "The number of splits", 2, MAX_SPLITS)
-    random = np.random.default_rng(count(seed, "The seed", 0, 2**53))
+    random = seeded(seed)
     methods = _methods(named, boosting)
     z, gamma, weight = dataset.z, dataset.gamma, dataset.weight
     shares = row_shares(weight, z.size)
@@ -116,7 +117,7 @@ def compare_methods(
         train, test = _draw(strata, z.size, random)
         overlap = test.size / (sum(stratum.size for stratum in strata) - test.size)
         split = _prepare(dataset, train, test, lam, int(random.integers(2**31)), deadline)
-        scaled = (1.0 if weight is None else weight[test]) * np.full(test.size, 1 / shares[test].sum())
+        scaled = weight[test] * (1 / shares[test].sum())
         results = []
         for method in methods.values():
             held_out, note = method(split)
@@ -224,8 +225,8 @@ def _draw(strata: list[Index], size: int, random: np.random.Generator) -> tuple[
 
 
 def _prepare(dataset: Dataset, train: Index, test: Index, lam: float, seed: int, deadline: float | None) -> _Split:
-    x, weight = dataset.matrix(train), None if dataset.weight is None else dataset.weight[train]
-    return _Split(x[train], dataset.z[train], weight, dataset.gamma, x[test], lam, seed, deadline)
+    x = dataset.matrix(train)
+    return _Split(x[train], dataset.z[train], dataset.weight[train], dataset.gamma, x[test], lam, seed, deadline)
 
 
 def _summary(

@@ -94,13 +94,9 @@ def make_dataset(
     names = table.columns if features is None else tuple(dict.fromkeys(map(table.find, features)))
     if features is not None:
         notes.extend(f"{shown(name)} is the {role}, so not a feature." for role, name in roles.items() if name in names)
-    chosen = {name: _kept(table.usable(name), kept) for name in names if name not in roles.values()}
+    chosen = {name: table.usable(name)[kept] for name in names if name not in roles.values()}
     usable = usable_features(chosen, notes)
     return Dataset(z, weights, gamma, np.flatnonzero(kept) + 1, tuple(usable), tuple(notes), tuple(usable.values()))
-
-
-def _kept(column: Array | Text, kept: Mask) -> Array | Text:
-    return Text(column.codes[kept], column.levels) if isinstance(column, Text) else column[kept]
 
 
 def _roles(table: Table, **names: str | None) -> dict[str, str]:

@@ -52,8 +52,7 @@ def _flaw(column: Array | Text) -> str | None:
 
 def _most_categories(columns: Sequence[Array | Text]) -> int:
     """The largest number of indicators per text column that keeps the matrix within its limit."""
-    first = columns[0]
-    room = MAX_MATRIX_CELLS // len(first.codes if isinstance(first, Text) else first)
+    room = MAX_MATRIX_CELLS // len(columns[0])
     sizes = np.array([len(np.unique(column.codes)) if isinstance(column, Text) else 1 for column in columns])
     return next((most for most in range(MAX_CATEGORIES, 2, -1) if np.minimum(sizes, most).sum() <= room), 2)
 

@@ -91,8 +91,7 @@ def read_table(source: bytes | str | Path) -> Table:
     if _ends_in_sums(list(values.values())):
         notes.append(f"Skipped line {lines[-1]} as a total: it holds the sums of the rows above it.")
         lines = lines[:-1]
-        for name, column in values.items():
-            values[name] = Text(column.codes[:-1], column.levels) if isinstance(column, Text) else column[:-1]
+        values = {name: column[:-1] for name, column in values.items()}
     for column in values.values():
         (column.codes if isinstance(column, Text) else column).setflags(write=False)
     return Table(values, lines, tuple(notes), {survey.name: fault for survey in surveys if (fault := survey.fault)})

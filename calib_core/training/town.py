@@ -5,9 +5,9 @@ from functools import cached_property
 
 import numpy as np
 
-from calib_core.arrays import Array, count
+from calib_core.arrays import Array
 from calib_core.costs.model import CostModel
-from calib_core.costs.noise import MAX_SAMPLE, noise
+from calib_core.costs.noise import noise, uniforms
 from calib_core.errors import InputError
 
 BOUNDARIES = ("straight", "curved")
@@ -52,8 +52,7 @@ class Town:
 
     def draw(self, n: int, seed: int = 0) -> tuple[Array, Array]:
         """Features and gifts. A larger n extends a smaller one's sample, and σ stretches it."""
-        rng = np.random.default_rng(count(seed, "The seed", 0, 2**53))
-        uniform = np.maximum(rng.random((count(n, "The sample size", 1, MAX_SAMPLE), 3)), 2.0**-53)
+        uniform = uniforms(n, seed, 3)
         x = 2 * uniform[:, :2] - 1
         people = self._people(x)
         return x, people.law.outcomes(people.noise.variates(uniform[:, 2]))

@@ -1,7 +1,6 @@
 """Learners trained in a simulated town, and judged against its known best rule."""
 
 import math
-import time
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
@@ -13,6 +12,7 @@ from calib_core.costs.bound import CostBound, cost_bound
 from calib_core.costs.model import to_label_and_cost
 from calib_core.loss import Loss
 from calib_core.regret import Regrets
+from calib_core.training.rows import expired
 from calib_core.training.town import GRID, Town
 
 SIZES = (50, 100, 200, 500, 1000, 2000, 5000)
@@ -87,7 +87,7 @@ def learning_curves(
     # Seeds are the outer loop, so that a deadline thins every curve alike.
     runs = list(np.ndindex(SEEDS, len(cases), len(SIZES)))
     for done, (repeat, case, size) in enumerate(runs):
-        if time.monotonic() > deadline:
+        if expired(deadline):
             break
         town, loss = cases[case]
         trial = linear_trial(town, loss, SIZES[size], seed * SEEDS + repeat, lam, deadline=deadline)
