@@ -27,7 +27,7 @@ from calib_core.figures.chart import (
 from calib_core.loss import Loss
 
 CLASSICS = ("hinge", "squared", "exponential", "logistic")
-_ETA_AXIS = Axis("η = P(Y = +1 | x)", (0.0, 1.0))
+ETA_AXIS = Axis("η = P(Y = +1 | x)", (0.0, 1.0))
 # Even steps, and smaller ones toward 0 and 1, where H may rise like a square root.
 _ETA = np.union1d(np.linspace(0, 1, 101), [0.001, 0.003, 0.006, 0.994, 0.997, 0.999])
 
@@ -88,7 +88,7 @@ def psi_curve(cal: Calibration) -> tuple[Array, Array, Array]:
 
 
 def risk_chart(cal: Calibration, eta: float, ranges: Ranges) -> Chart:
-    """Figure 1: C(η, ·), its two parts, and the gap between the best and the best wrong score."""
+    """C(η, ·), its two parts, and the gap between the best and the best wrong score."""
     return weighted_risk_chart(cal, (eta, 1 - eta), np.sign(eta - cal.threshold), ranges.score, ranges.risk)
 
 
@@ -161,7 +161,7 @@ def _own(cal: Calibration, others: list[Calibration], style: theme.Style, name: 
 
 
 def gap_chart(cal: Calibration, eta: float, ranges: Ranges, others: list[Calibration]) -> Chart:
-    """Figure 2: H against η."""
+    """H against η."""
     span, gap = (0.0, ranges.gap), cal.gap(eta)
     style, name = _own(cal, others, theme.GAP, "H(η) = C⁻ − C*")
     # A band too narrow to see is widened to a hairline.
@@ -169,7 +169,7 @@ def gap_chart(cal: Calibration, eta: float, ranges: Ranges, others: list[Calibra
     return Chart(
         "The gap H",
         "What the wrong sign costs at least, for each η. The loss is calibrated if H is positive except at γ.",
-        _ETA_AXIS,
+        ETA_AXIS,
         Axis("H(η)", span),
         [
             *answers(line(*gap_curve(cal), style, name)),
@@ -211,7 +211,7 @@ def psi_chart(cal: Calibration, eta: float, ranges: Ranges, others: list[Calibra
 
 
 def loss_chart(loss: Loss, ranges: Ranges, others: list[Loss]) -> Chart:
-    """Figure 3: the loss among others, over the 0/1 step."""
+    """The loss among others, over the 0/1 step."""
     reach, (floor, top) = ranges.margin, ranges.risk
     background = others or [Loss.parse(name) for name in CLASSICS if not loss.entry or loss.entry.name != name]
     own, *styles = theme.loss_styles([loss.name, *(other.name for other in background)])
@@ -250,7 +250,7 @@ def infima_chart(cal: Calibration, eta: float, ranges: Ranges) -> Chart:
     return Chart(
         "Best and best wrong-sign risk",
         "C* and C⁻ against η. The distance between them is the gap H.",
-        _ETA_AXIS,
+        ETA_AXIS,
         Axis("expected loss", span),
         [
             line(grid, best, theme.BEST, "C*(η)"),
@@ -278,7 +278,7 @@ def minimizer_chart(cal: Calibration, eta: float, ranges: Ranges) -> Chart:
     return Chart(
         "The best score t*",
         "The score that minimises the conditional risk. For a calibrated loss it changes sign at γ.",
-        _ETA_AXIS,
+        ETA_AXIS,
         Axis("t*(η)", (-reach, reach)),
         [
             line(grid, np.where(endless, np.nan, score), theme.BEST, "t*(η)"),

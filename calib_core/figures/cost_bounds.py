@@ -57,7 +57,7 @@ def bound_chart(bounds: list[CostBound], r: float, axes: tuple[Axis, Axis]) -> C
 def guarantee_chart(
     bound: CostBound, layers: Sequence[str], estimates: tuple[Array, Estimate] | None, axes: tuple[Axis, Axis]
 ) -> Chart:
-    """One loss's bound, with the chosen layers. A guarantee whose assumption fails has no line."""
+    """One loss's bound, with the chosen layers. A guarantee whose assumption fails has an empty line."""
     eps = _eps(bound, axes[0])
     (style,) = theme.loss_styles([bound.loss.name])
     traces: list[Trace] = [line(eps, bound.psi(eps), theme.Style(style.colour, width=4), f"ψ** of {bound.loss.name}")]
@@ -71,8 +71,9 @@ def guarantee_chart(
         )
     for kind, (name, look) in GUARANTEES.items():
         if kind in layers:
-            curve = (lambda at: at * np.nan) if objection(bound, kind) else guarantee(bound, kind)
-            drawn = slice(0 if objection(bound, kind) else None)
+            fails = objection(bound, kind)
+            curve = (lambda at: at * np.nan) if fails else guarantee(bound, kind)
+            drawn = slice(0 if fails else None)
             traces.append(line(eps[drawn], curve(eps)[drawn], look, name))
             readouts.append(_slope(kind, kind if kind == "envelope" else f"({kind})", curve))
     if estimates:

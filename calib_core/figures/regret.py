@@ -8,6 +8,7 @@ import numpy as np
 from calib_core.arrays import Array
 from calib_core.classifiers import random_classifiers
 from calib_core.figures import theme
+from calib_core.figures.calibration import ETA_AXIS
 from calib_core.figures.chart import Axis, Chart, Readout, Trace, area, between, dots, label, line, shown
 from calib_core.rates import measured_slope
 from calib_core.regret import Chain, Problem, Regrets
@@ -34,7 +35,7 @@ def _plane_background(problem: Problem, reach: float) -> list[Trace]:
 
 def plane_chart(problem: Problem, scores: Array, reach: float, top: float) -> Chart:
     regret, surrogate = problem.regrets(scores)
-    risks = zip(("risk", "best_risk", "surrogate_risk", "best_surrogate_risk"), problem.risks(scores), strict=True)
+    risks = problem.risks(scores)._asdict().items()
     names = ("R", "R*", "surrogate R", "surrogate R*")
     return Chart(
         "No classifier gets under ψ",
@@ -62,7 +63,7 @@ def scores_chart(problem: Problem, scores: Array, threshold: float, reach: float
     return Chart(
         "The classifier's scores",
         "The score at each point against its η. A point's size shows its mass.",
-        Axis("η = P(Y = +1 | x)", (0.0, 1.0)),
+        ETA_AXIS,
         Axis("score f(x)", (-reach, reach)),
         [
             area(*corners, theme.WRONG, "wrong prediction", 0.1),
