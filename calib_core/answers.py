@@ -13,7 +13,7 @@ from numpy.typing import ArrayLike
 from calib_core.arrays import EPS, Array
 from calib_core.calibration import Calibration, calibrate
 from calib_core.errors import InputError
-from calib_core.formula.claim import parse_claim
+from calib_core.formula.claim import free_spellings, parse_claim
 from calib_core.formula.evaluate import evaluate, specialise
 from calib_core.formula.printing import to_latex
 from calib_core.formula.tree import Node, with_variable_named
@@ -106,8 +106,8 @@ class Claim:
     @property
     def latex(self) -> str:
         """The right-hand side, as it was understood."""
-        free = (name for name in self.target.quantity.argument.spellings if name not in self.target.params)
-        return to_latex(with_variable_named(self.tree, next(free, "x")), head=False)
+        names = free_spellings(self.target.quantity.argument.spellings, self.target.params)
+        return to_latex(with_variable_named(self.tree, names[0]), head=False)
 
 
 @dataclass(frozen=True, eq=False)
@@ -148,10 +148,9 @@ def target_of(cal: Calibration, quantity: str) -> Target:
     top, corners = (1.0, np.append(cal.curve.ties[:8], cal.threshold))
     if known.argument == EPSILON:
         top, corners = cal.max_eps, cal.main_corners
-    doubt = max(branch.tail.doubt for half in cal.curve.halves for branch in (half.pos, half.neg))
     params = {"gamma": cal.threshold, **cal.loss.params}
     points = sample_points(0.0, top, corners)
-    return Target(known, getattr(cal, quantity), (0.0, top), points, cal.curve.scale, params, 3 * doubt)
+    return Target(known, getattr(cal, quantity), (0.0, top), points, cal.curve.scale, params, 3 * cal.curve.doubt)
 
 
 def sample_points(low: float, high: float, corners: ArrayLike = ()) -> Array:

@@ -137,3 +137,20 @@ def test_an_unknown_quantity_is_refused():
 def test_habits_from_the_blackboard_are_named(text, cause):
     with pytest.raises(InputError, match=cause):
         check_formula(calibrate("exponential"), "psi", text)
+
+
+@pytest.mark.parametrize(("formula", "variable"), [("max(0, eta - a)^p", "x"), ("phi(a) = max(0, eta - x*a)^p", "x1")])
+def test_the_variable_has_a_name_when_parameters_take_all_its_spellings(formula, variable):
+    feedback = check(formula, "gap", f"abs(2*{variable} - 1)")
+    assert feedback.outcome == "right"
+    assert variable in feedback.claim.latex
+    with pytest.raises(InputError, match=f"typed as {variable}"):
+        check(formula, "gap", "abs(2*q - 1)")
+
+
+def test_the_doubt_about_a_limit_scales_with_the_loss():
+    large = Loss.parse("1e9*(sqrt(1 + a^2) - a)")
+    assert large.curve.doubt > 0
+    assert large.normalised().curve.doubt == pytest.approx(large.curve.doubt / 1e9, rel=1e-12, abs=0)
+    assert check(large.normalised(), "psi", "1 - sqrt(1 - eps^2)").outcome == "right"
+    assert check(large.normalised(), "psi", "1.01 - sqrt(1 - eps^2)").outcome == "wrong"

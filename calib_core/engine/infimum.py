@@ -161,6 +161,12 @@ class LossCurve:
         return float(min(distances)) if 1e-200 < min(distances) < np.inf else 0.5
 
     @property
+    def doubt(self) -> float:
+        """About how far the loss's limits may be off, where rounding hides its values at large scores."""
+        pos, neg = self.factors
+        return max(max(pos * line.pos.tail.doubt, neg * line.neg.tail.doubt) for line in self.halves)
+
+    @property
     def rough(self) -> bool:
         return any(line.rough for line in self.halves)
 

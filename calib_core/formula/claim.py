@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Collection, Sequence
+from itertools import count
 
 from calib_core.errors import InputError
 from calib_core.formula.parse import parse_formula
@@ -32,9 +33,15 @@ def parse_claim(text: str, spellings: Sequence[str], symbol: str, parameters: Co
         raise InputError("A formula must be given as text.")
     try:
         check_length(text)
-        return _read(text, [name for name in spellings if name not in parameters], symbol, parameters)
+        return _read(text, free_spellings(spellings, parameters), symbol, parameters)
     except InputError as error:
         raise InputError(str(error), text, min(max(error.position or 0, 0), len(text))) from None
+
+
+def free_spellings(spellings: Sequence[str], parameters: Collection[str]) -> list[str]:
+    """The spellings that no parameter has taken. If all are taken, the variable is x, or x1, x2, …"""
+    spare = (f"x{number or ''}" for number in count())
+    return [name for name in spellings if name not in parameters] or [next(x for x in spare if x not in parameters)]
 
 
 def _read(text: str, spellings: list[str], symbol: str, parameters: Collection[str]) -> Node:
