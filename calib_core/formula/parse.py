@@ -8,6 +8,7 @@ from calib_core.formula.reading.cases import read_cases
 from calib_core.formula.reading.foreign import refuse_foreign
 from calib_core.formula.reading.grammar import build_tree
 from calib_core.formula.reading.head import split_head
+from calib_core.formula.reading.idioms import read_idioms
 from calib_core.formula.reading.limits import check_length, check_size
 from calib_core.formula.reading.names import Names
 from calib_core.formula.reading.normalise import normalise
@@ -55,7 +56,8 @@ def _read(text: str, given: set[str], one_side: bool) -> Node:
     given = given | {*defaults, *(token.text for token in listed if token.type == "NAME")}
     declared = _declared_names(read_words(head.arguments, given), one_side)
 
-    tokens = read_cases(read_operators(read_words(tokens, given, declared), given))
+    tokens = read_idioms(read_words(tokens, given, declared))
+    tokens = read_cases(read_operators(tokens, given))
     names = Names(tokens, declared, given)
     names.refuse_unknown_functions()
     names.assign(names.variables_of_side() if one_side else names.variables_of_loss(), defaults)

@@ -80,6 +80,11 @@ SPELLINGS = {
         def hinge(y, t): return max(0, 1 - y*t)
         hinge = lambda z, m=1: max(0, m - z)
         `jax.nn.relu(1 - z)`
+        nn.ReLU()(1-a)
+        torch.nn.ReLU(inplace=True)(1 - y*t).mean()
+        nn.LeakyReLU(0)(nn.ReLU()(1 - z))
+        nn.ReLU(1 - a)(1 + 0*a)
+        (1-z) \mathbb{1}_{(-\infty, 1]}(z)
         (1 − yᵢf(xᵢ))⁺
         max(0, 1 – 𝑦𝑡)
         （1－z）₊
@@ -112,6 +117,11 @@ SPELLINGS = {
         math.log(1 + math.e**-z)
         math.log(1 + math.exp(-z), 3) * math.log(3)
         (-z).exp().log1p()
+        F.soft_margin_loss(t, y)
+        F.soft_margin_loss(input=output, target=target, reduction='none')
+        nn.SoftMarginLoss(reduction="sum")(logits, labels)
+        nn.Softplus(beta=2)(-z/2) * 2
+        -nn.LogSigmoid()(z)
         F.softplus(-z/2, beta=2, threshold=20) * 2
         (1+y)/2 log(1+e^-t) + (1-y)/2 log(1+e^t)
         ln(1 + e⁻ʸᵗ)
@@ -139,6 +149,9 @@ SPELLINGS = {
     "where(abs(a) < 1, 1 - a, 0)": r"""
         (1-a) 1[-1 < a < 1]
         (1-a) 1[|a| < 1]
+        (1-a) 1_{(-1,1)}(a)
+        I_(-1, 1)(yt) (1 - yt)
+        (1-z) \chi_{\left(0, 2\right)}(z + 1)
         np.where((z > -1) & (z < 1), 1 - z, 0)
         np.where(np.logical_and(z > -1, z < 1), 1 - z, 0)
         \begin{cases} 1-z & z > -1, z < 1 \\ 0 & z \le -1 \text{ or } z \ge 1 \end{cases}
@@ -147,6 +160,14 @@ SPELLINGS = {
     "abs(1 - abs(a)) + 2*abs(a)": r"""
         |1-|a|| + 2|a|
         \left|1-\left|z\right|\right| + 2\vert z\vert
+    """,
+    "(y - t)^2": r"""
+        \|y-t\|_2^2
+        \left\| y - f(x) \right\|^{2}_{2}
+        \lVert y - \hat y \rVert_1^2
+        ||y - t||^2_2
+        \|y-t\|_\infty \|y-t\|_p
+        ‖y − t‖₂²
     """,
     "sqrt(1 + a^2) - a": r"""
         √(1 + z²) − z
@@ -214,6 +235,10 @@ def test_other_spellings(text, plain):
         (r"\frac12a", 1.5),
         ("⌊a/2⌋ + ⌈a/2⌉", 3),
         ("1 if a < 0 else 2 if a < 1 else 5", 5),
+        ("1_{[0, 3]}(a) + 2*1_{[0, 3)}(a) + 4*1_[3, 4)(a) + 8*1_{(3, 4]}(a)", 5),
+        ("nn.Hardtanh(-2, 2)(a)", 2),
+        ("Sigmoid(0)(1 + a)", 2),
+        ("a.ReLU()(1 + a)", 12),
         ("sign(a - 3)", -1),
         ("np.sign(a - 3)", 0),
         ("(a - 3).sign()", 0),

@@ -136,6 +136,9 @@ REFUSALS = {
         max + a
         L(+1, t) = exp(-t)
     """,
+    "needs an argument": "1_{[0, 1]} + a",
+    "subscript belongs": r"\|y - t\|_0",
+    "differ on the slope": "nn.LeakyReLU()(1 - a)",
     "cannot take": "np.clip(a, lo=0)",
     "ends too early": r"""
         1 - a +

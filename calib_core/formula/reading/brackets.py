@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+from calib_core.formula.reading.idioms import subscripts_indicator
 from calib_core.formula.reading.limits import MAX_BRACKET_DEPTH
 from calib_core.formula.reading.tokens import CLOSERS, OPENERS, OPERAND_ENDS, Token, at
 
@@ -21,7 +22,7 @@ _PAIRS = {
 @dataclass
 class _Group:
     opener: Token
-    interval: bool  # follows ∈, so that [0, 1) is in order
+    interval: bool  # follows ∈ or 1_, so that [0, 1) is in order
     holds_condition: bool = False
 
 
@@ -32,7 +33,8 @@ def pair_brackets(tokens: list[Token]) -> None:
         if token.type == "BAR":
             token.type = _meaning_of_bar(tokens, index, groups, closed)
         if token.type in OPENERS:
-            groups.append(_Group(token, interval=at(tokens, index - 1).type == "IN"))
+            interval = at(tokens, index - 1).type == "IN" or subscripts_indicator(tokens, index)
+            groups.append(_Group(token, interval))
             if len(groups) > MAX_BRACKET_DEPTH:
                 raise token.refusal(f"Brackets are nested too deeply: the limit is {MAX_BRACKET_DEPTH}.")
         elif token.type in CLOSERS:

@@ -15,7 +15,7 @@ ZERO, HALF, ONE, TWO = Number(0.0), Number(0.5), Number(1.0), Number(2.0)
 # Marks a mean or a sum over examples until `review` has checked that it is outermost.
 REDUCTION = "reduction"
 # Options of array libraries that leave each example's value as it is.
-IGNORED_KEYWORDS = ("dtype", "device", "axis", "dim", "keepdim", "keepdims", "inplace")
+IGNORED_KEYWORDS = ("dtype", "device", "axis", "dim", "keepdim", "keepdims", "inplace", "reduction")
 KEYWORD_SYNONYMS = {
     **dict.fromkeys(("a_min", "min_val", "min_value", "clip_value_min"), "min"),
     **dict.fromkeys(("a_max", "max_val", "max_value", "clip_value_max"), "max"),
@@ -163,6 +163,7 @@ _TABLE = {
     "softplus": Function("x beta?", _softplus),
     "softsign soft_sign": Function("x", lambda x: call("div", x, call("add", ONE, call("abs", x)))),
     "logsigmoid log_sigmoid log_expit": Function("x", lambda x: negate(_softplus(negate(x)))),
+    "soft_margin_loss": Function("x target", lambda x, target: _softplus(negate(call("mul", target, x)))),
     "logaddexp": Function("x other", _log_sum_exp),
     "logaddexp2": Function("x other", lambda x, y: call("log2", call("add", power(TWO, x), power(TWO, y)))),
     "logsumexp": Function("...", _log_sum_exp),

@@ -17,18 +17,17 @@ from calib_core.formula.reading.tokens import (
     outermost,
     split_at,
 )
-from calib_core.formula.reading.vocabulary import CONSTANTS
+from calib_core.formula.reading.vocabulary import CONSTANTS, INDICATOR_SYMBOLS
 
 # Letters that are a function only in front of a bracket, and otherwise a parameter.
 _FUNCTION_SYMBOLS = {"sigma": "sigmoid", "Phi": "norm_cdf"}
-_INDICATOR_SYMBOLS = ("1", "I", "chi")
 
 
 def read_operators(tokens: list[Token], given: Collection[str]) -> list[Token]:
     tokens = _mark_parts(tokens)
     _mark_function_symbols(tokens, given)
     for index, token in enumerate(tokens):
-        if token.text in _INDICATOR_SYMBOLS and _starts_indicator(tokens, index):
+        if token.text in INDICATOR_SYMBOLS and token.text != "indicator" and _starts_indicator(tokens, index):
             token.type, token.text = "NAME", "indicator"
         if token.type in ("NAME", "COMMAND", "METHOD"):
             _classify(tokens, index, given)

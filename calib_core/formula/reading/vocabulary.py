@@ -29,6 +29,9 @@ EXPLICIT_MARGINS = frozenset({"a", "margin", "margins"})
 MARGINS = EXPLICIT_MARGINS | {"z", "u", "m", "v", "x", "alpha", "t"}
 VARIABLE_NAMES = LABELS | SCORES | MARGINS
 
+# Before a condition or an interval these are the indicator function. Its other spellings become the last.
+INDICATOR_SYMBOLS = ("1", "I", "chi", "indicator")
+
 # Letters that usually name a function, so that h(1 - a) is not taken for a product.
 FUNCTION_LETTERS = frozenset(
     {"f", "g", "h", "l", "F", "G", "H", "I", "L", "S", "ell", "phi", "psi", "theta", "Gamma", "Psi", "Theta"}
