@@ -1,12 +1,14 @@
 """Calib's navigation. Start it with `calib` or `streamlit run app.py`."""
 
 import streamlit as st
+from starlette.middleware import Middleware
 
 from pages import bound, costs, exercises, explorer, lessons, reference, training
 from pages._ui.navigation import run_pages
 from pages._ui.plotly_script import plotly_route
 from pages._ui.shell import page_style
 from pages._ui.startup import warmed_up
+from pages._ui.upload_bytes import UploadGate
 
 PAGES = {
     "": ("Explorer", explorer.show),
@@ -26,4 +28,4 @@ def main() -> None:
 
 
 # With a callable entry point, a deep link cannot bypass this file.
-app = st.App(main, routes=[plotly_route()], lifespan=warmed_up)
+app = st.App(main, routes=[plotly_route()], middleware=[Middleware(UploadGate)], lifespan=warmed_up)

@@ -1,9 +1,11 @@
 """The server's memory while a full hall types formulas and visits every page, twice over. Linux only."""
 
 import asyncio
+import time
 from collections.abc import Iterator
+from typing import NamedTuple
 
-from benchmarks.result import Result, peak_megabytes
+from benchmarks.result import Result, family_megabytes
 from benchmarks.visitors import VISITORS, guest
 from tests.browser.driver import server
 
@@ -12,7 +14,13 @@ PAGES = ("costs", "bound", "training", "lessons", "exercises", "reference")
 SHAPES = ("log(1 + exp({k} - a))", "min({k}, max(0, 1 - a))", "max(0, {k} - a)^2", "1 - tanh({k}*a)")
 
 
-async def _round(address: str, number: int) -> int:
+class _Round(NamedTuple):
+    errors: int
+    megabytes: float
+    seconds: float
+
+
+async def _round(address: str, number: int, server_id: int) -> _Round:
     async def visit(seat: int) -> int:
         async with guest(address) as visitor:
             await visitor.show()
@@ -22,15 +30,18 @@ async def _round(address: str, number: int) -> int:
                 await visitor.show(page)
             return visitor.errors
 
-    return sum(await asyncio.gather(*map(visit, range(VISITORS))))
+    start, peak = time.perf_counter(), 0.0
+    hall = asyncio.gather(*map(visit, range(VISITORS)))
+    while not hall.done():
+        await asyncio.wait([hall], timeout=0.2)
+        peak = max(peak, family_megabytes(server_id))
+    return _Round(sum(hall.result()), peak, time.perf_counter() - start)
 
 
 def run() -> Iterator[Result]:
     with server() as (address, process):
-        errors, peaks = 0, []
-        for number in (1, 2):
-            errors += asyncio.run(_round(address, number))
-            peaks.append(peak_megabytes(process.pid))
-    met = not errors and peaks[1] < min(1000, 1.1 * peaks[0])
-    what = f"Peak memory after a second round, against the first ({errors} errors)"
-    yield Result(what, peaks[1], peaks[0], "MB", "< 1 GB and ≤ 1.1×", met)
+        first, second = (asyncio.run(_round(address, number, process.pid)) for number in (1, 2))
+    errors = first.errors + second.errors
+    met = not errors and max(first.megabytes, second.megabytes) < 1000 and second.megabytes <= 1.1 * first.megabytes
+    what = f"Peak memory in a second round, against the first ({errors} errors, {second.seconds:.0f} s a round)"
+    yield Result(what, second.megabytes, first.megabytes, "MB", "< 1 GB and ≤ 1.1×", met)

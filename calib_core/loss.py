@@ -6,7 +6,7 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property, lru_cache
 from types import MappingProxyType
-from typing import Any, TypeAlias
+from typing import Any, NamedTuple, SupportsIndex, TypeAlias
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -20,12 +20,20 @@ from calib_core.formula import tree
 from calib_core.formula.evaluate import SCORE, specialise
 from calib_core.formula.parse import parse_formula, parse_side
 from calib_core.formula.printing import to_latex, to_text
+from calib_core.formula.remarks import remarks
 from calib_core.formula.rewriting import by_label, side_of
 from calib_core.formula.tree import Node, Number, Variable, call, parameter_names
 
 DEFAULT_PARAMETER = 1.0
 MAX_PARAMETERS = 8
-_TWO_SIDES = " ; "
+
+
+class _Typed(NamedTuple):
+    """What a loss was read from."""
+
+    text: str
+    negative: str | None
+    given: tuple[tuple[str, float], ...]
 
 
 @dataclass(frozen=True, eq=False)
@@ -38,6 +46,8 @@ class Loss:
     params: Mapping[str, float] = field(default_factory=dict)
     tree: Node | None = field(default=None, repr=False)
     entry: catalog.Entry | None = field(default=None, repr=False)
+    # A weighted form and a callable have none.
+    typed: _Typed | None = field(default=None, repr=False)
 
     @classmethod
     def parse(cls, text: str, params: Mapping[str, float] | None = None) -> Loss:
@@ -66,6 +76,10 @@ class Loss:
 
         sides = side(1.0), side(-1.0)
         return cls(name, sides, LossCurve.scan(*sides, symmetric=False))
+
+    def __reduce_ex__(self, protocol: SupportsIndex) -> str | tuple[Any, ...]:
+        """A typed loss is pickled as its text, so that another process finds it again in its own caches."""
+        return (_parse, tuple(self.typed)) if self.typed else super().__reduce_ex__(protocol)
 
     def __call__(self, y: ArrayLike, t: ArrayLike) -> Values:
         labels, scores = checked(y, "The label y"), checked(t, "The score t")
@@ -113,7 +127,8 @@ class Loss:
                 return call("mul", _rounded(pos), node)
             return by_label(*(call("mul", _rounded(w), side_of(node, y)) for w, y in ((pos, 1), (neg, -1))))
 
-        return replace(self, name=name, curve=self.curve.scaled(pos, neg), tree=self.tree and shown(self.tree))
+        curve = self.curve.scaled(pos, neg)
+        return replace(self, name=name, curve=curve, tree=self.tree and shown(self.tree), typed=None)
 
     @cached_property
     def is_margin(self) -> bool:
@@ -155,10 +170,9 @@ class Loss:
     def source(self) -> str:
         """A text from which `parse` alone makes this loss again, with its parameters' values written in."""
         defaults = {name: known.default for name, known in self.entry.parameters.items()} if self.entry else {}
-        if self.tree is None or (self.params == defaults and _TWO_SIDES not in self.name):
+        if self.tree is None or (self.typed and self.typed.negative is None and self.params == defaults):
             return self.name
-        values: dict[Node, Node] = {tree.Parameter(name): Number(value) for name, value in self.params.items()}
-        return to_text(tree.substitute(self.tree, lambda leaf: values.get(leaf, leaf)))
+        return to_text(tree.with_values(self.tree, self.params))
 
     @cached_property
     def side_texts(self) -> tuple[str, str] | None:
@@ -175,8 +189,8 @@ class Loss:
     @cached_property
     def notes(self) -> tuple[str, ...]:
         """What is unusual about the loss, but no reason to refuse it."""
-        notes, lowest = [], min(self.curve.lowest)
-        doubt = max(branch.tail.doubt for half in self.curve.halves for branch in (half.pos, half.neg))
+        notes = list(remarks(self.tree, self.params)) if self.tree else []
+        lowest, doubt = min(self.curve.lowest), self.curve.doubt
         if lowest < -1e-9 * self.curve.scale - 3 * doubt:
             notes.append(f"The loss goes down to {lowest:.4g}. Adding a constant changes none of H, ν and ψ.")
         if doubt > 1e-8 * self.curve.scale:
@@ -230,10 +244,9 @@ def _parse(text: str, negative: str | None, given: tuple[tuple[str, float], ...]
         params[name] = number(value, f"The parameter {name}", entry.parameters[name].least) if entry else value
     sides = FormulaSide(specialise(node, 1.0, params), 1.0), FormulaSide(specialise(node, -1.0, params), -1.0)
     symmetric = all(part.name == "a" for part in tree.walk(node) if isinstance(part, Variable))
-    title = (
-        entry.name if entry else text.strip() if negative is None else f"{text.strip()}{_TWO_SIDES}{negative.strip()}"
-    )
-    return Loss(title, sides, LossCurve.scan(*sides, symmetric), MappingProxyType(params), node, entry)
+    title = entry.name if entry else " ; ".join(side.strip() for side in (text, negative) if side is not None)
+    curve = LossCurve.scan(*sides, symmetric)
+    return Loss(title, sides, curve, MappingProxyType(params), node, entry, _Typed(text, negative, given))
 
 
 def _rounded(weight: float) -> Number:

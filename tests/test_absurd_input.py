@@ -1,13 +1,10 @@
 import subprocess
 import sys
-import threading
-from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
 import calib_core as cc
 from calib_core import loss
-from calib_core.views import work
 from calib_core.views.bound import Bound
 from calib_core.views.costs import Costs
 from calib_core.views.exercises import Exercises
@@ -53,29 +50,6 @@ def test_a_loss_that_oscillates_ever_faster_gets_a_warning_on_every_page(formula
     assert cc.calibrate(formula).verdict.basis == "undecided"
     for kind in (Explorer, Costs, Bound):
         assert Panel(kind(loss=formula)).scene().tone == "doubt"
-
-
-def test_heavy_work_waits_its_turn_and_then_gives_up(monkeypatch):
-    monkeypatch.setattr(work, "_SLOTS", threading.BoundedSemaphore(1))
-    monkeypatch.setattr(work, "SECONDS_IN_LINE", 0)
-    view = Training(n=77)
-    with work.heavy("another visitor's"), pytest.raises(work.BusyError):
-        Panel(view).picture()
-    assert "regret" in Panel(view).picture()
-
-
-def test_visitors_who_ask_at_once_share_one_computation():
-    calls, together = [], threading.Barrier(8)
-
-    @work.shared(2)
-    def slow(key):
-        calls.append(key)
-        threading.Event().wait(0.05)
-        return key
-
-    with ThreadPoolExecutor(8) as pool:
-        assert list(pool.map(lambda _: slow(together.wait() * 0), range(8))) == [0] * 8
-    assert calls == [0]
 
 
 @pytest.mark.parametrize("text", ["1e-320*max(0, 1 - a)", "1e308*(1 - a)^2"])

@@ -1,3 +1,4 @@
+import argparse
 import json
 import socket
 
@@ -31,6 +32,12 @@ def test_report_as_json(capsys):
 )
 def test_spellings_of_a_number(texts, value):
     assert [report.real(text) for text in texts] == [value] * len(texts)
+
+
+def test_a_comma_that_may_mark_thousands_is_refused():
+    assert report.real("0,125") == 0.125
+    with pytest.raises(argparse.ArgumentTypeError, match=r"1500 or 1\.500"):
+        report.real("1,500")
 
 
 def test_the_offline_file_takes_the_last_value_of_a_parameter_as_the_report_does(tmp_path, capsys):

@@ -69,3 +69,12 @@ def test_biconjugate_matches_the_least_chord():
         for at in x
     ]
     np.testing.assert_allclose(cc.biconjugate(x, y), expected, atol=1e-12)
+
+
+def test_a_loss_carries_the_remarks_on_its_formula():
+    assert [("0" in note, "−1" in note) for note in cc.Loss.parse("(y - sigmoid(t))^2").notes] == [(True, True)]
+
+
+def test_scaling_a_loss_scales_the_doubt_about_its_limit():
+    large = cc.Loss.parse("1e9*(sqrt(1 + a^2) - a)")
+    assert large.normalised().notes == cc.Loss.parse("sqrt(1 + a^2) - a").notes == ()

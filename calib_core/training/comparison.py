@@ -9,7 +9,6 @@ from functools import partial
 import numpy as np
 from numpy.typing import ArrayLike
 from scipy.special import stdtrit
-from sklearn.linear_model import Ridge
 
 from calib_core.arrays import Array, Index, checked, count, finite
 from calib_core.costs.noise import seeded
@@ -198,6 +197,8 @@ def _ignoring_costs(loss: Loss, split: _Split) -> tuple[Array, str | None]:
 
 
 def _regression(split: _Split) -> tuple[Array, str | None]:
+    from sklearn.linear_model import Ridge  # The server only reads results, and is spared loading it.
+
     shares = row_shares(split.weight, split.z.size)
     model = Ridge(alpha=split.lam).fit(split.x, split.z, sample_weight=shares)
     return model.predict(split.held_out) - split.gamma, None

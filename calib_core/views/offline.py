@@ -14,6 +14,7 @@ from calib_core.figures.scene import Slider
 from calib_core.views.costs import POINTS_IN_A_DRAG, Costs
 from calib_core.views.explorer import Explorer
 from calib_core.views.panel import Panel
+from calib_core.views.pools import HEAVY
 from calib_core.views.work import heavy
 
 MAX_BYTES = 7_500_000
@@ -33,6 +34,7 @@ class _Variant(NamedTuple):
     panel: Panel
 
 
+@HEAVY.runs
 def offline_file(view: Explorer | Costs) -> bytes:
     if isinstance(view, Explorer):
         title, variants, grids = "Is this loss calibrated?", _explorer_variants(view), _EXPLORER_GRIDS

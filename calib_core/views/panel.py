@@ -12,6 +12,7 @@ from calib_core.errors import InputError
 from calib_core.figures import payload
 from calib_core.figures.scene import Scene, Slider
 from calib_core.views import state
+from calib_core.views.pools import FRAMES
 from calib_core.views.state import State, write_number
 from calib_core.views.work import BusyError, checkpoint, shared
 
@@ -65,6 +66,11 @@ class View(State, ABC):
     def subject(self) -> str:
         """What an exported figure must say besides its sliders' values, such as the loss."""
         return ""
+
+    @property
+    def frames_are_cheap(self) -> bool:
+        """Whether frames only look up what the picture computed, which a worker would have to compute again."""
+        return False
 
     def snippet(self) -> str | None:
         """Python that computes what the page shows, through the public interface."""
@@ -130,7 +136,9 @@ class Panel:
         # The moving sliders' own values do not matter, and leaving them out lets the cache answer.
         start = replace(self, view=self.view.moved({key: values[0] for key, values in stops.items()}))
         grid = tuple((key, tuple(values)) for key, values in stops.items())
-        return _frames(start.view, self.charts, self.view.ranges(), grid, self.base, held)
+        # A grid of several sliders goes into one file, and is too large to keep.
+        build = _frames if len(grid) > 1 else _frames_here if self.view.frames_are_cheap else _frames_from_a_worker
+        return build(start.view, self.charts, self.view.ranges(), grid, self.base, held)
 
 
 class Slide(NamedTuple):
@@ -147,7 +155,6 @@ def _picture(panel: Panel) -> str:
     return payload.picture(panel.scene(), panel.sliders, panel.base, panel.view.subject)
 
 
-@shared(96)
 def _frames(
     view: View,
     charts: tuple[str, ...],
@@ -171,3 +178,7 @@ def _frames(
             return None
 
     return payload.frames(map(scene, product(*stops.values())), stops, base, dict(held))
+
+
+_frames_here = shared(8)(_frames)
+_frames_from_a_worker = shared(96)(FRAMES.runs(_frames))

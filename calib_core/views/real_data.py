@@ -14,6 +14,7 @@ from calib_core.figures.chart import shown
 from calib_core.figures.scene import Scene, Table
 from calib_core.figures.training import Profits, profit_chart
 from calib_core.loss import Loss
+from calib_core.views.pools import HEAVY
 from calib_core.views.work import heavy, shared
 
 if TYPE_CHECKING:
@@ -76,6 +77,11 @@ class Outcome:
 
 
 def compare(dataset: Dataset, settings: Settings) -> Outcome:
+    return Outcome(dataset, _comparison(dataset, settings))
+
+
+@HEAVY.runs
+def _comparison(dataset: Dataset, settings: Settings) -> Comparison:
     from calib_core.training.comparison import compare_methods
 
     with heavy("Training on each split") as budget:
@@ -91,7 +97,7 @@ def compare(dataset: Dataset, settings: Settings) -> Outcome:
         )
     if not comparison.methods:
         raise InputError("Not one split finished within the time limit. Choose fewer losses, features or rows.")
-    return Outcome(dataset, comparison)
+    return comparison
 
 
 @shared(8)

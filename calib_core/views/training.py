@@ -20,6 +20,7 @@ from calib_core.training.trials import LearningCurve, Trial, town_bound
 from calib_core.views import snippets, state
 from calib_core.views.mailing_choice import MAX_MONEY, MailingChoice
 from calib_core.views.panel import Panel, Slide
+from calib_core.views.pools import HEAVY
 from calib_core.views.real_data import Outcome, Settings, compare_on_rand, profit_scene
 from calib_core.views.work import heavy, shared
 
@@ -78,6 +79,10 @@ class Training(MailingChoice):
             return f"{data}λ = {self.lam:g}, {self.splits} splits"
         losses = "" if self.tab == "curves" else f"{super().subject}, n = {self.n:,}, "
         return f"{losses}{FAMILIES[self.noise].label} noise, γ = {self.gamma:g}"
+
+    @property
+    def frames_are_cheap(self) -> bool:
+        return self.tab == "boosting"
 
     def check(self) -> None:
         _ = self.compared, self.town.model
@@ -183,6 +188,7 @@ class Training(MailingChoice):
 
 
 @shared(64)
+@HEAVY.runs
 def _linear_pair(town: Town, loss: Loss, n: int, seed: int, lam: float) -> tuple[Trial, Trial]:
     """The linear model, and the same learner ignoring costs."""
     with heavy("Training the linear model") as budget:
@@ -193,12 +199,14 @@ def _linear_pair(town: Town, loss: Loss, n: int, seed: int, lam: float) -> tuple
 
 
 @shared(8)
+@HEAVY.runs
 def _boosted(town: Town, loss: Loss, n: int, seed: int) -> Trial:
     with heavy("Boosting") as budget:
         return trials.boosting_trial(town, loss, n, seed, ROUNDS, budget.progress, budget.deadline)
 
 
 @shared(16)
+@HEAVY.runs
 def _learning_curves(towns: tuple[Town, ...], losses: tuple[Loss, ...], seed: int, lam: float) -> list[LearningCurve]:
     with heavy("Training at each sample size") as budget:
         cases = [(town, loss) for town in towns for loss in losses]

@@ -1,8 +1,9 @@
 """Limits on heavy work, so that one visitor's training cannot hold up the rest."""
 
-import os
+import math
 import threading
 import time
+from collections import deque
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
@@ -16,7 +17,6 @@ P = ParamSpec("P")
 T = TypeVar("T")
 SECONDS_EACH = 60
 SECONDS_IN_LINE = 60
-_SLOTS = threading.BoundedSemaphore(max(1, (os.cpu_count() or 2) // 4))
 Reporter = Callable[[float, str], object]
 _reporter: ContextVar[Reporter] = ContextVar("reporter", default=lambda share, doing: None)
 
@@ -42,26 +42,55 @@ def reporting(reporter: Reporter) -> Iterator[None]:
         _reporter.reset(token)
 
 
+def current_reporter() -> Reporter:
+    return _reporter.get()
+
+
+class Line:
+    """Gives `size` turns at a time, in the order in which they were asked for. Only a `patient` one never gives up."""
+
+    def __init__(self, size: int, patient: bool = False) -> None:
+        self._size, self._patient = size, patient
+        self._tickets: deque[threading.Event] = deque()
+        self._guard = threading.Lock()
+
+    @contextmanager
+    def turn(self) -> Iterator[None]:
+        ticket, give_up = threading.Event(), time.monotonic() + SECONDS_IN_LINE
+        with self._guard:
+            self._tickets.append(ticket)
+            if len(self._tickets) <= self._size:
+                ticket.set()
+        try:
+            while not ticket.wait(0.25):
+                if not self._patient and time.monotonic() > give_up:
+                    raise BusyError("The server is busy training for other visitors. Try again in a minute.")
+                _reporter.get()(0.0, "" if self._patient else "Waiting for other visitors' training to finish")
+            yield
+        finally:
+            with self._guard:
+                self._tickets.remove(ticket)
+                if len(self._tickets) >= self._size:
+                    self._tickets[self._size - 1].set()
+
+
+_HEAVY_LINE = Line(1)
+
+
 @contextmanager
 def heavy(doing: str) -> Iterator[Budget]:
-    """Wait for a turn, then work within a time limit."""
-    report, give_up = _reporter.get(), time.monotonic() + SECONDS_IN_LINE
-    while not _SLOTS.acquire(timeout=0.5):
-        if time.monotonic() > give_up:
-            raise BusyError("The server is busy training for other visitors. Try again in a minute.")
-        report(0.0, "Waiting for another visitor's training to finish")
-    last = time.monotonic()
+    """Wait for this process's turn, then work within a time limit."""
+    report = _reporter.get()
+    with _HEAVY_LINE.turn():
+        last = -math.inf
 
-    def progress(share: float) -> None:
-        nonlocal last
-        if time.monotonic() > last + 0.1:
-            last = time.monotonic()
-            report(share, doing)
+        def progress(share: float) -> None:
+            nonlocal last
+            if time.monotonic() > last + 0.1:
+                last = time.monotonic()
+                report(share, doing)
 
-    try:
-        yield Budget(last + SECONDS_EACH, progress)
-    finally:
-        _SLOTS.release()
+        yield Budget(time.monotonic() + SECONDS_EACH, progress)
 
 
 def checkpoint() -> None:

@@ -11,7 +11,7 @@ from calib_core import InputError
 from calib_core.figures import assets
 from calib_core.views.panel import Panel
 from calib_core.views.work import BusyError, reporting
-from pages._ui.messages import refusal, showing_progress
+from pages._ui.messages import refusal, showing_progress, stop_if_replaced
 from pages._ui.plotly_script import PLOTLY_PATH
 from pages._ui.url import Link, V
 
@@ -58,8 +58,7 @@ def live_panel(
 
     def send_frames() -> None:
         courier = st.components.v2.component("calib_frames", js=_COURIER, isolate_styles=False)
-        # Reading the session lets Streamlit stop a run that a newer one has replaced.
-        with st.container(key=f"unseen-{name}"), reporting(lambda *_: st.session_state.get(key)), suppress(BusyError):
+        with st.container(key=f"unseen-{name}"), reporting(stop_if_replaced), suppress(BusyError):
             for slider in shown.sliders:
                 courier(key=f"{key}-{slider.key}", data=shown.frames({slider.key: slider.stops}))
 

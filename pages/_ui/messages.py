@@ -29,10 +29,15 @@ def steps(texts: list[str]) -> None:
     st.html(f"<ol>{''.join(f'<li>{escape(text)}</li>' for text in texts)}</ol>")
 
 
+def stop_if_replaced(*_: object) -> None:
+    """Reading the session lets Streamlit stop a run that a newer one has replaced."""
+    st.session_state.get("anything")
+
+
 @contextmanager
 def showing_progress() -> Iterator[None]:
     """A bar for any training that starts inside. It appears only if some does."""
     place = st.empty()
-    with reporting(lambda share, doing: place.progress(min(share, 1.0), doing) if doing else "" in st.session_state):
+    with reporting(lambda share, doing: place.progress(min(share, 1.0), doing) if doing else stop_if_replaced()):
         yield
     place.empty()

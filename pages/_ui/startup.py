@@ -5,10 +5,8 @@ import threading
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 
-from starlette.formparsers import MultiPartParser
-
 from calib_core.figures import assets
-from calib_core.training.table import MAX_BYTES
+from calib_core.views import pools
 from calib_core.views.explorer import Explorer
 from calib_core.views.panel import Panel
 
@@ -25,7 +23,6 @@ def _prepare() -> None:
 
 @asynccontextmanager
 async def warmed_up(_: object) -> AsyncIterator[None]:
-    # Past this size Starlette would spool an upload to a temporary file.
-    MultiPartParser.spool_max_size = 2 * MAX_BYTES
-    threading.Thread(target=_prepare, daemon=True).start()
-    yield
+    with pools.opened():
+        threading.Thread(target=_prepare, daemon=True).start()
+        yield

@@ -5,18 +5,17 @@ from __future__ import annotations
 from typing import TYPE_CHECKING, Any
 
 import streamlit as st
-from streamlit.runtime.memory_uploaded_file_manager import MemoryUploadedFileManager
-from streamlit.runtime.scriptrunner import get_script_run_ctx
 
 from calib_core import InputError
 from calib_core.views.real_data import Outcome, Settings, compare
-from calib_core.views.work import heavy
+from calib_core.views.uploads import dataset_of, table_of
 from pages._ui.messages import note, plain, refusal, showing_progress
+from pages._ui.upload_bytes import free_uploads
 
 if TYPE_CHECKING:
     from calib_core.training.table import Table
 
-_TABLE, _OUTCOME = "uploaded table", "uploaded outcome"
+_TABLE, _OUTCOME, _REFUSED, _TRIES = "uploaded table", "uploaded outcome", "uploaded refusal", "upload number"
 _TARGETS = ("an outcome Z", "a label and a cost")
 
 
@@ -30,24 +29,32 @@ def _forget() -> None:
         del st.session_state[key]
 
 
-def uploaded_table() -> Table | None:
-    """The uploader, or the table read from it. The table outlasts the uploader, which another tab would clear."""
-    from calib_core.training.table import MAX_BYTES, MAX_COLUMNS, MAX_ROWS, read_table
+def _uploader() -> None:
+    from calib_core.training.table import MAX_BYTES, MAX_COLUMNS, MAX_ROWS
 
     memory = st.session_state
+    label = f"A CSV or TSV file of up to {MAX_ROWS:,} rows and {MAX_COLUMNS} columns"
+    file = st.file_uploader(label, key=f"upload {memory.get(_TRIES, 0)}", max_upload_size=-(-MAX_BYTES // 10**6))
+    if not file:
+        if _REFUSED in memory:
+            note(memory[_REFUSED], "error")
+        return
+    try:
+        with showing_progress():
+            memory[_TABLE] = file.name, table_of(file.getvalue())
+    except InputError as error:
+        memory[_REFUSED] = f"{file.name} was not read. {error}"
+    # A new key gives an empty uploader, which holds no bytes.
+    memory[_TRIES] = memory.get(_TRIES, 0) + 1
+    free_uploads()
+    st.rerun()
+
+
+def uploaded_table() -> Table | None:
+    """The uploader, or the table read from it. The table outlasts the uploader, which another tab would clear."""
+    memory = st.session_state
     if _TABLE not in memory:
-        label = f"A CSV or TSV file of up to {MAX_ROWS:,} rows and {MAX_COLUMNS} columns"
-        if file := st.file_uploader(label, max_upload_size=-(-MAX_BYTES // 10**6)):
-            try:
-                with showing_progress(), heavy("Reading the file"):
-                    memory[_TABLE] = file.name, read_table(file.getvalue())
-            except InputError as error:
-                refusal(error)
-            else:
-                # The uploader goes away now, so the browser can no longer ask Streamlit to free these bytes.
-                if (run := get_script_run_ctx()) and isinstance(run.uploaded_file_mgr, MemoryUploadedFileManager):
-                    run.uploaded_file_mgr.remove_file(run.session_id, file.file_id)
-                st.rerun()
+        _uploader()
         return None
     table: Table = memory[_TABLE][1]
     with st.container(horizontal=True, vertical_alignment="center"):
@@ -89,17 +96,13 @@ def _roles(table: Table) -> dict[str, Any]:
 
 def uploaded_outcome(table: Table, settings: Settings) -> Outcome | None:
     """The controls for an uploaded table, and the comparison once it has been asked for."""
-    from calib_core.training.dataset import make_dataset
-
     memory, roles = st.session_state, _roles(table)
     ready = all(roles[role] for role in ("outcome", "label", "cost") if role in roles)
     if st.button("Compare", type="primary", disabled=not ready):
         memory.pop(_OUTCOME, None)
         try:
             with showing_progress():
-                with heavy("Preparing the features"):
-                    dataset = make_dataset(table, **roles)
-                memory[_OUTCOME] = (roles, settings), compare(dataset, settings)
+                memory[_OUTCOME] = (roles, settings), compare(dataset_of(table, roles), settings)
         except InputError as error:
             refusal(error)
     if _OUTCOME in memory and memory[_OUTCOME][0] != (roles, settings):

@@ -1,4 +1,5 @@
 import csv
+import sys
 
 import numpy as np
 import pytest
@@ -7,6 +8,9 @@ from playwright.sync_api import expect
 import calib_core as cc
 from calib_core.training.town import Town
 from calib_core.training.trials import boosting_trial
+from tests.browser.driver import serving
+
+WITHOUT_TEMPORARY_FILES = "import tempfile; from calib_core.cli import main; tempfile.TemporaryFile = None; main()"
 
 
 def test_boosting_rounds_are_a_live_slider(user):
@@ -63,3 +67,28 @@ def test_an_upload_stays_text_and_stays_private(visit):
     other.click("Your own file")
     expect(other.page.get_by_test_id("stFileUploader")).to_be_visible()
     assert other.page.get_by_text("m.csv").count() == other.page.get_by_role("combobox", name="Outcome").count() == 0
+
+
+def test_visitors_who_wait_for_the_same_training_both_get_it(visit):
+    users = visit(), visit()
+    for user in users:
+        user.page.goto(f"{user.address}/training?tab=real&boost=1&splits=4&seed=3", wait_until="commit")
+    first, second = (user.settle().readout("headline").inner_text() for user in users)
+    assert first == second != ""
+
+
+def test_an_upload_touches_no_disk_and_its_bytes_are_freed(visit):
+    # Past the megabyte at which Starlette would spool it to a file.
+    good = b"x,z\n" + b"".join(b"%d,%d\n" % (row, row % 7) for row in range(200_000))
+    with serving([sys.executable, "-c", WITHOUT_TEMPORARY_FILES, "--no-browser", "--port", "{port}"]) as address:
+        user = visit(address)
+        user.page.goto(f"{address}/training?tab=real&losses=squared&loss=squared&splits=2")
+        user.click("Your own file")
+        for content, outcome in [(b"\x00" * 2_000_000, "a.csv was not read"), (good, "a.csv: 200,000 rows")]:
+            file = {"name": "a.csv", "mimeType": "text/csv", "buffer": content}
+            user.page.locator("input[type=file]").set_input_files(file)
+            expect(user.page.get_by_text(outcome)).to_be_visible()
+            metrics = user.page.request.get(f"{address}/_stcore/metrics").text()
+            assert "cache_memory_bytes" in metrics
+            assert "UploadedFileManager" not in metrics
+        user.page.goto("about:blank")
