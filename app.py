@@ -5,7 +5,7 @@ from starlette.middleware import Middleware
 
 from pages import bound, costs, exercises, explorer, lessons, reference, training
 from pages._ui.navigation import run_pages
-from pages._ui.plotly_script import plotly_route
+from pages._ui.plotly_script import plotly_route, preloading
 from pages._ui.shell import page_style
 from pages._ui.startup import warmed_up
 from pages._ui.upload_bytes import UploadGate
@@ -28,4 +28,6 @@ def main() -> None:
 
 
 # With a callable entry point, a deep link cannot bypass this file.
-app = st.App(main, routes=[plotly_route()], middleware=[Middleware(UploadGate)], lifespan=warmed_up)
+app = st.App(
+    main, routes=[plotly_route()], middleware=[Middleware(UploadGate), Middleware(preloading)], lifespan=warmed_up
+)

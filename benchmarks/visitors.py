@@ -10,7 +10,7 @@ from streamlit.proto.BackMsg_pb2 import BackMsg
 from streamlit.proto.ForwardMsg_pb2 import ForwardMsg
 from websockets.asyncio.client import connect
 
-from calib_core.figures.assets import plotly_version
+from pages._ui.plotly_script import CORE_PATH
 
 VISITORS = 100
 PATIENCE = 600
@@ -58,8 +58,8 @@ async def guest(address: str) -> AsyncIterator[Guest]:
 async def fetch_plotly(address: str) -> bool:
     host, port = address.removeprefix("http://").split(":")
     reader, writer = await asyncio.open_connection(host, int(port))
-    path = f"/calib-assets/plotly-{plotly_version()}.js"
+    path = f"/{CORE_PATH}"
     writer.write(f"GET {path} HTTP/1.1\r\nHost: {host}\r\nAccept-Encoding: gzip\r\nConnection: close\r\n\r\n".encode())
     response = await reader.read()
     writer.close()
-    return response.startswith(b"HTTP/1.1 200") and len(response) > 1e6
+    return response.startswith(b"HTTP/1.1 200") and len(response) > 2e5

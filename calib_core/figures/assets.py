@@ -1,6 +1,7 @@
 """The player's script and style, and plotly.js from the installed plotly package."""
 
 import gzip
+import re
 from functools import cache
 from importlib.metadata import distribution
 from importlib.resources import files
@@ -30,3 +31,26 @@ def plotly_script() -> bytes:
 @cache
 def plotly_gzipped() -> bytes:
     return gzip.compress(plotly_script(), compresslevel=6, mtime=0)
+
+
+def plotly_core(bundle: bytes) -> bytes:
+    """The bundle without its optional trace types: a quarter of its size, and all that scatter plots need.
+
+    Its entry module loads the core and registers the rest. Modules stand in the order in which they are first
+    needed, so nothing after the core is part of it. A bundle of another shape is returned whole.
+    """
+    entry = re.compile(
+        rb"var ([\w$]+)=([\w$]+)\(\);\1\.register\(\[[\w$(),]+\]\);[\w$]+\.exports=\1\}\);return [\w$]+\(\);"
+    )
+    if not (found := entry.search(bundle, max(0, bundle.rfind(b".register([") - 100))):
+        return bundle
+    definition = rb"var %b=([\w$]+)\(.*?\}\);(?=var [\w$]+=\1\()" % re.escape(found[2])
+    if not (core := re.search(definition, bundle, re.DOTALL)):
+        return bundle
+    # The licences are at the very end.
+    return bundle[: core.end()] + b"return %b();" % found[2] + bundle[found.end() :]
+
+
+@cache
+def plotly_core_gzipped() -> bytes:
+    return gzip.compress(plotly_core(plotly_script()), compresslevel=6, mtime=0)

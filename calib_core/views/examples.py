@@ -1,6 +1,7 @@
 """One-click states, each with what to look at."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Generic, TypeVar
 
 from calib_core.views.costs import Costs
@@ -19,7 +20,11 @@ class Example(Generic[V_co]):
 
     def matches(self, view: View) -> bool:
         """Whether a view is this example, wherever its sliders are."""
-        return Panel(view).base == Panel(self.view).base
+        return Panel(view).base == self._base
+
+    @cached_property
+    def _base(self) -> str:
+        return Panel(self.view).base
 
 
 GALLERY = (

@@ -89,7 +89,7 @@ def _blob(name: str, content: bytes) -> str:
 
 def _document(title: str, variants: list[_Variant], grid: _Grid, deadline: float) -> str:
     sliders = [_coarse(slider, *grid[slider.key]) for slider in variants[0].panel.sliders]
-    blobs, listed = [_blob("plotly", assets.plotly_gzipped())], []
+    blobs, listed = [_blob("plotly", assets.plotly_core_gzipped())], []
     for at, (name, about, panel) in enumerate(variants):
         if time.monotonic() > deadline:
             raise InputError("These figures take too long to compute. Compare fewer losses.")

@@ -1,9 +1,13 @@
 """The lecture view: one slide of a page, filling the screen."""
 
+from pathlib import Path
+
 import streamlit as st
 
 from pages._ui.live import live_panel
 from pages._ui.url import Link, V
+
+_STYLE = Path(__file__).parent / "lecture.css"
 
 
 def lecture_view(link: Link[V]) -> bool:
@@ -11,6 +15,7 @@ def lecture_view(link: Link[V]) -> bool:
     view = link.view
     if not view.lecture:
         return False
+    st.html(_STYLE)
     slides, number = view.slides(), view.slide_number
     slide = slides[number - 1]
     lecture = {

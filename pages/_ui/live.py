@@ -12,7 +12,7 @@ from calib_core.figures import assets
 from calib_core.views.panel import Panel
 from calib_core.views.work import BusyError, reporting
 from pages._ui.messages import refusal, showing_progress, stop_if_replaced
-from pages._ui.plotly_script import PLOTLY_PATH
+from pages._ui.plotly_script import CORE_PATH
 from pages._ui.url import Link, V
 
 _MOUNT = (Path(__file__).parent / "mount.js").read_text("utf-8")
@@ -49,7 +49,7 @@ def live_panel(
         js=assets.player_script() + _MOUNT,
         isolate_styles=False,
     )
-    envelope = {"plotly": PLOTLY_PATH, "serial": report.get("serial", 0), "player": report.get("player")}
+    envelope = {"plotly": CORE_PATH, "serial": report.get("serial", 0), "player": report.get("player")}
     player(
         key=key,
         data=envelope | {"picture": picture, "lecture": lecture},

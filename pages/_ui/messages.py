@@ -10,11 +10,14 @@ import streamlit as st
 from calib_core import InputError
 from calib_core.views.work import reporting
 
+# A message takes its room from the figures, so that the switch under them stays on screen.
+_MAKE_ROOM = "<style>:root { --calib-around: 510px; }</style>"
+
 
 def note(text: str, kind: Literal["note", "hint", "error"] = "note", code: str | None = None) -> None:
     role = "alert" if kind == "error" else "status"
     pointer = f"<pre>{escape(code)}</pre>" if code else ""
-    st.html(f'<div class="calib-message calib-{kind}" role="{role}">{escape(text)}{pointer}</div>')
+    st.html(f'<div class="calib-message calib-{kind}" role="{role}">{escape(text)}{pointer}</div>{_MAKE_ROOM}')
 
 
 def refusal(error: InputError) -> None:

@@ -135,6 +135,8 @@ class Player {
     this.shown = Object.fromEntries(picture.sliders.map((spec) => [spec.key, spec.value]));
     const make = (key) => new SliderView(key, () => this.moved(key), () => this.settle());
     arrange(this.sliderRow, this.sliders, picture.sliders.map((spec) => spec.key), make, (view) => view.node.remove());
+    this.sliderRow.classList.toggle("calib-few", picture.sliders.length < 4);
+    this.root.classList.toggle("calib-crowded", picture.sliders.length > 6 || Boolean(picture.table));
     this.values = {};
     for (const spec of picture.sliders) {
       const slider = this.sliders.get(spec.key);
