@@ -5,6 +5,7 @@ from starlette.middleware import Middleware
 
 from pages import bound, costs, exercises, explorer, lessons, reference, training
 from pages._ui.navigation import run_pages
+from pages._ui.overrun import within_the_time_limit
 from pages._ui.plotly_script import plotly_route, preloading
 from pages._ui.shell import page_style
 from pages._ui.startup import warmed_up
@@ -24,7 +25,8 @@ PAGES = {
 def main() -> None:
     st.set_page_config(page_title="Calib", page_icon="📐", layout="wide")
     page_style()
-    run_pages(PAGES)
+    with within_the_time_limit():
+        run_pages(PAGES)
 
 
 # With a callable entry point, a deep link cannot bypass this file.

@@ -1,16 +1,18 @@
-"""A full lecture hall arriving at once, and the explorer while others train."""
+"""A full lecture hall arriving at once, and the explorer while others burden the server."""
 
 import asyncio
 import time
-from collections.abc import Iterator
+from collections.abc import Awaitable, Callable, Iterator
+from itertools import count
 from statistics import median
+from urllib.parse import urlencode
 
 from benchmarks.response import PLAIN_APP
 from benchmarks.result import Result
-from benchmarks.visitors import VISITORS, fetch_plotly, guest
+from benchmarks.visitors import VISITORS, Guest, fetch_plotly, guest
 from tests.browser.driver import serving
 
-TRAINERS = 5
+OTHERS = 5
 
 
 async def _rush(address: str, with_plotly: bool) -> tuple[float, int]:
@@ -27,32 +29,43 @@ async def _rush(address: str, with_plotly: bool) -> tuple[float, int]:
     return time.perf_counter() - start, sum(errors)
 
 
-async def _beside_training(address: str) -> tuple[float, float]:
-    """The explorer's usual seconds for a new formula while others train, and while nobody does."""
+async def _train(visitor: Guest, seat: int, repeat: int) -> None:
+    tab = ("real", "curves", "boosting&n=20000")[(seat + repeat) % 3]
+    await visitor.show("training", f"tab={tab}&seed={100 * seat + repeat}")
+    visitor.require_no_errors()
+
+
+async def _open_a_slow_loss(visitor: Guest, seat: int, repeat: int) -> None:
+    """A formula near the size limit, with a narrow well for each term. It runs into the time limit."""
+    wells = "-".join(f"exp(-99*(a-{k}/9)^2)" for k in range(1, 70))
+    await visitor.show("", urlencode({"loss": f"{2 + seat}.{repeat}+exp(-a)-{wells}"}))
+
+
+async def _beside(address: str, burden: Callable[[Guest, int, int], Awaitable[None]]) -> tuple[float, float]:
+    """The explorer's usual seconds for a new formula while others burden the server, and while nobody does."""
 
     async def typing(first: int) -> float:
         async with guest(address) as visitor:
             await visitor.show()
-            delays = [await visitor.show(formula=f"log({first + k} + exp(-a))", frames=False) for k in range(15)]
+            delays = []
+            for k in range(first, first + 25):
+                delays.append(await visitor.show(formula=f"log({k} + exp(-a))", frames=False))
+                await asyncio.sleep(0.3)
             visitor.require_no_errors()
             return median(delays)
 
-    async def train(seed: int) -> None:
+    async def keep_busy(seat: int) -> None:
         async with guest(address) as visitor:
-            for repeat in range(50):
-                tab = ("real", "curves", "boosting&n=20000")[(seed + repeat) % 3]
-                await visitor.show("training", f"tab={tab}&seed={100 * seed + repeat}")
-                visitor.require_no_errors()
+            for repeat in count():
+                await burden(visitor, seat, repeat)
 
-    async with guest(address) as first:
-        await first.show("training")
     alone = await typing(1)
-    trainers = [asyncio.create_task(train(seed)) for seed in range(TRAINERS)]
-    await asyncio.sleep(2)
+    others = [asyncio.create_task(keep_busy(seat)) for seat in range(OTHERS)]
+    await asyncio.sleep(3)
     busy = await typing(100)
-    for trainer in trainers:
-        if not trainer.cancel():
-            trainer.result()
+    for other in others:
+        if not other.cancel():
+            other.result()
     return busy, alone
 
 
@@ -63,5 +76,7 @@ def run() -> Iterator[Result]:
         slowest, errors = asyncio.run(_rush(address, with_plotly=True))
         met = slowest <= 8 * empty and not errors
         yield Result(f"Slowest of {VISITORS} visitors at once ({errors} errors)", slowest, empty, "s", "≤ 8×", met)
-        busy, alone = asyncio.run(_beside_training(address))
-        yield Result(f"New formula while {TRAINERS} others train", busy, alone, "s", "≤ 3×", busy <= 3 * alone)
+    for doing, burden in (("train", _train), ("open the slowest formulas", _open_a_slow_loss)):
+        with serving() as address:
+            busy, alone = asyncio.run(_beside(address, burden))
+        yield Result(f"New formula while {OTHERS} others {doing}", busy, alone, "s", "≤ 3×", busy <= 3 * alone)

@@ -14,6 +14,8 @@ from tests.browser.driver import Visitor, serving
 
 PLAIN_APP = [sys.executable, "-m", "streamlit", "run", "benchmarks/plain_app.py"]
 PLAIN_APP += ["--server.headless=true", "--server.port={port}"]
+REPEATS = 15
+SHAPES = ("log(1 + exp({k:g} - a))", "min({k:g}, exp(-a))", "max(0, {k:g} - a)^3")
 # The clock runs in the page, from the last key or click to the first changed curve.
 _WATCH = """() => {
     const paths = document.getElementsByClassName("js-line");
@@ -41,7 +43,7 @@ def plain_rerun(browser: Any) -> float:
         user.page.locator(".scatterlayer path.js-line").nth(8).wait_for(state="attached")
         rail = user.page.get_by_test_id("stSlider").bounding_box()
         delays = []
-        for step in range(7):
+        for step in range(REPEATS):
             user.page.wait_for_timeout(500)
             x, y = rail["x"] + rail["width"] * (0.1 + step / 20), rail["y"] + rail["height"] - 20
             delays.append(delay(user, lambda: user.page.mouse.click(x, y)))  # noqa: B023
@@ -70,7 +72,7 @@ def run() -> Iterator[Result]:
                 user.open(path)
                 return median(delay(user.settle(), lambda: change(label, value)) for value in values)  # noqa: B023
 
-            formulas = [f"log(1 + exp({k} - a))" for k in (1, 2, 3)] + ["min(1.7, exp(-a))", "max(0, 2 - a)^3"]
+            formulas = [SHAPES[at % 3].format(k=1.5 + at / 10) for at in range(REPEATS)]
             typed = typical("/", user.type, "or type one", formulas)
             yield Result("New formula to its figures", typed, baseline, "ms", "≤ 2×", typed <= 2 * baseline)
             for what, label, values in (
@@ -79,6 +81,6 @@ def run() -> Iterator[Result]:
             ):
                 taken = typical("/costs", user.pick, label, values)
                 yield Result(f"Cost page: another {what}", taken, baseline, "ms", "< 1 s", taken < 1000)
-        pairs = [(_first_figure(browser, None, ""), _first_figure(browser, PLAIN_APP, "?charts=1")) for _ in range(3)]
+        pairs = [(_first_figure(browser, None, ""), _first_figure(browser, PLAIN_APP, "?charts=1")) for _ in range(5)]
     ours, plain = (median(times) for times in zip(*pairs, strict=True))
     yield Result("First figure on a cold server", ours, plain, "s", "≤ 1.25×", ours <= 1.25 * plain)

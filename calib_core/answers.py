@@ -4,7 +4,7 @@ import math
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
 from fractions import Fraction
-from functools import cached_property, lru_cache
+from functools import lru_cache
 from typing import Literal, NamedTuple
 
 import numpy as np
@@ -17,6 +17,7 @@ from calib_core.formula.claim import free_spellings, parse_claim
 from calib_core.formula.evaluate import evaluate, specialise
 from calib_core.formula.printing import to_latex
 from calib_core.formula.tree import Node, with_variable_named
+from calib_core.threads import cached_property
 
 Outcome = Literal["right", "factor", "weaker", "wrong"]
 Side = Literal["lower", "upper"]

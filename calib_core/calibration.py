@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, field
-from functools import cached_property, lru_cache
+from functools import lru_cache
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -15,6 +15,7 @@ from calib_core.errors import InputError
 from calib_core.hull import Hull
 from calib_core.loss import Loss, LossLike, as_loss, checked_threshold
 from calib_core.regret import Problem
+from calib_core.threads import cached_property
 from calib_core.verdict import Verdict, judge
 
 HULL_POINTS = 2049

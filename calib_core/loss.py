@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
-from functools import cached_property, lru_cache
+from functools import lru_cache
 from types import MappingProxyType
 from typing import Any, NamedTuple, SupportsIndex, TypeAlias
 
@@ -23,6 +23,7 @@ from calib_core.formula.printing import to_latex, to_text
 from calib_core.formula.remarks import remarks
 from calib_core.formula.rewriting import by_label, side_of
 from calib_core.formula.tree import Node, Number, Variable, call, parameter_names
+from calib_core.threads import cached_property
 
 DEFAULT_PARAMETER = 1.0
 MAX_PARAMETERS = 8

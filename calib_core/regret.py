@@ -1,7 +1,6 @@
 """Both regrets of a classifier on a finite distribution, with plain or example-dependent costs."""
 
 from dataclasses import dataclass
-from functools import cached_property
 from typing import NamedTuple, Protocol
 
 import numpy as np
@@ -12,6 +11,7 @@ from calib_core.engine.infimum import Infima, LossCurve
 from calib_core.errors import InputError
 from calib_core.hull import Hull
 from calib_core.loss import Loss
+from calib_core.threads import cached_property
 
 
 class Bound(Protocol):

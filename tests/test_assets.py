@@ -5,7 +5,7 @@ def test_the_core_of_plotly_keeps_scatter_plots_and_the_licences():
     whole = assets.plotly_script()
     core = assets.plotly_core(whole)
     assert len(core) < len(whole) / 3
-    assert (core[:200], core[-2000:]) == (whole[:200], whole[-2000:])
+    assert (core[:200], core[core.index(b"\n/*!") :]) == (whole[:200], whole[whole.index(b"\n/*!") :])
     for kind, kept in [(b'name:"scatter"', True), (b'name:"sankey"', False)]:
         assert (kind in whole, kind in core) == (True, kept)
 

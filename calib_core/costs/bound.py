@@ -1,7 +1,7 @@
 """H_φ, ψ_φ, its hull and the regret bound, for one loss on one cost model."""
 
 from dataclasses import dataclass, field
-from functools import cached_property, lru_cache
+from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
@@ -15,6 +15,7 @@ from calib_core.errors import InputError
 from calib_core.hull import Hull
 from calib_core.loss import Loss, LossLike, as_loss
 from calib_core.regret import Problem
+from calib_core.threads import cached_property
 
 # A gap this many times its rounding error has seven good digits.
 _CLEAR = 1e7

@@ -1,7 +1,6 @@
 """The law of Z at each of several x, given its mean h, its standard deviation and the cost γ."""
 
 from dataclasses import dataclass
-from functools import cached_property
 from typing import Protocol
 
 import numpy as np
@@ -9,6 +8,7 @@ from scipy import special
 
 from calib_core.arrays import Array
 from calib_core.costs.shapes import Shape, lognormal_cdf, lognormal_tail
+from calib_core.threads import cached_property
 
 # Standard deviations; no tail is left beyond, and squares of it do not overflow.
 _FAR = 1e100

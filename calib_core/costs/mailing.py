@@ -1,13 +1,14 @@
 """The population on the cost page: X is uniform on [0, 1], and the mean gift h rises in a straight line."""
 
 from dataclasses import dataclass
-from functools import cached_property, lru_cache
+from functools import lru_cache
 
 import numpy as np
 
 from calib_core.arrays import Array
 from calib_core.costs.model import CostModel
 from calib_core.costs.noise import FAMILIES, Noise, noise, ranks
+from calib_core.threads import cached_property
 
 SPREADS = ("constant", "rising", "boundary")
 # ψ_φ** is linear below the least |h − γ|, so the points crowd toward the boundary.

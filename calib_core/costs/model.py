@@ -1,7 +1,6 @@
 """A finite population: at each x, the mean h of the outcome Z, its noise, and the cost γ of acting."""
 
 from dataclasses import dataclass
-from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -11,6 +10,7 @@ from calib_core.arrays import Array, Index, Values, finite, normalised_mass, num
 from calib_core.costs.laws import Law
 from calib_core.costs.noise import MAX_MONEY, Noise, ranks
 from calib_core.errors import InputError
+from calib_core.threads import cached_property
 
 
 class Sample(NamedTuple):

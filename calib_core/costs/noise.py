@@ -3,7 +3,6 @@
 import re
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
-from functools import cached_property
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -12,6 +11,7 @@ from calib_core.arrays import Array, count, finite, number
 from calib_core.costs import shapes
 from calib_core.costs.laws import Additive, Donation, Law, TwoValued
 from calib_core.errors import InputError
+from calib_core.threads import cached_property
 
 MAX_SAMPLE = 2_000_000
 MAX_SEED = 2**53

@@ -1,7 +1,6 @@
 """A loss on one half-line: the least weighted risk there, and the score nearest 0 that attains it."""
 
 from dataclasses import dataclass, replace
-from functools import cached_property
 
 import numpy as np
 
@@ -9,6 +8,7 @@ from calib_core.arrays import EPS, Array, Index, weighted_sum
 from calib_core.engine.branch import Branch
 from calib_core.engine.search import boundary, descend
 from calib_core.engine.table import Table
+from calib_core.threads import cached_property
 
 # Differences below this share of the loss's magnitude are not pursued.
 _NEGLIGIBLE = 1e-24

@@ -1,7 +1,6 @@
 """A loss as a plane curve, scanned once and then minimised under any weights."""
 
 from dataclasses import dataclass, replace
-from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -11,6 +10,7 @@ from calib_core.arrays import EPS, Array
 from calib_core.engine.halfline import HalfLine
 from calib_core.engine.scan import scan
 from calib_core.engine.sides import Side
+from calib_core.threads import cached_property
 
 MAX_TIES = 64
 

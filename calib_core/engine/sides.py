@@ -3,7 +3,6 @@
 import math
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -14,6 +13,7 @@ from calib_core.formula import evaluate, landmarks
 from calib_core.formula.shape import is_convex
 from calib_core.formula.slopes import slopes_at
 from calib_core.formula.tree import Node
+from calib_core.threads import cached_property
 
 
 @dataclass(frozen=True)

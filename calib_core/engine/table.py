@@ -1,13 +1,13 @@
 """Samples of the plane curve u → (L(+1, ±u), L(−1, ±u)), indexed by their lower-left hull."""
 
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 
 from calib_core.arrays import EPS, Array, Index, weighted_sum
 from calib_core.engine.search import parabola_bottom
 from calib_core.hull import lower_vertices
+from calib_core.threads import cached_property
 
 # Relative to the loss's magnitude. Larger values can only be best under a weight of exactly 0.
 _HUGE = 1e40

@@ -11,6 +11,7 @@ from calib_core.formula import wide
 from calib_core.formula.operations import OPERATIONS
 from calib_core.formula.tree import SCORE as SCORE
 from calib_core.formula.tree import Call, Node, Number, call, is_condition, with_label, with_values
+from calib_core.threads import pause_point
 
 _WHOLE_VALUED = ("sign", "floor", "ceil")
 
@@ -81,6 +82,7 @@ def plain(node: Node, t: Array) -> Any:
 
 def evaluate(node: Node, t: Array) -> Array:
     """A specialised tree's values at t: NaN where undefined, and ±∞ only where the result is that large."""
+    pause_point()
     try:
         with np.errstate(all="ignore", over="raise", under="raise"):
             values = plain(node, t)

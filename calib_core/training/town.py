@@ -1,7 +1,6 @@
 """A simulated mailing with two features, in which h is known, so that both regrets can be computed."""
 
 from dataclasses import dataclass, fields
-from functools import cached_property
 
 import numpy as np
 
@@ -9,6 +8,7 @@ from calib_core.arrays import Array
 from calib_core.costs.model import CostModel
 from calib_core.costs.noise import noise, uniforms
 from calib_core.errors import InputError
+from calib_core.threads import cached_property
 
 BOUNDARIES = ("straight", "curved")
 # Regrets are exact for a population on the middles of this many cells a side.

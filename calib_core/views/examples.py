@@ -1,9 +1,9 @@
 """One-click states, each with what to look at."""
 
 from dataclasses import dataclass
-from functools import cached_property
 from typing import Generic, TypeVar
 
+from calib_core.threads import cached_property
 from calib_core.views.costs import Costs
 from calib_core.views.explorer import Explorer
 from calib_core.views.panel import Panel, View

@@ -2,7 +2,6 @@
 
 import tomllib
 from dataclasses import dataclass, replace
-from functools import cached_property
 from importlib.resources import files
 
 import numpy as np
@@ -12,6 +11,7 @@ from calib_core.arrays import Array
 from calib_core.calibration import calibrate
 from calib_core.costs.model import CostModel
 from calib_core.costs.noise import noise
+from calib_core.threads import cached_property
 
 MAX_TERMS = 30
 

@@ -11,6 +11,7 @@ from functools import wraps
 from typing import ParamSpec, TypeVar
 
 from calib_core.arrays import count
+from calib_core.threads import watched_by
 from calib_core.views.work import Line, current_reporter
 from calib_core.views.worker import Job, Worker
 
@@ -43,7 +44,8 @@ class Pool:
         @wraps(function)
         def wrapper(*args: P.args, **kwargs: P.kwargs) -> T:
             if (line := self._line) is None:
-                return function(*args, **kwargs)
+                with watched_by(None):  # These jobs have time limits of their own.
+                    return function(*args, **kwargs)
             with line.turn(), self._worker() as worker:
                 result: T = worker.run(Job(function.__module__, function.__name__, args, kwargs), current_reporter())
             return result

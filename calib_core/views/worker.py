@@ -19,7 +19,8 @@ from contextlib import suppress
 from importlib import import_module
 from typing import IO, Any, NamedTuple
 
-from calib_core.views.work import SECONDS_EACH, BusyError, Reporter, reporting
+from calib_core.threads import watched_by
+from calib_core.views.work import SECONDS_EACH, BusyError, Reporter, checkpoint, reporting
 
 # Jobs watch their own time limit. This one is for a job that does not reach a place where it looks.
 SECONDS_UNTIL_KILLED = SECONDS_EACH + 30
@@ -156,7 +157,7 @@ def serve() -> None:
             _send(replies, ("progress", (share, doing)))
 
     threading.Thread(target=listen, daemon=True).start()
-    with reporting(report), suppress(BrokenPipeError):
+    with reporting(report), watched_by(checkpoint), suppress(BrokenPipeError):
         while True:
             _send(replies, _attempt(jobs.get()))
     os._exit(0)

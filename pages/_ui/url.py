@@ -8,6 +8,7 @@ import streamlit as st
 
 from calib_core import InputError
 from calib_core.views.loss_choice import LossChoice
+from calib_core.views.pace import TooSlowError, paced
 from calib_core.views.panel import View
 from pages._ui.messages import note
 from pages._ui.navigation import ARRIVING
@@ -34,10 +35,14 @@ class Link(Generic[V]):
 
     def change(self, edit: Callable[[V], V]) -> None:
         """For callbacks. Raises InputError, and leaves the URL alone, if the result cannot be drawn."""
-        before = self.kind.from_link(st.query_params.to_dict())[0]
-        view = edit(before)
-        view.check_fields()
-        view.check()
+        try:
+            with paced():  # Callbacks run before the page, and so outside its time limit.
+                before = self.kind.from_link(st.query_params.to_dict())[0]
+                view = edit(before)
+                view.check_fields()
+                view.check()
+        except TooSlowError as error:
+            raise InputError(str(error)) from None
         _remember(view, chose_loss=_loss_query(view) != _loss_query(before))
         if view.to_query() != st.query_params.to_dict():
             st.query_params.from_dict(view.to_query())
@@ -67,6 +72,12 @@ class Link(Generic[V]):
                 self.try_change(lambda view: edit(view, tuple(new) if isinstance(new, list) else new))
 
         return {"key": key, "on_change": write}
+
+
+def start_again() -> None:
+    """Forget this page's state, and the loss that would be carried to the others."""
+    st.query_params.clear()
+    st.session_state.pop(_CARRIED, None)
 
 
 def _names_the_loss(key: str) -> bool:

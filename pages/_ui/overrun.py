@@ -1,0 +1,21 @@
+"""What a visitor sees when a page takes too long to compute."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+import streamlit as st
+
+from calib_core.views.pace import TooSlowError, paced
+from pages._ui.messages import note, stop_if_replaced
+from pages._ui.url import start_again
+
+
+@contextmanager
+def within_the_time_limit() -> Iterator[None]:
+    """The controls that were drawn by then stay, with what was typed in them."""
+    try:
+        with paced(stop_if_replaced):
+            yield
+    except TooSlowError as error:
+        note(str(error), "error")
+        st.button("Start again from the defaults", on_click=start_again)
