@@ -16,15 +16,18 @@ PLAIN_APP = [sys.executable, "-m", "streamlit", "run", "benchmarks/plain_app.py"
 PLAIN_APP += ["--server.headless=true", "--server.port={port}"]
 REPEATS = 15
 SHAPES = ("log(1 + exp({k:g} - a))", "min({k:g}, exp(-a))", "max(0, {k:g} - a)^3")
-# The clock runs in the page, from the last key or click to the first changed curve.
+# The clock runs in the page, from the last key or click to the last change of a curve: figures may come one by one.
 _WATCH = """() => {
     const paths = document.getElementsByClassName("js-line");
     const curves = () => [...paths].map((path) => path.getAttribute("d")).join();
-    const before = curves();
-    let start;
+    let [seen, start, changed] = [curves()];
     for (const type of ["keydown", "pointerdown"]) addEventListener(type, () => (start = performance.now()), true);
     window.delay = new Promise((done) => {
-        const look = () => (curves() === before ? requestAnimationFrame(look) : done(performance.now() - start));
+        const look = () => {
+            if (curves() !== seen) [seen, changed] = [curves(), performance.now()];
+            if (performance.now() - changed > 500) done(changed - start);
+            else requestAnimationFrame(look);
+        };
         look();
     });
 }"""

@@ -10,10 +10,10 @@ from calib_core.threads import watched_by
 
 CPU_SECONDS_PER_RUN = 20
 QUICK_CPU_SECONDS = 0.3
-# While quick runs go on, all slow ones together get about one part in ten.
-_SLICE, _LONGEST_PAUSE = 0.02, 0.2
-# A quick run counts as going on for this long after its last pause point.
-_LULL = 0.04
+# Slow runs compute in slices of this many seconds, one at a time.
+_SLICE = 0.01
+# A quick run counts as going on for this long after its last pause point. Slices wait for that, up to a limit.
+_LULL, _LONGEST_PAUSE = 0.08, 0.2
 _pausing = threading.Lock()
 
 
@@ -22,10 +22,11 @@ class TooSlowError(Exception):
 
 
 class _Pace:
-    last_quick = -math.inf
+    # When the last quick run was seen, and when the present slice should end, by `time.monotonic`.
+    last_quick = slice_ends = -math.inf
 
     def __init__(self, cancel: Callable[[], object]) -> None:
-        self.cancel, self.clock, self.spent, self.next_pause = cancel, time.thread_time(), 0.0, 0.0
+        self.cancel, self.clock, self.spent, self.paused_at = cancel, time.thread_time(), 0.0, QUICK_CPU_SECONDS
         _Pace.last_quick = time.monotonic()
 
     def __call__(self) -> None:
@@ -39,13 +40,18 @@ class _Pace:
             )
         if self.spent < QUICK_CPU_SECONDS:
             _Pace.last_quick = time.monotonic()
-        elif self.spent > self.next_pause:
-            self.next_pause = self.spent + _SLICE
+        elif (length := self.spent - self.paused_at) > _SLICE:
+            self.paused_at = self.spent
             self.cancel()
-            with _pausing:
-                resume = time.monotonic() + _LONGEST_PAUSE
-                while time.monotonic() < min(resume, _Pace.last_quick + _LULL):
-                    time.sleep(0.01)
+            _wait_for_a_slice(min(length, _LONGEST_PAUSE))
+
+
+def _wait_for_a_slice(length: float) -> None:
+    with _pausing:
+        latest = time.monotonic() + _LONGEST_PAUSE
+        while (wait := min(latest, max(_Pace.slice_ends, _Pace.last_quick + _LULL)) - time.monotonic()) > 0:
+            time.sleep(wait)
+        _Pace.slice_ends = time.monotonic() + length
 
 
 def paced(cancel: Callable[[], object] = lambda: None) -> AbstractContextManager[None]:
