@@ -1,5 +1,6 @@
-"""The linear learner against the direct library calls, and its growth with the number of rows."""
+"""The linear learner against the direct library calls, and how fitting and reading grow with the rows."""
 
+import io
 import json
 import os
 import subprocess
@@ -44,10 +45,12 @@ def run() -> Iterator[Result]:
         small, large = (_fastest(partial(fit_linear, *_simulated(rows), 0.5, loss)) for rows in (_SMALL, _LARGE))
         what = f"{loss} fit, {_LARGE:,} × {_COLUMNS} against {_SMALL:,} × {_COLUMNS}"
         yield Result(what, large, small, "ms", "under 20×", large < 20 * small)
-    peak = _peak_megabytes()
-    yield Result(
-        f"peak memory of a process fitting {_LARGE:,} × {_COLUMNS}", peak, 1000, "MB", "under 1 GB", peak < 1000
-    )
+    yield _peak_memory("fitting")
+    files = (_file(rows) for rows in (_SMALL, _LARGE))
+    small, large = (_fastest(partial(_read, content)) for content in files)
+    what = f"reading a file, {_LARGE:,} × {_COLUMNS} against {_SMALL:,} × {_COLUMNS}"
+    yield Result(what, large, small, "ms", "under 20×", large < 20 * small)
+    yield _peak_memory("reading")
 
 
 def _against_library(title: str, x: Array, z: Array, weight: Array | None, case: dict[str, Any]) -> Result:
@@ -103,13 +106,29 @@ def _simulated(rows: int) -> tuple[Array, Array]:
     return x, x @ np.linspace(-0.5, 0.5, _COLUMNS) + 2 * random.standard_t(3, rows)
 
 
-def _peak_megabytes() -> float:
-    """In a fresh process, so that the earlier fits do not count."""
-    command = [sys.executable, "-m", "benchmarks.training"]
-    return float(subprocess.run(command, cwd=_ROOT, capture_output=True, check=True).stdout)
+def _file(rows: int) -> bytes:
+    """Numbers at full precision."""
+    content, header = io.BytesIO(), ",".join(f"c{column}" for column in range(_COLUMNS))
+    np.savetxt(content, _simulated(rows)[0], "%.17g", ",", header=header, comments="")
+    return content.getvalue()
+
+
+def _read(content: bytes) -> None:
+    make_dataset(read_table(content), gamma=0, outcome="c0").matrix()
+
+
+def _peak_memory(doing: str) -> Result:
+    """In a fresh process, so that the earlier work does not count."""
+    command = [sys.executable, "-m", "benchmarks.training", doing]
+    peak = float(subprocess.run(command, cwd=_ROOT, capture_output=True, check=True).stdout)
+    what = f"peak memory of a process {doing} {_LARGE:,} × {_COLUMNS}"
+    return Result(what, peak, 1000, "MB", "under 1 GB", peak < 1000)
 
 
 if __name__ == "__main__":
-    for each in ("hinge", "logistic"):
-        fit_linear(*_simulated(_LARGE), 0.5, each)
+    if sys.argv[1:] == ["reading"]:
+        _read(_file(_LARGE))
+    else:
+        for each in ("hinge", "logistic"):
+            fit_linear(*_simulated(_LARGE), 0.5, each)
     print(peak_megabytes(os.getpid()))

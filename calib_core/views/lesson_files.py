@@ -3,7 +3,7 @@
 import re
 import tomllib
 from collections.abc import Collection, Mapping, Sequence
-from dataclasses import dataclass, fields, replace
+from dataclasses import dataclass, replace
 from functools import lru_cache
 from pathlib import Path
 from typing import Any, TypeVar
@@ -82,9 +82,8 @@ def view_at(link: str) -> View:
     if (kind := _PAGES.get(address.path.rstrip("/").rpartition("/")[2])) is None:
         raise InputError("The link must lead to /, /costs or /bound.")
     query = dict(parse_qsl(address.query, keep_blank_values=True))
-    codecs = {each.name: each.metadata["codec"] for each in fields(kind)}
     for key in query:
-        if not any(key.startswith(codec.prefix) if codec.prefix else key == name for name, codec in codecs.items()):
+        if not kind.has_key(key):
             raise InputError(f"The link has a key that its page does not know: {key}.")
     view, notes = kind.from_link(query)
     if notes:

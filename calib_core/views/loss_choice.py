@@ -10,19 +10,15 @@ from calib_core.calibration import Calibration, calibrate
 from calib_core.catalog import CATALOG
 from calib_core.errors import InputError
 from calib_core.figures.scene import Slider
+from calib_core.formula.reading.vocabulary import GREEK
 from calib_core.formula.tree import parameter_names
 from calib_core.loss import Loss, read
 from calib_core.views import state
 from calib_core.views.panel import View
 
 _GAMMA_LIMITS = (1e-6, 1 - 1e-6)
-_GREEK = dict(
-    zip(
-        "alpha beta gamma delta epsilon zeta eta theta kappa lambda mu nu xi rho sigma tau omega".split(),  # noqa: SIM905
-        "αβγδεζηθκλμνξρστω",
-        strict=True,
-    )
-)
+# A parameter called γ, η or σ is not the page's own, so it keeps its spelled-out name.
+_SYMBOLS = {name: letter for letter, name in GREEK.items() if letter not in "γησ"}
 
 
 @dataclass(frozen=True)
@@ -122,9 +118,7 @@ def _parameter_slider(loss: Loss, name: str, value: float) -> Slider:
     if loss.entry:
         known = loss.entry.parameters[name]
         return Slider(key, name, known.meaning, value, known.low, known.high, known.step, (known.least, 1e12))
-    # A parameter called γ, η or σ is not the page's own, so it keeps its spelled-out name.
-    symbol = name if name in ("gamma", "eta", "sigma") else _GREEK.get(name, name)
     size = abs(value)
     top = 4.0 if size == 0 or 0.1 <= size <= 4 else 4 * 10.0 ** math.ceil(math.log10(max(size, 1e-200) / 4) - 1e-9)
     low, step = (-top, top / 20) if value < 0 else (0.0, top / 40)
-    return Slider(key, symbol, "parameter of the loss", value, low, top, step, (-1e300, 1e300))
+    return Slider(key, _SYMBOLS.get(name, name), "parameter of the loss", value, low, top, step, (-1e300, 1e300))

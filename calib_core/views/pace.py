@@ -1,4 +1,9 @@
-"""Limits on a page's own computing in the server: a slow run makes way for quick ones, and is ended in time."""
+"""How the pages' runs share the server's interpreter.
+
+Runs start computing one after another, since a hundred threads at once spend most of their time changing places.
+A slow run makes way for quick ones, and is ended in time. No run holds a lock while it computes, so one that
+waits for something else never holds up the rest.
+"""
 
 import math
 import threading
@@ -12,9 +17,11 @@ CPU_SECONDS_PER_RUN = 20
 QUICK_CPU_SECONDS = 0.3
 # Slow runs compute in slices of this many seconds, one at a time.
 _SLICE = 0.01
-# A quick run counts as going on for this long after its last pause point. Slices wait for that, up to a limit.
+# A quick run counts as going on for this long after its last pause point.
 _LULL, _LONGEST_PAUSE = 0.08, 0.2
-_pausing = threading.Lock()
+# The next run starts once the quick ones have passed no pause point for this long.
+_GAP = 0.008
+_starting, _pausing = threading.Lock(), threading.Lock()
 
 
 class TooSlowError(Exception):
@@ -22,14 +29,20 @@ class TooSlowError(Exception):
 
 
 class _Pace:
-    # When the last quick run was seen, and when the present slice should end, by `time.monotonic`.
-    last_quick = slice_ends = -math.inf
+    # By `time.monotonic`: when a quick run last began or computed, when one last computed, and when the slice ends.
+    last_quick = last_step = slice_ends = -math.inf
 
     def __init__(self, cancel: Callable[[], object]) -> None:
         self.cancel, self.clock, self.spent, self.paused_at = cancel, time.thread_time(), 0.0, QUICK_CPU_SECONDS
+        self.started = False
         _Pace.last_quick = time.monotonic()
 
     def __call__(self) -> None:
+        if not self.started:
+            self.started = True
+            with _starting:
+                _wait_until(lambda: _Pace.last_step + _GAP)
+                _Pace.last_step = time.monotonic()
         before, self.clock = self.clock, time.thread_time()
         # A longer gap is frames or training without workers, which have limits of their own.
         self.spent += min(self.clock - before, 1.0)
@@ -39,19 +52,20 @@ class _Pace:
                 "formula or fewer losses. The Python package and the calib command have no such limit."
             )
         if self.spent < QUICK_CPU_SECONDS:
-            _Pace.last_quick = time.monotonic()
+            _Pace.last_quick = _Pace.last_step = time.monotonic()
         elif (length := self.spent - self.paused_at) > _SLICE:
             self.paused_at = self.spent
             self.cancel()
-            _wait_for_a_slice(min(length, _LONGEST_PAUSE))
+            with _pausing:
+                _wait_until(lambda: max(_Pace.slice_ends, _Pace.last_quick + _LULL))
+                _Pace.slice_ends = time.monotonic() + min(length, _LONGEST_PAUSE)
 
 
-def _wait_for_a_slice(length: float) -> None:
-    with _pausing:
-        latest = time.monotonic() + _LONGEST_PAUSE
-        while (wait := min(latest, max(_Pace.slice_ends, _Pace.last_quick + _LULL)) - time.monotonic()) > 0:
-            time.sleep(wait)
-        _Pace.slice_ends = time.monotonic() + length
+def _wait_until(moment: Callable[[], float]) -> None:
+    """Other runs may keep putting the moment off, but only up to a limit."""
+    latest = time.monotonic() + _LONGEST_PAUSE
+    while (wait := min(latest, moment()) - time.monotonic()) > 0:
+        time.sleep(wait)
 
 
 def paced(cancel: Callable[[], object] = lambda: None) -> AbstractContextManager[None]:

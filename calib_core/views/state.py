@@ -104,6 +104,12 @@ class State:
     def _codecs(cls) -> dict[str, Codec]:
         return {each.name: each.metadata["codec"] for each in fields(cls) if each.metadata}
 
+    @classmethod
+    def has_key(cls, key: str) -> bool:
+        return any(
+            key.startswith(codec.prefix) if codec.prefix else key == name for name, codec in cls._codecs().items()
+        )
+
     def with_key(self, key: str, value: str) -> Self:
         """The state with one URL key set. A key that is not ours changes nothing."""
         changes: dict[str, Any] = {}

@@ -4,6 +4,7 @@ The executors of the standard library can neither report on a running job nor st
 server's main module, and so Streamlit, into each process.
 """
 
+import gc
 import inspect
 import os
 import pickle
@@ -157,9 +158,12 @@ def serve() -> None:
             _send(replies, ("progress", (share, doing)))
 
     threading.Thread(target=listen, daemon=True).start()
+    gc.freeze()
     with reporting(report), watched_by(checkpoint), suppress(BrokenPipeError):
         while True:
             _send(replies, _attempt(jobs.get()))
+            # Results refer to each other in cycles, and hold large arrays in too few objects to prompt a collection.
+            gc.collect()
     os._exit(0)
 
 

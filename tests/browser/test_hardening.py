@@ -1,14 +1,19 @@
+import os
 import random
 import re
 import shutil
 import sys
+from urllib.parse import urlencode
 
 import pytest
 from playwright.sync_api import expect
 
+from calib_core.figures import assets
+from pages._ui.plotly_script import CORE_PATH, PLOTLY_PATH
 from tests.browser.driver import ROOT, free_port, serving
 
 MARKUP = '<img src=x onerror="document.title=1">**b** [a](x) $x$'
+SLOW_FORMULA = "2+exp(-a)-" + "-".join(f"exp(-99*(a-{k}/9)^2)" for k in range(1, 70))
 
 
 def test_markup_in_a_link_stays_text(user):
@@ -63,7 +68,7 @@ def test_behind_nginx_under_a_sub_path(visit, tmp_path, monkeypatch):
 CONTROLS = (
     "button:enabled, input:is([type=range], [type=text], [type=number]):enabled, label:has(input:enabled), summary"
 )
-LEAVES_THE_PAGE = re.compile("Share|Download|Sweep|Help|Upload|Your own file|Real data|Copy", re.IGNORECASE)
+OPENS_A_SYSTEM_DIALOG = re.compile("Upload", re.IGNORECASE)
 TYPED = ["0", "1", "0.3", "-2", "7", "1e9", "abc", "exp(-k*a)", "ramp", "max(0,", "1[a<0]", "eps^2"]
 
 
@@ -76,7 +81,7 @@ def work_a_control(user, rng):
     within = open_menu.last if open_menu.count() else user.page.get_by_test_id("stMain")
     controls = within.locator(CONTROLS).filter(visible=True)
     described = controls.evaluate_all("(all) => all.map((c) => [c.type, c.role, c.ariaLabel ?? c.innerText])")
-    at = rng.choice([at for at, (_, _, name) in enumerate(described) if not LEAVES_THE_PAGE.search(name)])
+    at = rng.choice([at for at, (_, _, name) in enumerate(described) if not OPENS_A_SYSTEM_DIALOG.search(name)])
     control, (kind, role, name) = controls.nth(at), described[at]
     if role == "combobox":
         control.click()
@@ -93,11 +98,15 @@ def work_a_control(user, rng):
     return name
 
 
-@pytest.mark.parametrize("path", ["/", "/costs", "/bound", "/training", "/lessons", "/exercises"])
-def test_a_random_walk_over_the_controls(user, path):
-    rng, done = random.Random(path), []
+@pytest.mark.parametrize(
+    "path",
+    ["/", "/costs", "/bound", "/training", "/training?tab=real&splits=2", "/lessons", "/exercises", "/?lecture=1"],
+)
+def test_a_random_walk_over_the_controls(visit, path):
+    user, done = visit(permissions=["clipboard-write"]), []
+    rng = random.Random(path + os.environ.get("CALIB_WALK_SEED", ""))
     user.page.goto(user.address + path)
-    for _ in range(14):
+    for _ in range(20):
         user.page.locator("h1").first.wait_for()
         user.idle()
         done.append(work_a_control(user, rng))
@@ -105,6 +114,27 @@ def test_a_random_walk_over_the_controls(user, path):
         assert user.page.get_by_test_id("stException").count() == 0, (done, user.page.url)
         for plot in user.page.locator(".calib-plot").filter(visible=True).all():
             expect(plot.locator(".scatterlayer path").first, f"{done} {user.page.url}").to_be_attached()
+
+
+def test_a_formula_that_takes_too_long_is_refused_and_kept(visit):
+    hurried = "from calib_core.views import pace; pace.CPU_SECONDS_PER_RUN = 1.5; import calib_core.cli as c; c.main()"
+    with serving([sys.executable, "-c", hurried, "--no-browser", "--port", "{port}"]) as address:
+        user = visit(address).open(loss="squared")
+        user.type("or type one", SLOW_FORMULA)
+        expect(user.page.locator(".calib-error")).to_contain_text("takes more than 1.5 s")
+        expect(user.page.get_by_role("textbox", name="or type one")).to_have_value(SLOW_FORMULA)
+        user.page.goto(f"{address}/costs?{urlencode({'loss': f'1+{SLOW_FORMULA}'})}")
+        expect(user.page.locator(".calib-error")).to_contain_text("takes more than 1.5 s")
+        user.click("Start again from the defaults")
+        assert user.settle().query == {}
+        user.page.goto("about:blank")
+
+
+def test_both_forms_of_plotly_are_served(user):
+    whole, core = (user.page.request.get(f"{user.address}/{path}").body() for path in (PLOTLY_PATH, CORE_PATH))
+    assert (whole, core) == (assets.plotly_script(), assets.plotly_core(whole))
+    user.open("/costs")
+    assert [url for url in user.requests if "plotly" in url.lower()] == [f"{user.address}/{CORE_PATH}"]
 
 
 def test_the_reference_has_only_links_and_they_lead_to_figures(user):
