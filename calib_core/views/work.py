@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
 from functools import lru_cache, wraps
-from typing import Any, NamedTuple, ParamSpec, TypeVar
+from typing import Any, NamedTuple, ParamSpec, TypeVar, cast
 from weakref import WeakValueDictionary
 
 from calib_core.errors import InputError
@@ -102,7 +102,7 @@ def shared(most: int) -> Callable[[Callable[P, T]], Callable[P, T]]:
     """A bounded cache in which visitors who ask for the same thing at once wait for one computation."""
 
     def decorate(function: Callable[P, T]) -> Callable[P, T]:
-        cached: Callable[..., T] = lru_cache(maxsize=most)(function)
+        cached: Any = lru_cache(maxsize=most)(function)
         locks: WeakValueDictionary[object, Any] = WeakValueDictionary()
         guard = threading.Lock()
 
@@ -113,10 +113,11 @@ def shared(most: int) -> Callable[[Callable[P, T]], Callable[P, T]]:
             while not lock.acquire(timeout=0.5):
                 checkpoint()
             try:
-                return cached(*args, **kwargs)
+                return cast(T, cached(*args, **kwargs))
             finally:
                 lock.release()
 
+        vars(wrapper).update(cache_clear=cached.cache_clear, cache_info=cached.cache_info)
         return wrapper
 
     return decorate

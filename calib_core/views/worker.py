@@ -18,6 +18,7 @@ import traceback
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from importlib import import_module
+from itertools import count
 from typing import IO, Any, NamedTuple
 
 from calib_core.threads import watched_by
@@ -26,6 +27,7 @@ from calib_core.views.work import SECONDS_EACH, BusyError, Reporter, checkpoint,
 # Jobs watch their own time limit. This one is for a job that does not reach a place where it looks.
 SECONDS_UNTIL_KILLED = SECONDS_EACH + 30
 SECONDS_TO_STOP = 2
+JOBS_REMEMBERED = 16
 _ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1")
 
 
@@ -160,11 +162,21 @@ def serve() -> None:
     threading.Thread(target=listen, daemon=True).start()
     gc.freeze()
     with reporting(report), watched_by(checkpoint), suppress(BrokenPipeError):
-        while True:
+        for done in count(1):
             _send(replies, _attempt(jobs.get()))
+            if done % JOBS_REMEMBERED == 0:
+                _clear_caches()
             # Results refer to each other in cycles, and hold large arrays in too few objects to prompt a collection.
             gc.collect()
     os._exit(0)
+
+
+def _clear_caches() -> None:
+    """Their sizes suit a server with a hundred visitors. A worker only needs what its last few jobs left."""
+    for module in [module for name, module in sys.modules.items() if name.startswith("calib_core.")]:
+        for value in vars(module).values():
+            if inspect.isroutine(getattr(value, "cache_clear", None)) and value.cache_info().maxsize:
+                value.cache_clear()
 
 
 def _attempt(job: Job) -> tuple[str, Any]:

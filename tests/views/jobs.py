@@ -3,7 +3,7 @@
 import os
 import time
 
-from calib_core import Loss
+from calib_core import Loss, loss
 from calib_core.views.work import heavy
 
 
@@ -31,3 +31,8 @@ def deaf():
 
 def crash():
     os._exit(1)
+
+
+def losses_kept(text):
+    Loss.parse(text)
+    return loss._parse.cache_info().currsize

@@ -41,6 +41,11 @@ def test_a_job_runs_in_another_process_only_while_the_pool_is_open(run):
     assert pools.Pool(patient=False).runs(jobs.process_id)() == os.getpid()
 
 
+def test_a_worker_keeps_the_losses_of_its_last_jobs_only(run):
+    kept = [run(jobs.losses_kept, f"exp({k} - a)") for k in range(worker.JOBS_REMEMBERED + 2)]
+    assert kept == [*range(1, worker.JOBS_REMEMBERED + 1), 1, 2]
+
+
 def test_a_refusal_arrives_whole(run):
     with pytest.raises(cc.InputError) as here:
         jobs.parse("max(0, 1 - a")
