@@ -9,7 +9,7 @@ from pages._ui.overrun import within_the_time_limit
 from pages._ui.plotly_script import plotly_route, preloading
 from pages._ui.shell import page_style
 from pages._ui.startup import warmed_up
-from pages._ui.upload_bytes import UploadGate
+from pages._ui.upload_bytes import UploadGate, free_stray_uploads
 
 PAGES = {
     "": ("Explorer", explorer.show),
@@ -27,6 +27,7 @@ def main() -> None:
     page_style()
     with within_the_time_limit():
         run_pages(PAGES)
+    free_stray_uploads()
 
 
 # With a callable entry point, a deep link cannot bypass this file.

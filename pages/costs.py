@@ -12,7 +12,7 @@ from pages._ui.live import live_panel
 from pages._ui.mailing_controls import compared_losses, draw_again, focus_menu, noise_menu, parameter_notes, shape_boxes
 from pages._ui.messages import plain
 from pages._ui.share import share_menu
-from pages._ui.shell import heading, tabs
+from pages._ui.shell import heading, opened, tabs
 from pages._ui.url import Link
 
 _TABS = {
@@ -105,7 +105,9 @@ def _explanation(view: Costs) -> None:
             "For the hinge, H(η) = |2η − 1|, so m cancels and |h − γ| is left. A smooth loss has H(η) ≈ k(2η − 1)², "
             "which leaves k(h − γ)²/m: the more noise, the less it notices a wrong decision."
         )
-    with st.expander("What do the numbers rest on?"):
+    if not (basis_section := opened("What do the numbers rest on?")):
+        return
+    with basis_section:
         st.markdown(
             "Points, and the estimates with intervals, are **simulated**. Curves and regrets are **computed** from "
             "exact expectations, for a population of up to 160 values of x. Slopes are measured between ε = 0.005 "

@@ -5,6 +5,7 @@ import socket
 from pathlib import Path
 
 from calib_core.errors import InputError
+from calib_core.views import pools
 
 _PACKAGE = Path(__file__).resolve().parents[1]
 _EVERY_ADDRESS = ("0.0.0.0", "::")
@@ -19,6 +20,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 def run(options: argparse.Namespace) -> None:
     _check_address(options.host, options.port)
+    pools.configured_size()  # Refuses a bad setting before the server starts.
     from streamlit.web.cli import main
 
     installed = _PACKAGE / "_app" / "app.py"

@@ -10,6 +10,7 @@ from calib_core.figures.chart import shown
 from calib_core.figures.cost_bounds import GUARANTEES, SLOPE_WINDOW
 from calib_core.figures.scene import Tone
 from calib_core.rates import measured_slope
+from calib_core.views.wording import brief
 
 _WHY_IN_SHORT = (
     "The hinge feels only what a wrong decision loses, |h − γ|. A smooth loss weighs that against the mean cost "
@@ -26,11 +27,11 @@ def cost_headline(
 ) -> tuple[str, Tone]:
     detailed = [focus] if {"guarantees", "classifiers"} & set(charts) else bounds
     for bound in detailed:
-        verdict = calibrate(bound.loss).verdict
+        name, verdict = brief(bound.loss.name), calibrate(bound.loss).verdict
         if verdict.calibrated is None:
-            return f"Do not trust the curves of {bound.loss.name}. {verdict.reason}", "doubt"
+            return f"Do not trust the curves of {name}. {verdict.reason}", "doubt"
         if not verdict.calibrated:
-            return f"{bound.loss.name} is not calibrated, so its bound can stay at 0 while the regret grows.", "bad"
+            return f"{name} is not calibrated, so its bound can stay at 0 while the regret grows.", "bad"
     if "guarantees" in charts and (missing := _not_drawn(focus, layers)):
         return missing, "doubt"
     if {"guarantees", "bound"} & set(charts) and mailing.least_stake:
@@ -45,7 +46,7 @@ def cost_headline(
         return _WHY if "scaling" in charts else _WHY_IN_SHORT, "plain"
     if "noise" in charts and mailing.family == "zero_one":
         return "A 0/1 outcome's noise is fixed by its mean, so σ changes nothing here. Choose another noise.", "doubt"
-    promises = ", ".join(f"{shown(each.regret_bound(r), 3)} with {each.loss.name}" for each in detailed)
+    promises = ", ".join(f"{shown(each.regret_bound(r), 3)} with {brief(each.loss.name)}" for each in detailed)
     return f"A surrogate regret of {shown(r)} means a regret of at most {promises}.", "plain"
 
 

@@ -1,8 +1,8 @@
 """How the pages' runs share the server's interpreter.
 
 Runs start computing one after another, since a hundred threads at once spend most of their time changing places.
-A slow run makes way for quick ones, and is ended in time. No run holds a lock while it computes, so one that
-waits for something else never holds up the rest.
+A slow run makes way for quick ones, and is ended in time. Turns go by the clock and not by a lock, so a run
+that waits for something else never holds up the rest.
 """
 
 import math

@@ -74,11 +74,14 @@ FRAMES = Pool(patient=True)
 HEAVY = Pool(patient=False)
 
 
+def configured_size() -> int:
+    return count(os.environ.get("CALIB_WORKERS") or WORKERS_EACH, "CALIB_WORKERS", 0, 64)
+
+
 @contextmanager
 def opened() -> Iterator[None]:
-    size = count(os.environ.get("CALIB_WORKERS") or WORKERS_EACH, "CALIB_WORKERS", 0, 64)
     for pool in (FRAMES, HEAVY):
-        pool.open(size)
+        pool.open(configured_size())
     try:
         yield
     finally:

@@ -1,5 +1,6 @@
 """The training page: learners in a simulated town, and on real data."""
 
+import time
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 
@@ -22,7 +23,8 @@ from calib_core.views.mailing_choice import MAX_MONEY, MailingChoice
 from calib_core.views.panel import Panel, Slide
 from calib_core.views.pools import HEAVY
 from calib_core.views.real_data import Outcome, Settings, compare_on_rand, profit_scene
-from calib_core.views.work import heavy, shared
+from calib_core.views.wording import brief
+from calib_core.views.work import SECONDS_EACH, heavy, shared
 
 TABS = {
     "linear": ("boundary", "models"),
@@ -128,8 +130,8 @@ class Training(MailingChoice):
         }
         regret, surrogate = aware.regrets
         headline = (
-            f"The linear {self.chosen.name} model has surrogate regret {shown(surrogate, 3)}, so its regret is at most "
-            f"{shown(bound.regret_bound(surrogate), 3)}. In fact it is {shown(regret, 3)}."
+            f"The linear {brief(self.chosen.name)} model has surrogate regret {shown(surrogate, 3)}, so its regret is "
+            f"at most {shown(bound.regret_bound(surrogate), 3)}. In fact it is {shown(regret, 3)}."
         )
         note = aware.note or blind.note
         return Scene(figures, f"{headline} {note}" if note else headline, "doubt" if note else "plain")
@@ -188,13 +190,10 @@ class Training(MailingChoice):
 
 
 @shared(64)
-@HEAVY.runs
 def _linear_pair(town: Town, loss: Loss, n: int, seed: int, lam: float) -> tuple[Trial, Trial]:
-    """The linear model, and the same learner ignoring costs."""
-    with heavy("Training the linear model") as budget:
-        aware, blind = (
-            trials.linear_trial(town, loss, n, seed, lam, ignore, budget.deadline) for ignore in (False, True)
-        )
+    """The linear model, and the same learner ignoring costs. Both are too quick to be worth a wait in line."""
+    deadline = time.monotonic() + SECONDS_EACH
+    aware, blind = (trials.linear_trial(town, loss, n, seed, lam, ignore, deadline) for ignore in (False, True))
     return aware, blind
 
 

@@ -19,11 +19,20 @@ MAX_HELD_BYTES = 300_000_000
 # Anything this small is always taken, so that one visitor's large files cannot lock a class out.
 SMALL_BYTES = 1_000_000
 _held: WeakKeyDictionary[Table | Dataset, int] = WeakKeyDictionary()
+_unread: list[int] = []
 _guard = threading.Lock()
 
 
 def table_of(content: bytes) -> Table:
-    return _admitted(_read(content))
+    _unread.append(len(content))
+    try:
+        return _admitted(_read(content))
+    finally:
+        _unread.remove(len(content))
+
+
+def bytes_being_read() -> int:
+    return sum(_unread)
 
 
 def dataset_of(table: Table, roles: dict[str, Any]) -> Dataset:

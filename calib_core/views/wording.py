@@ -21,6 +21,11 @@ _SHAPES = {
 }
 
 
+def brief(name: str) -> str:
+    """A loss's name inside a sentence. A typed loss is named by its formula, which may be very long."""
+    return name if len(name) <= 50 else f"{name[:32]}…{name[-15:]}"
+
+
 def distinct_digits(first: float, second: float) -> int:
     """How many digits show two numbers as different."""
     return next((count for count in range(3, 16) if shown(first, count) != shown(second, count)), 3)

@@ -163,7 +163,8 @@ def serve() -> None:
     gc.freeze()
     with reporting(report), watched_by(checkpoint), suppress(BrokenPipeError):
         for done in count(1):
-            _send(replies, _attempt(jobs.get()))
+            replies.write(_attempt(jobs.get()))
+            replies.flush()
             if done % JOBS_REMEMBERED == 0:
                 _clear_caches()
             # Results refer to each other in cycles, and hold large arrays in too few objects to prompt a collection.
@@ -179,9 +180,11 @@ def _clear_caches() -> None:
                 value.cache_clear()
 
 
-def _attempt(job: Job) -> tuple[str, Any]:
+def _attempt(job: Job) -> bytes:
+    """The pickled reply, so that a result which cannot be pickled is reported like any other fault."""
     try:
-        return "done", inspect.unwrap(getattr(import_module(job.module), job.name))(*job.args, **job.kwargs)
+        function = inspect.unwrap(getattr(import_module(job.module), job.name))
+        return pickle.dumps(("done", function(*job.args, **job.kwargs)), pickle.HIGHEST_PROTOCOL)
     except Exception as error:
         error.add_note(f"In a worker process:\n{traceback.format_exc()}")
-        return "failed", error
+        return pickle.dumps(("failed", error))

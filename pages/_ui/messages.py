@@ -41,6 +41,17 @@ def stop_if_replaced(*_: object) -> None:
 def showing_progress() -> Iterator[None]:
     """A bar for any training that starts inside. It appears only if some does."""
     place = st.empty()
-    with reporting(lambda share, doing: place.progress(min(share, 1.0), doing) if doing else stop_if_replaced()):
-        yield
+
+    def report(share: float, doing: str) -> None:
+        if doing:
+            place.progress(min(share, 1.0), doing)
+        else:
+            stop_if_replaced()
+
+    try:
+        with reporting(report):
+            yield
+    except InputError:
+        place.empty()
+        raise
     place.empty()

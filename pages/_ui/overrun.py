@@ -17,5 +17,6 @@ def within_the_time_limit() -> Iterator[None]:
         with paced(stop_if_replaced):
             yield
     except TooSlowError as error:
-        note(str(error), "error")
-        st.button("Start again from the defaults", on_click=start_again)
+        with st.container(key="overrun"):  # The style sheet moves it to the top of the page.
+            note(str(error), "error")
+            st.button("Start again from the defaults", on_click=start_again)

@@ -2,20 +2,25 @@
 
 from __future__ import annotations
 
+from functools import partial
 from typing import TYPE_CHECKING, Any
 
 import streamlit as st
 
 from calib_core import InputError
 from calib_core.views.real_data import Outcome, Settings, compare
+from calib_core.views.task import Task
 from calib_core.views.uploads import dataset_of, table_of
 from pages._ui.messages import note, plain, refusal, showing_progress
-from pages._ui.upload_bytes import free_uploads
+from pages._ui.upload_bytes import expect_an_upload, free_uploads
 
 if TYPE_CHECKING:
     from calib_core.training.table import Table
 
-_TABLE, _OUTCOME, _REFUSED, _TRIES = "uploaded table", "uploaded outcome", "uploaded refusal", "upload number"
+# The session's keys. Those that start with "uploaded " go when the file is removed.
+_TABLE, _OUTCOME, _REFUSED = "uploaded table", "uploaded outcome", "uploaded refusal"
+_READING, _COMPARING, _TRIES = "uploaded reading", "uploaded comparing", "upload number"
+_BUSY_HELP = "If a large file fails to arrive, other visitors' files are being read. Try again in a minute."
 _TARGETS = ("an outcome Z", "a label and a cost")
 
 
@@ -24,30 +29,53 @@ def kept_outcome() -> Outcome | None:
     return outcome
 
 
+def _stop_comparing() -> None:
+    if _COMPARING in st.session_state:
+        st.session_state[_COMPARING][1].cancel()
+
+
 def _forget() -> None:
+    _stop_comparing()
     for key in [key for key in st.session_state if str(key).startswith("uploaded ")]:
         del st.session_state[key]
+
+
+def _finish(task_key: str, result_key: str) -> InputError | None:
+    """Wait for the task kept under `task_key`, and keep its result beside what described the task."""
+    memory = st.session_state
+    about, task = memory[task_key]
+    with showing_progress():
+        outcome = task.outcome()
+    if not isinstance(outcome, InputError):
+        memory[result_key] = about, outcome
+    del memory[task_key]
+    return outcome if isinstance(outcome, InputError) else None
 
 
 def _uploader() -> None:
     from calib_core.training.table import MAX_BYTES, MAX_COLUMNS, MAX_ROWS
 
     memory = st.session_state
-    label = f"A CSV or TSV file of up to {MAX_ROWS:,} rows and {MAX_COLUMNS} columns"
-    file = st.file_uploader(label, key=f"upload {memory.get(_TRIES, 0)}", max_upload_size=-(-MAX_BYTES // 10**6))
-    if not file:
-        if _REFUSED in memory:
-            note(memory[_REFUSED], "error")
-        return
-    try:
-        with showing_progress():
-            memory[_TABLE] = file.name, table_of(file.getvalue())
-    except InputError as error:
-        memory[_REFUSED] = f"{file.name} was not read. {error}"
-    # A new key gives an empty uploader, which holds no bytes.
-    memory[_TRIES] = memory.get(_TRIES, 0) + 1
-    free_uploads()
-    st.rerun()
+    if _READING in memory:
+        name = memory[_READING][0]
+        if error := _finish(_READING, _TABLE):
+            memory[_REFUSED] = f"{name} was not read. {error}"
+        st.rerun()
+    expect_an_upload()
+    file = st.file_uploader(
+        f"A CSV or TSV file of up to {MAX_ROWS:,} rows and {MAX_COLUMNS} columns",
+        key=f"upload {memory.get(_TRIES, 0)}",
+        help=_BUSY_HELP,
+        max_upload_size=-(-MAX_BYTES // 10**6),
+    )
+    if file:
+        memory[_READING] = file.name, Task(partial(table_of, file.getvalue()))
+        # A new key gives an empty uploader, which holds no bytes.
+        memory[_TRIES] = memory.get(_TRIES, 0) + 1
+        free_uploads()
+        st.rerun()
+    if _REFUSED in memory:
+        note(memory[_REFUSED], "error")
 
 
 def uploaded_table() -> Table | None:
@@ -99,12 +127,10 @@ def uploaded_outcome(table: Table, settings: Settings) -> Outcome | None:
     memory, roles = st.session_state, _roles(table)
     ready = all(roles[role] for role in ("outcome", "label", "cost") if role in roles)
     if st.button("Compare", type="primary", disabled=not ready):
-        memory.pop(_OUTCOME, None)
-        try:
-            with showing_progress():
-                memory[_OUTCOME] = (roles, settings), compare(dataset_of(table, roles), settings)
-        except InputError as error:
-            refusal(error)
+        _stop_comparing()
+        memory[_COMPARING] = (roles, settings), Task(lambda: compare(dataset_of(table, roles), settings))
+    if _COMPARING in memory and (error := _finish(_COMPARING, _OUTCOME)):
+        refusal(error)
     if _OUTCOME in memory and memory[_OUTCOME][0] != (roles, settings):
         note("The results below are for your earlier choices. Press Compare to update them.")
     return kept_outcome()

@@ -1,5 +1,6 @@
 """An upload's raw bytes: they stay off the disk, only so many wait to be read, and they are freed once read."""
 
+import streamlit as st
 from starlette.datastructures import Headers
 from starlette.formparsers import MultiPartParser
 from starlette.responses import PlainTextResponse
@@ -9,9 +10,10 @@ from streamlit.runtime.memory_uploaded_file_manager import MemoryUploadedFileMan
 from streamlit.runtime.scriptrunner import get_script_run_ctx
 
 from calib_core.training.table import MAX_BYTES
-from calib_core.views.uploads import SMALL_BYTES
+from calib_core.views.uploads import SMALL_BYTES, bytes_being_read
 
 MAX_UNREAD_BYTES = 240_000_000
+_EXPECTED = "upload expected"
 
 
 class UploadGate:
@@ -44,10 +46,20 @@ def _store() -> MemoryUploadedFileManager | None:
 
 def _waiting() -> int:
     families = store.get_stats().values() if (store := _store()) else ()
-    return sum(stat.byte_length for family in families for stat in family)
+    return bytes_being_read() + sum(stat.byte_length for family in families for stat in family)
 
 
 def free_uploads() -> None:
     """Drop this visitor's raw files. Once its uploader is gone, the browser can no longer ask Streamlit to."""
     if (run := get_script_run_ctx()) and (store := _store()):
         store.remove_session_files(run.session_id)
+
+
+def expect_an_upload() -> None:
+    st.session_state[_EXPECTED] = True
+
+
+def free_stray_uploads() -> None:
+    """For the end of a run. A file may finish arriving after its visitor has left the uploader."""
+    if not st.session_state.pop(_EXPECTED, False):
+        free_uploads()

@@ -117,17 +117,25 @@ def test_a_random_walk_over_the_controls(visit, path):
 
 
 def test_a_formula_that_takes_too_long_is_refused_and_kept(visit):
-    hurried = "from calib_core.views import pace; pace.CPU_SECONDS_PER_RUN = 1.5; import calib_core.cli as c; c.main()"
+    hurried = "from calib_core.views import pace; pace.CPU_SECONDS_PER_RUN = 2; import calib_core.cli as c; c.main()"
     with serving([sys.executable, "-c", hurried, "--no-browser", "--port", "{port}"]) as address:
         user = visit(address).open(loss="squared")
         user.type("or type one", SLOW_FORMULA)
-        expect(user.page.locator(".calib-error")).to_contain_text("takes more than 1.5 s")
+        expect(user.readout("headline")).to_have_css("opacity", "0.45")
+        expect(user.page.locator(".calib-error")).to_contain_text("takes more than 2 s")
         expect(user.page.get_by_role("textbox", name="or type one")).to_have_value(SLOW_FORMULA)
         user.page.goto(f"{address}/costs?{urlencode({'loss': f'1+{SLOW_FORMULA}'})}")
-        expect(user.page.locator(".calib-error")).to_contain_text("takes more than 1.5 s")
+        expect(user.page.locator(".calib-error")).to_contain_text("takes more than 2 s")
+        assert user.fits_on_screen(".calib-error")
         user.click("Start again from the defaults")
         assert user.settle().query == {}
         user.page.goto("about:blank")
+
+
+def test_a_long_formula_leaves_room_for_the_numbers(user):
+    loss = "+".join(f"exp({k}-a)" for k in range(-40, 1))
+    assert user.open("/costs", loss=loss).fits_on_screen(".calib-readouts b")
+    assert user.open("/training", loss=loss).fits_on_screen(".calib-chart")
 
 
 def test_both_forms_of_plotly_are_served(user):

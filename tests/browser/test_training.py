@@ -1,4 +1,5 @@
 import csv
+import io
 import sys
 
 import numpy as np
@@ -92,3 +93,24 @@ def test_an_upload_touches_no_disk_and_its_bytes_are_freed(visit):
             assert "cache_memory_bytes" in metrics
             assert "UploadedFileManager" not in metrics
         user.page.goto("about:blank")
+
+
+def test_work_on_an_upload_survives_a_click_elsewhere(user):
+    rng, content = np.random.default_rng(0), io.BytesIO()
+    np.savetxt(
+        content, rng.normal(size=(60_000, 20)), "%.17g", ",", header=",".join("abcdefghijklmnopqrst"), comments=""
+    )
+    user.page.goto(f"{user.address}/training?tab=real&losses=hinge&loss=hinge&splits=10")
+    user.click("Your own file")
+    file = {"name": "a.csv", "mimeType": "text/csv", "buffer": content.getvalue()}
+    user.page.locator("input[type=file]").set_input_files(file)
+    expect(user.page.get_by_text("Reading the file")).to_be_visible()
+    user.click("Linear model")
+    assert "UploadedFileManager" not in user.settle().page.request.get(f"{user.address}/_stcore/metrics").text()
+    user.click("Real data")
+    expect(user.page.get_by_text("a.csv: 60,000 rows")).to_be_visible()
+    user.pick("Outcome", "t")
+    user.page.get_by_role("button", name="Compare").click()
+    expect(user.page.get_by_test_id("stProgress")).to_be_visible()
+    user.click("Share")
+    expect(user.readout("headline")).to_contain_text("Highest held-out profit", timeout=90_000)

@@ -36,3 +36,7 @@ def crash():
 def losses_kept(text):
     Loss.parse(text)
     return loss._parse.cache_info().currsize
+
+
+def unsendable():
+    return (at for at in range(2))

@@ -4,7 +4,7 @@ import pytest
 
 import calib_core as cc
 from calib_core.threads import cached_property, pause_point
-from calib_core.views import pace
+from calib_core.views import pace, training
 from calib_core.views.explorer import Explorer
 from calib_core.views.panel import Panel
 from calib_core.views.training import Training
@@ -77,13 +77,11 @@ def test_the_time_limit_leaves_nothing_in_the_caches(monkeypatch):
     assert cc.calibrate(link["loss"]).gap(0.75) == pytest.approx(1.2345 / 2)
 
 
-def test_frames_without_workers_keep_their_own_time_limit(monkeypatch):
-    panel = Panel(Training(n=41))
-    expected = panel.picture()
+def test_training_without_workers_is_not_held_to_the_limit_for_pictures(monkeypatch):
+    job = Training().town, cc.Loss.parse("logistic"), 41, 0
     monkeypatch.setattr(pace, "CPU_SECONDS_PER_RUN", 0)
     with pace.paced():
-        assert panel.frames({"sigma": (0.5, 1.5)})
-        assert panel.picture() == expected
+        assert len(training._boosted(*job).scores) == training.ROUNDS + 1
 
 
 def test_one_slow_property_does_not_block_other_instances():

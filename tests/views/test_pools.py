@@ -8,6 +8,7 @@ import numpy as np
 import pytest
 
 import calib_core as cc
+from calib_core.cli import main
 from calib_core.views import panel, pools, training, work, worker
 from calib_core.views.bound import Bound
 from calib_core.views.costs import Costs
@@ -52,6 +53,18 @@ def test_a_refusal_arrives_whole(run):
     with pytest.raises(cc.InputError) as there:
         run(jobs.parse, "max(0, 1 - a")
     assert (str(there.value), there.value.pointer) == (str(here.value), here.value.pointer)
+
+
+def test_a_result_that_cannot_be_sent_is_a_fault_and_not_a_crash(run):
+    first = run(jobs.process_id)
+    with pytest.raises(TypeError, match="pickle"):
+        run(jobs.unsendable)
+    assert run(jobs.process_id) == first
+
+
+def test_a_bad_number_of_workers_is_refused_before_the_server_starts(monkeypatch, capsys):
+    monkeypatch.setenv("CALIB_WORKERS", "abc")
+    assert (main(["--no-browser"]), "CALIB_WORKERS" in capsys.readouterr().err) == (2, True)
 
 
 def test_leaving_stops_the_job_and_keeps_the_worker(run, monkeypatch):
@@ -101,9 +114,9 @@ def test_every_page_gets_the_same_frames_from_a_worker(run):
 
 
 def test_a_worker_trains_the_same_model(run):
-    job = Training().town, cc.Loss.from_sides("exp(-k*t)", "exp(t)", {"k": 2}), 100, 0, 0.01
-    train = inspect.unwrap(training._linear_pair)
-    np.testing.assert_allclose(run(train, *job)[0].scores, train(*job)[0].scores, rtol=1e-9)
+    job = Training().town, cc.Loss.from_sides("exp(-k*t)", "exp(t)", {"k": 2}), 100, 0
+    train = inspect.unwrap(training._boosted)
+    np.testing.assert_allclose(run(train, *job).scores, train(*job).scores, rtol=1e-9)
 
 
 @pytest.mark.parametrize("loss", [cc.Loss.parse("focal"), cc.Loss.parse("min(c, exp(-a))", {"c": 3})])

@@ -11,9 +11,11 @@ from calib_core.views.training import Training
 
 def test_heavy_work_waits_its_turn_and_then_gives_up(monkeypatch):
     monkeypatch.setattr(work, "SECONDS_IN_LINE", 0)
-    view = Training(n=77)
-    with work.heavy("another visitor's"), pytest.raises(work.BusyError):
-        Panel(view).picture()
+    view = Training(n=77, tab="boosting")
+    with work.heavy("another visitor's"):
+        assert "The linear logistic model" in Panel(Training(n=77)).picture()
+        with pytest.raises(work.BusyError):
+            Panel(view).picture()
     assert "regret" in Panel(view).picture()
 
 

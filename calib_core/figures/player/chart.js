@@ -63,7 +63,7 @@ class ChartView {
     );
     this.key.replaceChildren(...this.entries.filter(Boolean));
     this.readouts.replaceChildren(
-      ...spec.readouts.map(([key, label]) => element("span", {}, `${label} = `, element("b", { "data-readout": key }))),
+      ...spec.readouts.map(([key, label]) => element("span", {}, element("span", { title: label }, label), " = ", element("b", { "data-readout": key }))),
     );
   }
 
