@@ -75,6 +75,7 @@ TEMPLATE: dict[str, Any] = {
         "showlegend": False,
         "hovermode": "closest",
         "xaxis": _AXIS,
-        "yaxis": _AXIS | {"automargin": True},
+        # The other margins are fixed, or they would shift by a pixel once the font has loaded.
+        "yaxis": _AXIS | {"automargin": "left"},
     }
 }

@@ -111,7 +111,7 @@ class ChartView {
     const layout = {
       ...structuredClone(this.spec.layout),
       font: { color: ink, size },
-      margin: { l: 4 * size, r: 8, t: 6, b: 3.3 * size },
+      margin: { l: 4 * size, r: 8, t: 0.75 * size, b: 3.3 * size },
       width: this.plot.clientWidth,
       height: this.plot.clientHeight,
       // The viewer's zoom lasts until the axes change. On a touch screen, a drag scrolls the page.
