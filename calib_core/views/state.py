@@ -23,6 +23,10 @@ class Codec:
     write: Callable[[Any], str] = str
     prefix: str = ""
 
+    def owns(self, name: str, key: str) -> bool:
+        """Whether a URL key belongs to the field called `name`."""
+        return key.startswith(self.prefix) if self.prefix else key == name
+
 
 def coded(default: T, codec: Codec) -> T:
     return field(default=default, metadata={"codec": codec})
@@ -106,18 +110,18 @@ class State:
 
     @classmethod
     def has_key(cls, key: str) -> bool:
-        return any(
-            key.startswith(codec.prefix) if codec.prefix else key == name for name, codec in cls._codecs().items()
-        )
+        return any(codec.owns(name, key) for name, codec in cls._codecs().items())
 
     def with_key(self, key: str, value: str) -> Self:
         """The state with one URL key set. A key that is not ours changes nothing."""
         changes: dict[str, Any] = {}
         for name, codec in self._codecs().items():
-            if codec.prefix and key.startswith(codec.prefix):
+            if not codec.owns(name, key):
+                continue
+            if codec.prefix:
                 pairs = dict(getattr(self, name)) | {key.removeprefix(codec.prefix): codec.read(value)}
                 changes[name] = tuple(sorted(pairs.items()))
-            elif key == name and not codec.prefix:
+            else:
                 changes[name] = codec.read(value)
         return replace(self, **changes)
 

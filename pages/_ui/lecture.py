@@ -7,7 +7,7 @@ import streamlit as st
 from pages._ui.live import live_panel
 from pages._ui.url import Link, V
 
-_STYLE = Path(__file__).parent / "lecture.css"
+_STYLE = (Path(__file__).parent / "lecture.css").read_text("utf-8")
 
 
 def lecture_view(link: Link[V]) -> bool:
@@ -15,7 +15,7 @@ def lecture_view(link: Link[V]) -> bool:
     view = link.view
     if not view.lecture:
         return False
-    st.html(_STYLE)
+    st.html(f"<style>{_STYLE}</style>")
     slides, number = view.slides(), view.slide_number
     slide = slides[number - 1]
     lecture = {
