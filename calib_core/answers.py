@@ -14,8 +14,9 @@ from calib_core.arrays import EPS, Array
 from calib_core.calibration import Calibration, calibrate
 from calib_core.errors import InputError
 from calib_core.formula.claim import free_spellings, parse_claim
-from calib_core.formula.evaluate import evaluate, specialise
+from calib_core.formula.evaluate import evaluate
 from calib_core.formula.printing import to_latex
+from calib_core.formula.specialise import specialise
 from calib_core.formula.tree import Node, with_variable_named
 from calib_core.threads import cached_property
 

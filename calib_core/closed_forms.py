@@ -7,9 +7,10 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from calib_core.arrays import Array
-from calib_core.formula.evaluate import evaluate, specialise
+from calib_core.formula.evaluate import evaluate
 from calib_core.formula.parse import parse_formula
 from calib_core.formula.printing import to_latex
+from calib_core.formula.specialise import specialise
 from calib_core.formula.tree import Node, with_variable_named
 from calib_core.loss import Loss
 

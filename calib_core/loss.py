@@ -17,12 +17,12 @@ from calib_core.engine.infimum import LossCurve
 from calib_core.engine.sides import CallableSide, FormulaSide, Side
 from calib_core.errors import InputError
 from calib_core.formula import tree
-from calib_core.formula.evaluate import SCORE, specialise
 from calib_core.formula.parse import parse_formula, parse_side
 from calib_core.formula.printing import to_latex, to_text
 from calib_core.formula.remarks import remarks
 from calib_core.formula.rewriting import by_label, side_of
-from calib_core.formula.tree import Node, Number, Variable, call, parameter_names
+from calib_core.formula.specialise import specialise
+from calib_core.formula.tree import SCORE, Node, Number, Variable, call, parameter_names
 from calib_core.threads import cached_property
 
 DEFAULT_PARAMETER = 1.0

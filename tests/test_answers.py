@@ -149,7 +149,7 @@ def test_the_variable_has_a_name_when_parameters_take_all_its_spellings(formula,
 
 
 def test_the_doubt_about_a_limit_scales_with_the_loss():
-    large = Loss.parse("1e9*(sqrt(1 + a^2) - a)")
+    large = Loss.parse("1e9*(sqrt(1 + (pi*a)^2) - pi*a)")
     assert large.curve.doubt > 0
     assert large.normalised().curve.doubt == pytest.approx(large.curve.doubt / 1e9, rel=1e-12, abs=0)
     assert check(large.normalised(), "psi", "1 - sqrt(1 - eps^2)").outcome == "right"

@@ -28,7 +28,7 @@ class FormulaSide:
         return np.asarray(evaluate.plain(self.tree, t))
 
     def rounding_error(self, t: Array) -> Array:
-        return evaluate.rounding_error(self.tree, t)
+        return evaluate.with_error(self.tree, t)[1]
 
     def landmarks(self, grid: Array, known: Array) -> Array:
         """`known`, and the further scores along `grid` at which the formula switches."""

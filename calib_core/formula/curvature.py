@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 from fractions import Fraction
 
 from calib_core.formula.intervals import MAX_BITS, ONE, REALS, ZERO, Interval, bits, image, point, power
+from calib_core.formula.operations import OPERATIONS
 
 Quadratic = tuple[Fraction, Fraction, Fraction]  # The coefficients of 1, t and t².
 _NIL = Fraction(0)
@@ -168,30 +169,27 @@ def raised(u: Facts, p: Fraction, span: Interval) -> Facts | None:
 
 def applied(name: str, u: Facts) -> Facts | None:
     """A smooth function of u, or None if it may be undefined."""
-    if name in ("sin", "cos"):
-        return Facts(image(name, REALS))
-    if name == "log" and u.sign <= 0:
-        return None
-    values = image(name, u.values)
-    below, above = u.values.hi <= 0, u.values.lo >= 0
     match name:
-        case "log":
-            return Facts(values, 0, u.log_convex, u.log_concave, u.rising, u.falling)
+        case "sin" | "cos":
+            return Facts(image(name, REALS))
+        case "log" if u.sign > 0:
+            return Facts(image(name, u.values), 0, u.log_convex, u.log_concave, u.rising, u.falling)
         case "exp":
-            facts = _through_rising(u, values, 1, convex=True, concave=False)
+            facts = _through_rising(u, image(name, u.values), 1, convex=True, concave=False)
             return replace(facts, log_convex=u.convex, log_concave=u.concave)
-        case "softplus":
-            return _through_rising(u, values, 1, convex=True, concave=False)
         case "cosh":
-            facts = _through_rising(absolute(u), values, 1, convex=True, concave=False)
+            facts = _through_rising(absolute(u), image(name, u.values), 1, convex=True, concave=False)
             return replace(facts, log_convex=facts.convex)
-        case "sigmoid":
-            return replace(_through_rising(u, values, 1, convex=below, concave=above), log_concave=u.concave)
-        case "sinh":
-            return _through_rising(u, values, u.sign, convex=above, concave=below)
-        case "tanh" | "atan" | "asinh" | "erf":
-            return _through_rising(u, values, u.sign, convex=below, concave=above)
-    return None
+    if (shape := OPERATIONS[name].monotone) is None:
+        return None
+    bends = {bend for bend, reached in zip(shape.bends, (u.values.lo < 0, u.values.hi > 0), strict=True) if reached}
+    # A falling function of u is a rising one of −u, with the same curvature.
+    inner = negative(u) if shape.falls else u
+    sign = 1 if shape.range[0] >= 0 else -1 if shape.range[1] <= 0 else inner.sign if shape.at_zero == 0 else 0
+    facts = _through_rising(
+        inner, image(name, u.values), sign, convex="concave" not in bends, concave="convex" not in bends
+    )
+    return replace(facts, log_concave=shape.log_concave and inner.concave)
 
 
 def turning_points(q: Quadratic) -> list[Fraction]:

@@ -11,7 +11,9 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from fractions import Fraction
 
-from scipy.special import expit
+import numpy as np
+
+from calib_core.formula.operations import OPERATIONS, Monotone
 
 End = Fraction | float
 
@@ -105,71 +107,56 @@ def point(x: Fraction | float) -> Interval:
 
 ZERO, ONE = point(0), point(1)
 REALS = Interval(-math.inf, math.inf)
-_NONNEGATIVE, _UNIT, _SIGNED_UNIT = Interval(ZERO.lo, math.inf), ZERO.hull(ONE), ONE.hull(-ONE)
+_SIGNED_UNIT = ONE.hull(-ONE)
 
 
-def softplus(x: float) -> float:
-    return max(x, 0.0) + math.log1p(math.exp(-abs(x)))
+def _bound(function: Callable[[float], float], x: float, direction: int, ulps: int = _LIBRARY_ULPS) -> End:
+    """A number below (direction −1) or above (+1) the true value of a function."""
+    with np.errstate(all="ignore"):
+        y = min(max(float(function(x)), -sys.float_info.max), sys.float_info.max)
+    # Some functions give 0 for all that is below the least normal float.
+    return _end(y + direction * max(ulps * math.ulp(y), sys.float_info.min))
 
 
-def sigmoid(x: float) -> float:
-    # expit returns 0 as soon as exp(−x) overflows, while the true value is still a double.
-    return math.exp(x) if x < -40 else float(expit(x))
+def _log_end(x: End, direction: int) -> End:
+    if x == 1:
+        return Fraction(0)
+    function, argument = (np.log1p, x - 1) if 0.5 < x < 2 else (np.log, x)
+    return _bound(function, _rounded(argument, direction), direction)
 
 
-def _bound(function: Callable[[float], float], x: float, direction: int) -> End:
-    """A number below (direction −1) or above (+1) the true value of an increasing function."""
-    try:
-        y = function(x)
-    except OverflowError:
-        y = math.copysign(math.inf, x)
-    except ValueError:  # A logarithm at the edge of its domain.
-        y = -math.inf
-    y = min(max(y, -sys.float_info.max), sys.float_info.max)
-    return _end(y + direction * _LIBRARY_ULPS * math.ulp(y))
+def _monotone_end(name: str, shape: Monotone, x: Interval, direction: int) -> End:
+    way = -direction if shape.falls else direction
+    end = x.hi if way > 0 else x.lo
+    if end == 0 and shape.at_zero is not None:
+        return Fraction(shape.at_zero)
+    lowest, highest = map(_end, shape.range)
+    return min(max(_bound(OPERATIONS[name].values, _rounded(end, way), direction, shape.ulps), lowest), highest)
 
 
-# Each function with its range, and its value at 0 where that is rational.
-_INCREASING: dict[str, tuple[Callable[[float], float], Interval, Fraction | None]] = {
-    "exp": (math.exp, _NONNEGATIVE, Fraction(1)),
-    "sigmoid": (sigmoid, _UNIT, Fraction(1, 2)),
-    "softplus": (softplus, _NONNEGATIVE, None),
-    "log1p": (math.log1p, REALS, Fraction(0)),
-    "atan": (math.atan, REALS, Fraction(0)),
-    "sinh": (math.sinh, REALS, Fraction(0)),
-    "asinh": (math.asinh, REALS, Fraction(0)),
-    "tanh": (math.tanh, _SIGNED_UNIT, Fraction(0)),
-    "erf": (math.erf, _SIGNED_UNIT, Fraction(0)),
-}
-
-
-def _increasing_end(name: str, x: End, direction: int) -> End:
-    if name == "log":
-        if 0.5 < x < 2:
-            return _increasing_end("log1p", x - 1, direction)
-        return _bound(math.log, _rounded(x, direction), direction)
-    function, values, at_zero = _INCREASING[name]
-    if x == 0 and at_zero is not None:
-        return at_zero
-    return min(max(_bound(function, _rounded(x, direction), direction), values.lo), values.hi)
+def can_enclose(name: str) -> bool:
+    """Whether `image` knows this function."""
+    return name in ("log", "cosh", "sin", "cos") or OPERATIONS[name].monotone is not None
 
 
 def image(name: str, x: Interval) -> Interval:
     """The values of a named function over x, which must lie in the closure of its domain."""
+    if shape := OPERATIONS[name].monotone:
+        return Interval(_monotone_end(name, shape, x, -1), _monotone_end(name, shape, x, 1))
+    if name == "log":
+        return Interval(_log_end(x.lo, -1), _log_end(x.hi, 1))
     if name == "cosh":
         size = abs(x)
         ends = (image("exp", size) + image("exp", -size)) * point(0.5)
         return ends.maximum(ONE)
-    if name in ("sin", "cos"):
-        return _wave(math.sin if name == "sin" else math.cos, x)
-    return Interval(_increasing_end(name, x.lo, -1), _increasing_end(name, x.hi, 1))
+    return _wave(OPERATIONS[name].values, x)
 
 
 def _wave(function: Callable[[float], float], x: Interval) -> Interval:
     near = to_float(x.lo)
     if math.isinf(near):
         return _SIGNED_UNIT
-    y = function(near)
+    y = float(function(near))
     if x == ZERO:
         return point(y)
     # The slope is at most 1, so the value moves no farther than the argument does.
@@ -188,7 +175,7 @@ def _power_end(x: End, p: Fraction, direction: int) -> End:
     if p.denominator == 1 and bits(x) * p.numerator <= MAX_BITS:
         return x**p.numerator
     exponent = _rounded(p, direction if x > 1 else -direction)
-    return max(_bound(lambda base: math.pow(base, exponent), _rounded(x, direction), direction), ZERO.lo)
+    return max(_bound(lambda base: np.power(base, exponent), _rounded(x, direction), direction), ZERO.lo)
 
 
 def _reciprocal_end(x: End) -> End:

@@ -8,6 +8,7 @@ from itertools import chain, count
 from typing import ClassVar
 
 from calib_core.errors import InputError
+from calib_core.formula.operations import OPERATIONS
 from calib_core.formula.parse import parse_formula
 from calib_core.formula.reading.cases import UNDEFINED
 from calib_core.formula.reading.functions import ONE, ZERO
@@ -220,7 +221,7 @@ class _Latex(_Text):
                 return rf"\left{opener} {self.show(value)} \right{closer}", _Binding.ATOM
             case Call("where"):
                 return self._cases(node), _Binding.SUM
-        command = _COMMANDS.get(node.op, rf"\operatorname{{{node.op}}}")
+        command = OPERATIONS[node.op].latex or rf"\operatorname{{{node.op}}}"
         return command + self.bracket(self.arguments(node)), _Binding.ATOM
 
     def _product(self, left: Node, right: Node) -> str:
@@ -270,10 +271,6 @@ class _Latex(_Text):
 
 _TALL = r"\\frac|\\begin|\\sqrt|\^"
 _FENCES = {"abs": ("|", "|"), "floor": (r"\lfloor", r"\rfloor"), "ceil": (r"\lceil", r"\rceil")}
-_COMMANDS = {
-    **{op: "\\" + op for op in ("max", "min", "sin", "cos", "sinh", "cosh", "tanh")},
-    **{"log": r"\ln", "log2": r"\log_{2}", "log10": r"\log_{10}", "atan": r"\arctan"},
-}
 
 
 def _names(tree: Node) -> list[Node]:

@@ -4,7 +4,8 @@ from collections.abc import Mapping
 
 import numpy as np
 
-from calib_core.formula.evaluate import evaluate, specialise
+from calib_core.formula.evaluate import evaluate
+from calib_core.formula.specialise import specialise
 from calib_core.formula.tree import LABEL, SCORE, Call, Node, walk
 
 _SCORES = np.outer([-1, 1], np.logspace(-3, 6, 37)).ravel()

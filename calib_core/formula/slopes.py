@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 import math
+import operator
 from fractions import Fraction
-from typing import NamedTuple
+from typing import NamedTuple, cast
 
 from calib_core.formula.intervals import (
     MAX_BITS,
@@ -14,18 +15,20 @@ from calib_core.formula.intervals import (
     End,
     Interval,
     bits,
+    can_enclose,
     image,
     point,
     power,
     to_float,
 )
+from calib_core.formula.operations import OPERATIONS
 from calib_core.formula.steps import Step, to_steps
-from calib_core.formula.tree import Node
+from calib_core.formula.tree import Call, Node, Number
 
 _JOINT_TOLERANCE = 4 * ULP  # Typed constants such as 0.8 are rounded, so pieces rarely meet exactly.
 _JOINT_WIDTH = 64 * ULP  # Enclosures wider than this say too little to be compared.
 _SLOPE_WIDTH = Fraction(1, 10**10)  # A slope known less well than this, relatively, is not reported.
-_ERF_SLOPE_AT_ZERO = point(2 / math.sqrt(math.pi)) * Interval(1 - 2 * ULP, 1 + 2 * ULP)
+_ROUNDED = Interval(1 - ULP, 1 + ULP)
 
 
 class _Germ(NamedTuple):
@@ -93,29 +96,22 @@ def _floor(u: _Germ) -> _Germ | None:
     return None if above is None else _Germ(whole if above >= 0 else whole - ONE)
 
 
-def _derivative(name: str, x: Interval) -> Interval:
-    match name:
-        case "exp":
-            return image("exp", x)
-        case "log":
-            return power(x, Fraction(-1))
-        case "softplus":
-            return image("sigmoid", x)
-        case "sigmoid":
-            return image("sigmoid", x) * image("sigmoid", -x)
-        case "sin":
-            return image("cos", x)
-        case "cos":
-            return -image("sin", x)
-        case "sinh":
-            return image("cosh", x)
-        case "cosh":
-            return image("sinh", x)
-        case "tanh":
-            return power(image("cosh", x), Fraction(-2))
-        case "erf":
-            return _ERF_SLOPE_AT_ZERO * image("exp", -power(x, Fraction(2)))
-    return power(ONE + power(x, Fraction(2)), {"atan": Fraction(-1), "asinh": Fraction(-1, 2)}[name])
+def _enclosed(formula: Node, x: Interval) -> Interval:
+    """The values over x of an operation's slope, as its record gives it."""
+    match formula:
+        case Number(value):
+            return point(value) if value.is_integer() else point(value) * _ROUNDED
+        case Call("pow", (base, Number(exponent))):
+            return power(_enclosed(base, x), Fraction(exponent))
+        case Call("sqrt", (square,)):
+            return power(_enclosed(square, x), Fraction(1, 2))
+        case Call("div", (top, bottom)):
+            return _enclosed(top, x) * power(_enclosed(bottom, x), Fraction(-1))
+        case Call("add" | "sub" | "mul" | "neg" as op, args):
+            return cast(Interval, getattr(operator, op)(*(_enclosed(arg, x) for arg in args)))
+        case Call(op, (arg,)):
+            return image(op, _enclosed(arg, x))
+    return x
 
 
 def _apply(step: Step, args: list[_Germ]) -> _Germ | None:
@@ -140,7 +136,9 @@ def _apply(step: Step, args: list[_Germ]) -> _Germ | None:
             return None if sign is None else _Germ(ONE if sign > 0 else ZERO)
         case "log" if u.limit.sign <= 0:
             return None
-    rate = ZERO if u.rate == ZERO else _derivative(step.op, u.limit) * u.rate
+    if (slope := OPERATIONS[step.op].slope) is None or not can_enclose(step.op):
+        return None
+    rate = ZERO if u.rate == ZERO else _enclosed(slope.node, u.limit) * u.rate
     return _Germ(image(step.op, u.limit), rate, u.order)
 
 

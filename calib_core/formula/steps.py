@@ -6,12 +6,12 @@ A constant subtree stands for its value in double precision, whether or not it w
 from __future__ import annotations
 
 import math
-import operator
-from collections.abc import Callable
 from fractions import Fraction
 from typing import NamedTuple
 
-from calib_core.formula.intervals import sigmoid, softplus
+import numpy as np
+
+from calib_core.formula.operations import OPERATIONS
 from calib_core.formula.tree import COMPARISONS, SCORE, Call, Node, Number
 
 MAX_NODES = 4000
@@ -29,34 +29,14 @@ class Step(NamedTuple):
     constant: Fraction = Fraction(0)  # The value of a number, or the exponent of a power.
 
 
-_FOLDS: dict[str, Callable[..., float]] = {
-    **{name: getattr(operator, name) for name in ("neg", "abs", "add", "sub", "mul", *COMPARISONS)},
-    **{name: getattr(math, name) for name in ("floor", "ceil", "sqrt", "pow", "exp", "expm1", "erf", "erfc")},
-    **{name: getattr(math, name) for name in ("log", "log1p", "log2", "log10", "sin", "cos", "atan")},
-    **{name: getattr(math, name) for name in ("sinh", "cosh", "tanh", "asinh")},
-    "div": operator.truediv,
-    "max": max,
-    "min": min,
-    "sigmoid": sigmoid,
-    "softplus": softplus,
-    "sign": lambda x: 1 if x > 0 else -1,
-    "not": operator.not_,
-    "and": lambda x, y: bool(x and y),
-    "or": lambda x, y: bool(x or y),
-}
-_CAN_UNDERFLOW = ("mul", "div", "pow", "exp", "sigmoid", "softplus", "erfc")
-
-
 def _fold(op: str, values: list[float]) -> float:
-    if any(map(math.isnan, values)):
-        return math.nan
-    try:
-        result = float(_FOLDS[op](*values))
-    except (ArithmeticError, ValueError):
-        return math.nan
     # A factor that underflowed to 0 would hide the shape of whatever it multiplies.
-    underflowed = result == 0 and op in _CAN_UNDERFLOW and all(0 < abs(x) < math.inf for x in values)
-    return math.nan if underflowed else result
+    try:
+        with np.errstate(all="raise"):
+            result = float(OPERATIONS[op].values(*np.array(values)))
+    except FloatingPointError:
+        return math.nan
+    return math.nan if result == 0 and OPERATIONS[op].monotone and values[0] != 0 else result
 
 
 # What a subtree has become: a constant (float) or the position of a step (int).
@@ -174,27 +154,23 @@ class _Builder:
                 return self._mul(u, v)
             case "div":
                 return self._mul(u, self._pow(v, -1.0))
-            case "pow" | "sqrt":
-                return self._pow(u, v if op == "pow" else 0.5)
+            case "pow":
+                return self._pow(u, v)
             case "max":
                 return self._max(u, v)
             case "min":
                 return self._neg(self._max(self._neg(u), self._neg(v)))
-            case "log" | "log1p":
-                return self._log(u if op == "log" else self._add(1.0, u))
-            case "log2" | "log10":
-                return self._mul(self._log(u), self._pow(self._log(2.0 if op == "log2" else 10.0), -1.0))
-            case "expm1":
-                return self._sub(self.emit("exp", u), 1.0)
-            case "erfc":
-                return self._sub(1.0, self.emit("erf", u))
-            case "ceil":
-                return self._neg(self.emit("floor", self._neg(u)))
-            case "sign":
-                return self.emit("where", self.emit("positive", u), 1.0, -1.0)
-            case "not":
-                return self._sub(1.0, self._truth(u))
+            case "log":
+                return self._log(u)
+        operation = OPERATIONS[op]
+        if operation.definition and not operation.slope:
+            return self._spelled_out(operation.definition.node, u)
         return self.emit(op, u)
+
+    def _spelled_out(self, node: Node, x: _Operand) -> _Operand:
+        if isinstance(node, Call):
+            return self.lower(node.op, [self._spelled_out(arg, x) for arg in node.args])
+        return node.value if isinstance(node, Number) else x
 
 
 def to_steps(root: Node) -> list[Step]:

@@ -26,6 +26,8 @@ class Parameter:
 
 @dataclass(frozen=True)
 class Call:
+    """`op` names one of `operations.OPERATIONS`."""
+
     op: str
     args: tuple[Node, ...]
 
@@ -34,16 +36,7 @@ Node = Number | Variable | Parameter | Call
 
 MARGIN, LABEL, SCORE = Variable("a"), Variable("y"), Variable("t")
 
-# A comparison is the number 1 or 0, and any nonzero number is true. sign(0) is −1.
 COMPARISONS = ("lt", "le", "gt", "ge", "eq", "ne")
-ARITY: dict[str, int] = {
-    **dict.fromkeys(("neg", "abs", "sign", "not", "floor", "ceil", "sqrt"), 1),
-    **dict.fromkeys(("exp", "expm1", "log", "log1p", "log2", "log10", "sigmoid", "softplus"), 1),
-    **dict.fromkeys(("sin", "cos", "atan", "sinh", "cosh", "tanh", "asinh", "erf", "erfc"), 1),
-    **dict.fromkeys(("add", "sub", "mul", "div", "pow", "max", "min", "and", "or"), 2),
-    **dict.fromkeys(COMPARISONS, 2),
-    "where": 3,
-}
 
 
 def call(op: str, *args: Node) -> Call:

@@ -5,9 +5,11 @@ import operator
 import mpmath
 from hypothesis import strategies as st
 
-from calib_core.formula.tree import ARITY, COMPARISONS, Number, Variable, call, walk
+from calib_core.formula.operations import OPERATIONS
+from calib_core.formula.tree import COMPARISONS, Number, Variable, call, walk
 
 T = Variable("t")
+ARITY = {name: operation.arity for name, operation in OPERATIONS.items()}
 
 
 class OutOfReachError(Exception):
@@ -21,6 +23,10 @@ _FUNCTIONS = {
     "min": min,
     "log2": lambda x: mpmath.log(x, 2),
     "softplus": lambda x: mpmath.log1p(mpmath.exp(x)),
+    "logit": lambda x: mpmath.log(x) - mpmath.log(1 - x),
+    "erfcx": lambda x: mpmath.exp(x**2) * mpmath.erfc(x),
+    "ndtri": lambda x: mpmath.sqrt(2) * mpmath.erfinv(2 * x - 1),
+    "log_ndtr": lambda x: mpmath.log(mpmath.ncdf(x)),
     "sign": lambda x: 1 if x > 0 else -1,
     "not": operator.not_,
     "and": lambda x, y: bool(x and y),

@@ -1,10 +1,10 @@
 """A direct reading of the tree, so that the parser's tests do not rest on the package's evaluator."""
 
-import math
 import operator
 
 import numpy as np
 import pytest
+from scipy import special
 
 from calib_core.formula.tree import COMPARISONS, Number, Parameter, Variable
 
@@ -14,7 +14,9 @@ OPERATIONS = {
     **{op: getattr(np, op) for op in ("exp", "expm1", "log", "log1p", "log2", "log10")},
     **{"div": np.divide, "max": np.maximum, "min": np.minimum, "atan": np.arctan, "asinh": np.arcsinh},
     **{"and": np.logical_and, "or": np.logical_or, "not": np.logical_not, "where": np.where},
-    **{"erf": math.erf, "erfc": math.erfc},
+    **{op: getattr(np, op) for op in ("asin", "acos", "acosh", "atanh")},
+    **{op: getattr(special, op) for op in ("erf", "erfc", "erfcx", "erfinv", "ndtri", "log_ndtr", "logit")},
+    "factorial": lambda x: special.gamma(x + 1),
     "sign": lambda x: 1 if x > 0 else -1,
     "sigmoid": lambda x: 1 / (1 + np.exp(-x)),
     "softplus": lambda x: np.logaddexp(0, x),

@@ -12,7 +12,8 @@ from calib_core.errors import InputError
 from calib_core.formula.parse import parse_formula, parse_side
 from calib_core.formula.printing import to_latex, to_text
 from calib_core.formula.reading.functions import FUNCTIONS
-from calib_core.formula.tree import ARITY, Call, Parameter, walk
+from calib_core.formula.tree import Call, Parameter, walk
+from tests.formula.exact_trees import ARITY
 
 TYPED = json.loads((Path(__file__).parents[1] / "reference/typed_losses.json").read_text(encoding="utf-8"))
 SEEDS = [re.findall(r"\\?[A-Za-z]+|.", case["text"], re.DOTALL) for case in TYPED["cases"]]

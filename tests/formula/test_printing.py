@@ -9,7 +9,8 @@ from hypothesis import strategies as st
 from calib_core.errors import InputError
 from calib_core.formula.parse import parse_formula
 from calib_core.formula.printing import to_latex, to_text
-from calib_core.formula.tree import ARITY, Number, Parameter, Variable, call
+from calib_core.formula.tree import Number, Parameter, Variable, call
+from tests.formula.exact_trees import ARITY
 from tests.formula.plain_evaluator import assert_same_function
 
 NAMES = (
@@ -19,7 +20,7 @@ NAMES = (
 PARAMS = {name: 0.37 + 0.11 * index for index, name in enumerate(NAMES)}
 NUMBERS = (0.0, 1.0, 2.0, -1.0, 0.5, -0.25, 25.0, 1e-12, 2.5e20, math.e, math.pi)
 # LaTeX spells these two out, which changes their rounding.
-EXACT_OPS = sorted(set(ARITY) - {"expm1", "log1p"})
+EXACT_OPS = sorted(set(ARITY) - {"expm1", "log1p", "logit"})
 
 
 def trees(variable):

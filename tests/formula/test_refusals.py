@@ -48,7 +48,7 @@ REFUSALS = {
         |1 - 2|a| + 1|
         2\frac{1}{2} - a
         e^{a}^2
-        \tanh^{-1}(a)
+        \exp^{-1}(a)
         sigma(-a/sigma)
         \sigma^2(-z)
         Φ²(1 - z)

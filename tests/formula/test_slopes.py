@@ -8,8 +8,8 @@ from hypothesis import strategies as st
 
 from calib_core.formula.parse import parse_formula
 from calib_core.formula.slopes import slopes_at
-from calib_core.formula.tree import ARITY, Number, call, substitute
-from tests.formula.exact_trees import TREES, OutOfReachError, T, exact_value
+from calib_core.formula.tree import Number, call, substitute
+from tests.formula.exact_trees import ARITY, TREES, OutOfReachError, T, exact_value
 
 
 @pytest.mark.parametrize(
@@ -67,10 +67,10 @@ def check_against_differences(tree, t):
 
 
 @pytest.mark.parametrize("op", ARITY)
-def test_every_operation_has_a_slope(op):
-    tree = call(op, *[T, call("mul", T, T), Number(2)][: ARITY[op]])
-    assert not any(map(math.isnan, slopes_at(tree, 0.75)))
-    check_against_differences(tree, 0.75)
+def test_every_operation_has_a_slope_or_admits_to_none(op):
+    tree, t = call(op, *[T, call("mul", T, T), Number(2)][: ARITY[op]]), 1.75 if op == "acosh" else 0.75
+    assert any(map(math.isnan, slopes_at(tree, t))) == (op in ("erfcx", "erfinv", "ndtri", "factorial"))
+    check_against_differences(tree, t)
 
 
 @pytest.mark.parametrize("op", ARITY)

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from functools import partial, reduce
 
 from calib_core.errors import InputError
+from calib_core.formula.operations import OPERATIONS
 from calib_core.formula.reading.tokens import Token
 from calib_core.formula.tree import Call, Node, Number, Parameter, call, is_condition
 
@@ -115,28 +116,17 @@ def _cast(x: Node, data_type: object) -> Node:
     return x if keeps_value else _whole_number(x)
 
 
-def _unary(op: str) -> Function:
-    return Function("x", partial(call, op))
-
-
-def _binary(op: str) -> Function:
-    return Function("x other", partial(call, op))
+def _direct(op: str, arity: int = 1) -> Function:
+    return Function("x" if arity == 1 else "x other", partial(call, op))
 
 
 def _logical(op: str) -> Function:
     return Function("x other", lambda x, other: call(op, condition(x), condition(other)))
 
 
-_SAME_NAME = "floor ceil sqrt exp expm1 log1p log2 log10 sin cos sinh cosh tanh erf erfc"
 _TABLE = {
-    **{op: _unary(op) for op in _SAME_NAME.split()},
-    "abs fabs absolute": _unary("abs"),
-    "sign sgn": _unary("sign"),
-    "atan arctan": _unary("atan"),
-    "asinh arcsinh arsinh": _unary("asinh"),
-    "sigmoid expit": _unary("sigmoid"),
+    **{each.spellings: _direct(each.name, each.arity) for each in OPERATIONS.values()},
     "neg negative": Function("x", negate),
-    "ln": _unary("log"),
     "log": Function("x base?", logarithm),
     "tan": Function("x", lambda x: call("div", call("sin", x), call("cos", x))),
     "sech": Function("x", lambda x: call("div", ONE, call("cosh", x))),
@@ -146,10 +136,6 @@ _TABLE = {
     "rsqrt": Function("x", lambda x: call("div", ONE, call("sqrt", x))),
     "hypot": Function("x other", lambda x, y: call("sqrt", call("add", power(x, TWO), power(y, TWO)))),
     "pow power float_power": Function("x exponent", power),
-    "add": _binary("add"),
-    "sub subtract": _binary("sub"),
-    "mul multiply": _binary("mul"),
-    "div divide true_divide": _binary("div"),
     "max maximum fmax": Function("...", lambda *values: reduce(partial(call, "max"), values)),
     "min minimum fmin": Function("...", lambda *values: reduce(partial(call, "min"), values)),
     "relu": Function("x", partial(call, "max", ZERO)),
@@ -169,17 +155,10 @@ _TABLE = {
     "logsumexp": Function("...", _log_sum_exp),
     "norm_cdf ndtr": Function("x", lambda x: _normal_tail(negate(x))),
     "norm_sf": Function("x", _normal_tail),
-    "norm_logcdf log_ndtr": Function("x", lambda x: call("log", _normal_tail(negate(x)))),
     "where": Function("condition x other", _where),
     "select": Function("condlist choicelist default?", _select),
     "indicator ind": Function("condition", condition),
     "heaviside": Function("x values", _heaviside),
-    "lt less": _binary("lt"),
-    "le less_equal": _binary("le"),
-    "gt greater": _binary("gt"),
-    "ge greater_equal": _binary("ge"),
-    "eq equal": _binary("eq"),
-    "ne not_equal": _binary("ne"),
     "logical_and": _logical("and"),
     "logical_or": _logical("or"),
     "logical_not": Function("x", lambda x: call("not", condition(x))),
@@ -189,7 +168,7 @@ _TABLE = {
     "float double float32 float64 tensor as_tensor constant array asarray": Function("x", lambda x: x),
     "int long": Function("x", _whole_number),
     "astype cast to type": Function("x type?", _cast),
-    "mean sum reduce_mean reduce_sum": _unary(REDUCTION),
+    "mean sum reduce_mean reduce_sum": _direct(REDUCTION),
 }
 FUNCTIONS = {name: function for names, function in _TABLE.items() for name in names.split()}
 # The sign of NumPy and PyTorch, which is 0 at 0.
@@ -197,8 +176,7 @@ LIBRARY_SIGN = Function("x", lambda x: call("sub", call("gt", x, ZERO), call("lt
 
 # On a blackboard these take their argument without brackets, as in ln 2.
 BRACKETS_OPTIONAL = frozenset(
-    {"exp", "log", "ln", "sqrt", "sign", "sgn", "erf", "erfc", "sin", "cos", "tan", "atan", "arctan"}
-    | {"sinh", "cosh", "tanh", "sech", "asinh", "arcsinh", "arsinh"}
+    {"tan", "sech", *(name for each in OPERATIONS.values() if each.bare for name in each.spellings.split())}
 )
 # f^{-1} names the inverse function.
-INVERSES = {"tan": "atan", "sinh": "asinh"}
+INVERSES = {"tan": "atan", **{each.name: each.inverse for each in OPERATIONS.values() if each.inverse}}
