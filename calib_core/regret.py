@@ -73,10 +73,17 @@ class Problem:
         return self.bound.curve.infima(self.w_pos, self.w_neg)
 
     @cached_property
+    def minimizers(self) -> Array:
+        """The surrogate's best score at each x, or ±∞ where it is only approached.
+
+        For `calibrate("exponential").problem([0.5, 1])` they are 0 and +∞.
+        """
+        return self.bound.curve.minimizer(self.w_pos, self.w_neg)
+
+    @cached_property
     def best_scores(self) -> Array:
         """The surrogate's minimiser. Where it is only approached, a finite score that does as well."""
-        curve = self.bound.curve
-        return self._usable(curve.minimizer(self.w_pos, self.w_neg), np.zeros(self.mass.size, dtype=bool))
+        return self._usable(self.minimizers.copy(), np.zeros(self.mass.size, dtype=bool))
 
     @cached_property
     def wrong_scores(self) -> Array:

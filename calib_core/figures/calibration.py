@@ -21,6 +21,7 @@ from calib_core.figures.chart import (
     dots,
     label,
     line,
+    pinned,
     round_up,
     shown,
 )
@@ -105,10 +106,17 @@ def weighted_risk_chart(
     t, pos, neg = _sides(cal.loss, reach)
     infima, scores = _optimum(cal.curve, weights)
     best, wrong = float(infima.best), float(infima.wrong(correct_sign))
-    best_score, wrong_score = scores[1], scores[1 - int(correct_sign)]
-    at, wrong_at = np.clip([best_score, wrong_score], -reach, reach)
+    at, wrong_at = scores[1], scores[1 - int(correct_sign)]
     wrong_half = [(min(0, -correct_sign * reach), max(0, -correct_sign * reach))] if correct_sign else []
     margin = 0.03 * (span[1] - span[0])
+    marks = pinned(
+        line([wrong_at, at], [wrong, wrong], theme.WRONG.thin("dot")),
+        line([at, at], [best, wrong], theme.Style(theme.GAP.colour, width=5), "gap H"),
+        dots(wrong_at, wrong, theme.WRONG, "C⁻", symbol="diamond", size=11),
+        dots(at, best, theme.BEST, "C*"),
+        label(wrong_at, wrong, "C⁻", theme.WRONG, "top right" if correct_sign > 0 else "top left"),
+        label(at, best, "C*", theme.BEST, "bottom center"),
+    )
     return Chart(
         title,
         "The expected loss of each score. The gap H is how much worse the best wrong-sign score is than the best.",
@@ -119,19 +127,12 @@ def weighted_risk_chart(
             line(t, weighted_sum(weights[0], pos, 0.0, 0.0), theme.POSITIVE, names[1]),
             line(t, weighted_sum(0.0, 0.0, weights[1], neg), theme.NEGATIVE, names[2]),
             bands(wrong_half, (span[0] - margin, span[1] + margin), theme.WRONG, "wrong sign", 0.1),
-            *answers(
-                line([wrong_at, at], [wrong, wrong], theme.WRONG.thin("dot")),
-                line([at, at], [best, wrong], theme.Style(theme.GAP.colour, width=5), "gap H"),
-                dots(wrong_at, wrong, theme.WRONG, "C⁻", symbol="diamond", size=11),
-                dots(at, best, theme.BEST, "C*"),
-                label(wrong_at, wrong, "C⁻", theme.WRONG, "top right" if correct_sign > 0 else "top left"),
-                label(at, best, "C*", theme.BEST, "bottom center"),
-            ),
+            *answers(*marks),
         ],
         (
             Readout("optimal_risk", "C*", shown(best)),
             Readout("wrong_sign_risk", "C⁻", shown(wrong)),
-            Readout("minimizer", "t*", shown_score(best_score, reach)),
+            Readout("minimizer", "t*", shown_score(at, reach)),
         ),
     )
 
@@ -282,9 +283,9 @@ def minimizer_chart(cal: Calibration, eta: float, ranges: Ranges) -> Chart:
         Axis("t*(η)", (-reach, reach)),
         [
             line(grid, np.where(endless, np.nan, score), theme.BEST, "t*(η)"),
-            dots(grid[endless], reach * np.sign(score[endless]), theme.BEST, "t* = ±∞", True, 4),
+            *pinned(dots(grid[endless], score[endless], theme.BEST, "t* = ±∞", True, 4)),
             *_threshold_line(cal, (-reach, reach)),
-            dots(eta, np.clip(here, -reach, reach), theme.BEST),
+            *pinned(dots(eta, here, theme.BEST)),
         ],
         (Readout("best_score", "t*(η)", shown_score(here, reach)),),
     )

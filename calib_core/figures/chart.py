@@ -1,6 +1,7 @@
 """A chart as plain Plotly data. Plotly's own classes validate too slowly to build a slider's frames."""
 
 import html
+import json
 import math
 from dataclasses import dataclass
 from typing import Any, TypeAlias
@@ -13,6 +14,7 @@ from calib_core.figures.theme import TEMPLATE, Style
 
 Trace: TypeAlias = dict[str, Any]
 Span: TypeAlias = tuple[float, float]
+_PINNED = "pinned"
 
 
 @dataclass(frozen=True)
@@ -42,12 +44,17 @@ class Axis:
             }
         return layout | ({"type": "log", "dtick": max(1, round((high - low) / 5))} if self.log else {"type": "linear"})
 
-    def confine(self, values: Array) -> Array:
-        """Values far off the axis, infinite ones too, moved to where a browser can still draw toward them."""
+    @property
+    def limits(self) -> Span:
+        """How far off the axis a browser can still draw toward a value."""
         low, high = self.span
-        if self.log:
-            return np.where(values > 0, np.clip(values, low * 1e-9, high * 1e9), np.nan)
-        return np.minimum(np.maximum(values, low - 200 * (high - low)), high + 200 * (high - low))
+        return (low * 1e-9, high * 1e9) if self.log else (low - 200 * (high - low), high + 200 * (high - low))
+
+    def confine(self, values: Array) -> Array:
+        """Values beyond the `limits`, infinite ones too, moved onto them. A log axis has no place for 0."""
+        low, high = self.limits
+        confined = np.minimum(np.maximum(values, low), high)
+        return np.where(values > 0, confined, np.nan) if self.log else confined
 
 
 @dataclass(frozen=True)
@@ -61,7 +68,11 @@ class Readout:
 
 @dataclass(frozen=True)
 class Chart:
-    """Across a slider's frames a chart keeps its axes and its list of traces; only their data changes."""
+    """Across a slider's frames a chart keeps its axes and its list of traces; only their data changes.
+
+    Give it true values, infinite ones too. It moves those that cannot be drawn where they are, and keeps their
+    true values for export in the trace's `text`: JSON rows of [axis, index, value], or "" if none was moved.
+    """
 
     title: str
     description: str
@@ -69,6 +80,28 @@ class Chart:
     y: Axis
     traces: list[Trace]
     readouts: tuple[Readout, ...] = ()
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "traces", [self._placed(trace) for trace in self.traces])
+
+    def _placed(self, trace: Trace) -> Trace:
+        placed = dict(trace)
+        pinned = placed.pop(_PINNED, False)
+        exported = bool(trace["name"]) and "fill" not in trace
+        if not (pinned or exported):
+            return placed
+        moved: list[tuple[str, int, str]] = []
+        for key, axis in (("x", self.x), ("y", self.y)):
+            values, (low, high) = trace[key], axis.span if pinned else axis.limits
+            off = ((values < low) | (values > high)).nonzero()[0]
+            if off.size:
+                placed[key] = np.clip(values, low, high) if pinned else axis.confine(values)
+                moved += [(key, at, repr(value)) for at, value in zip(off.tolist(), values[off].tolist(), strict=True)]
+        if exported:
+            placed["text"] = json.dumps(moved) if moved else ""
+            if pinned and moved:  # Hovering would read out the edge as the value.
+                placed["hoverinfo"] = "name"
+        return placed
 
     def figure(self) -> dict[str, Any]:
         """What `plotly.graph_objects.Figure` and Plotly.js take."""
@@ -154,6 +187,14 @@ def answers(*traces: Trace) -> list[Trace]:
     return [trace | {"meta": "answer"} for trace in traces]
 
 
+def pinned(*traces: Trace) -> list[Trace]:
+    """The traces, with any point that lies off the axes drawn at the edge. It is exported with its true value.
+
+    `pinned(dots(0.9, math.inf, style, "t*"))` puts a dot at the top of the chart, and `inf` in its CSV.
+    """
+    return [trace | {_PINNED: True} for trace in traces]
+
+
 def shown(value: float, digits: int = 4) -> str:
     """A number for a read-out."""
     if math.isnan(value):
@@ -162,6 +203,12 @@ def shown(value: float, digits: int = 4) -> str:
         return "+∞" if value > 0 else "−∞"
     text = f"{value + 0.0:.{digits}g}"
     return f"{float(text):,.0f}" if "e+" in text and abs(value) < 1e9 else text
+
+
+def finite_max(values: ArrayLike) -> float:
+    """The largest finite one of `values`, and at least 0, to fit an axis to: `finite_max([2, math.inf])` is 2."""
+    array = np.asarray(values, dtype=np.float64)
+    return float(array[np.isfinite(array)].max(initial=0.0))
 
 
 def round_up(value: float) -> float:

@@ -9,7 +9,7 @@ from calib_core.costs.bound import CostBound
 from calib_core.costs.guarantees import Kind, guarantee, objection
 from calib_core.costs.simulation import Estimate
 from calib_core.figures import theme
-from calib_core.figures.chart import Axis, Chart, Readout, Trace, between, dots, line, round_up, segments, shown
+from calib_core.figures.chart import Axis, Chart, Readout, Trace, between, dots, finite_max, line, round_up, segments, shown
 from calib_core.rates import measured_slope
 from calib_core.regret import Regrets
 
@@ -112,7 +112,7 @@ def noise_chart(bounds: list[CostBound], r: float, sigma: float, sweep: tuple[Ar
 
 def classifier_chart(bound: CostBound, classifiers: dict[str, Regrets]) -> Chart:
     """The axes fit the classifiers. They are linear, since a shrunken score has regret 0."""
-    reach, top = (round_up(1.1 * max(each[part].max() for each in classifiers.values())) for part in (0, 1))
+    reach, top = (round_up(1.1 * finite_max([each[part] for each in classifiers.values()])) for part in (0, 1))
     axes = Axis("regret ε", (0.0, reach)), Axis("surrogate regret", (0.0, top))
     eps, frontier = _eps(bound, axes[0]), bound.problem.frontier
     psi = bound.psi(eps)

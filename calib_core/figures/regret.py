@@ -9,7 +9,7 @@ from calib_core.arrays import Array
 from calib_core.classifiers import random_classifiers
 from calib_core.figures import theme
 from calib_core.figures.calibration import ETA_AXIS
-from calib_core.figures.chart import Axis, Chart, Readout, Trace, area, between, dots, label, line, shown
+from calib_core.figures.chart import Axis, Chart, Readout, Trace, area, between, dots, label, line, pinned, shown
 from calib_core.rates import measured_slope
 from calib_core.regret import Chain, Problem, Regrets
 
@@ -44,7 +44,7 @@ def plane_chart(problem: Problem, scores: Array, reach: float, top: float) -> Ch
         Axis("surrogate regret", (0.0, top)),
         [
             *_plane_background(problem, reach),
-            dots(regret, min(surrogate, top), theme.GAP, "your classifier", True, 15),
+            *pinned(dots(regret, surrogate, theme.GAP, "your classifier", True, 15)),
             label(regret, top, "↑ off the chart" if surrogate > top else "", theme.GAP, "bottom center"),
         ],
         tuple(Readout(key, name, shown(value)) for (key, value), name in zip(risks, names, strict=True)),
@@ -54,42 +54,25 @@ def plane_chart(problem: Problem, scores: Array, reach: float, top: float) -> Ch
 def scores_chart(problem: Problem, scores: Array, threshold: float, reach: float, numbered: bool = True) -> Chart:
     """Each point's score against its η. The two shaded corners predict wrongly."""
     eta, wrong = problem.w_pos, problem.wrong(scores) & (problem.stake != 0)
-    shown_scores, size = np.clip(scores, -reach, reach), 5 + 24 * np.sqrt(problem.mass)
+    size = 5 + 24 * np.sqrt(problem.mass)
     corners = [0, threshold, threshold, 1, 1, 0], [reach, reach, -reach, -reach, 0, 0]
     names = [
         label(x, y, f"  x{at + 1}  ", theme.RISK, "middle left" if x > 0.9 else "middle right")
-        for at, (x, y) in enumerate(zip(eta, shown_scores, strict=True))
+        for at, (x, y) in enumerate(zip(eta, scores, strict=True))
     ]
+    marks = pinned(
+        dots(eta, problem.minimizers, theme.BEST, "best score", True, 7, symbol="circle-open"),
+        # Hiding points by NaN, not by leaving them out, keeps both traces alive through a drag.
+        dots(eta, np.where(wrong, np.nan, scores), theme.POSITIVE, "right", True, size, opacity=0.75),
+        dots(eta, np.where(wrong, scores, np.nan), theme.WRONG, "wrong", True, size, symbol="diamond", opacity=0.75),
+        *(names if numbered else []),
+    )
     return Chart(
         "The classifier's scores",
         "The score at each point against its η. A point's size shows its mass.",
         ETA_AXIS,
         Axis("score f(x)", (-reach, reach)),
-        [
-            area(*corners, theme.WRONG, "wrong prediction", 0.1),
-            dots(
-                eta,
-                np.clip(problem.best_scores, -reach, reach),
-                theme.BEST,
-                "best score",
-                True,
-                7,
-                symbol="circle-open",
-            ),
-            # Hiding points by NaN, not by leaving them out, keeps both traces alive through a drag.
-            dots(eta, np.where(wrong, np.nan, shown_scores), theme.POSITIVE, "right", True, size, opacity=0.75),
-            dots(
-                eta,
-                np.where(wrong, shown_scores, np.nan),
-                theme.WRONG,
-                "wrong",
-                True,
-                size,
-                symbol="diamond",
-                opacity=0.75,
-            ),
-            *(names if numbered else []),
-        ],
+        [area(*corners, theme.WRONG, "wrong prediction", 0.1), *marks],
     )
 
 

@@ -8,7 +8,7 @@ from contourpy import LineType, contour_generator
 from calib_core.arrays import Array
 from calib_core.costs.bound import CostBound
 from calib_core.figures import theme
-from calib_core.figures.chart import Axis, Chart, Readout, Trace, between, dots, line, round_up, segments, shown
+from calib_core.figures.chart import Axis, Chart, Readout, Trace, between, dots, finite_max, line, pinned, round_up, segments, shown
 from calib_core.figures.mailing import cost_dots
 from calib_core.regret import Regrets
 from calib_core.training.town import AXIS, CELLS, Town
@@ -86,7 +86,7 @@ def rounds_chart(boosted: Regrets, linear: Regrets, at: int) -> Chart:
         "Round by round",
         "Boosting's surrogate regret after each round, against the linear model's.",
         Axis("round", (0.0, float(max(rounds[-1], 1)))),
-        Axis("surrogate regret", (0.0, round_up(max(boosted.surrogate.max(), linear.surrogate)))),
+        Axis("surrogate regret", (0.0, round_up(finite_max(np.append(boosted.surrogate, linear.surrogate))))),
         [
             line(rounds[[0, -1]], [linear.surrogate] * 2, MODELS["linear"][0], "linear"),
             line(rounds, boosted.surrogate, style, "boosting"),
@@ -104,14 +104,12 @@ def learning_chart(title: str, curves: dict[str, LearningCurve], span: tuple[flo
     traces = []
     for at, ((name, curve), style) in enumerate(zip(curves.items(), theme.loss_styles(list(curves)), strict=True)):
         regret, bound = np.ma.masked_invalid(curve.regret), np.ma.masked_invalid(curve.bound)
-        low, mean, high = (
-            np.maximum(part(axis=0).filled(np.nan), span[0]) for part in (regret.min, regret.mean, regret.max)
-        )
+        low, mean, high = (part(axis=0).filled(np.nan) for part in (regret.min, regret.mean, regret.max))
         # A small shift keeps the losses' ranges apart.
-        n = np.array(SIZES) * 1.04 ** (at - len(curves) / 2)
+        beside = np.array(SIZES) * 1.04 ** (at - len(curves) / 2)
         traces += [
-            line(n, mean, style, name),
-            segments(n, low, high, theme.Style(style.colour, width=1)),
+            # A regret of 0 has no place on a log axis.
+            *pinned(line(SIZES, mean, style, name), segments(beside, low, high, theme.Style(style.colour, width=1))),
             line(SIZES, bound.mean(axis=0).filled(np.nan), style.thin(), f"bound: {name}", keyed=False),
         ]
     return Chart(

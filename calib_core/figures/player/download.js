@@ -8,13 +8,22 @@ function csvText(text) {
   return `"${(/^[=+\-@\t\r]/.test(text) ? "'" + text : text).replaceAll('"', '""')}"`;
 }
 
+// A point that is off the axes is drawn elsewhere. The trace's text lists its true value, which may be "inf".
+function trueValues(trace) {
+  const drawn = (values) => Array.from(values, (value) => (Number.isFinite(value) ? value : null));
+  const values = { x: drawn(trace.x), y: drawn(trace.y) };
+  for (const [axis, index, value] of JSON.parse(trace.text || "[]")) values[axis][index] = value;
+  return values;
+}
+
 function chartCsv({ data, layout }) {
   const heads = ["series", layout.xaxis.title.text, layout.yaxis.title.text];
   const lines = [heads.map((head) => csvText(unescaped(head))).join(",")];
   for (const trace of data.filter((trace) => trace.name && !trace.fill)) {
     const name = csvText(unescaped(trace.name));
-    Array.from(trace.x).forEach((x, row) => {
-      if (Number.isFinite(x) && Number.isFinite(trace.y[row])) lines.push(`${name},${x},${trace.y[row]}`);
+    const { x, y } = trueValues(trace);
+    x.forEach((_, row) => {
+      if (x[row] !== null && y[row] !== null) lines.push(`${name},${x[row]},${y[row]}`);
     });
   }
   return `\ufeff${lines.join("\r\n")}\r\n`;
