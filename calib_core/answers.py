@@ -19,8 +19,9 @@ from calib_core.formula.printing import to_latex
 from calib_core.formula.specialise import specialise
 from calib_core.formula.tree import Node, with_variable_named
 from calib_core.threads import cached_property
+from calib_core.verdict import unresolved
 
-Outcome = Literal["right", "factor", "weaker", "wrong"]
+Outcome = Literal["right", "factor", "weaker", "wrong", "undecided"]
 Side = Literal["lower", "upper"]
 
 
@@ -124,16 +125,20 @@ class Feedback:
     at: float | None = None
 
 
-def check_formula(cal: Calibration, quantity: str, text: str) -> Feedback:
+def check_formula(cal: Calibration, quantity: str, text: str, *, exact: bool = False) -> Feedback:
     """Compare a formula for "optimal_risk", "wrong_sign_risk", "gap", "nu" or "psi" with the engine.
 
     It may use the loss's parameters, and gamma for the threshold. Unreadable text raises InputError.
+    With `exact`, a mere bound is wrong: `check_formula(calibrate("logistic"), "psi", "eps^2/2", exact=True)`.
     """
     if not isinstance(cal, Calibration):
         raise InputError('The first argument must be made by calibrate(), as in calibrate("hinge").')
     if not isinstance(quantity, str) or quantity not in QUANTITIES:
         raise InputError(f"The quantity must be one of {', '.join(QUANTITIES)}.")
-    feedback = judge(target_of(cal, quantity).read(text))
+    claim = target_of(cal, quantity).read(text)
+    if reason := unresolved(cal.loss):
+        return Feedback("undecided", f"Your formula is undecided: the curve cannot be trusted. {reason}", claim)
+    feedback = judge(claim, exact)
     if feedback.outcome in ("weaker", "wrong"):
         for name, other in QUANTITIES.items():
             if other.argument == QUANTITIES[quantity].argument:
@@ -165,7 +170,8 @@ def sample_points(low: float, high: float, corners: ArrayLike = ()) -> Array:
     return points[(low < points) & (points < high)]
 
 
-def judge(claim: Claim) -> Feedback:
+def judge(claim: Claim, exact: bool = False) -> Feedback:
+    """With `exact`, the quantity itself is asked for, and a valid bound on it is a wrong answer."""
     target = claim.target
     quantity, values = target.quantity, claim(target.points)
     if target.matches(values):
@@ -178,7 +184,7 @@ def judge(claim: Claim) -> Feedback:
         is_bound = bool(quantity.side and np.isfinite(values).all() and (overshoot <= target.tolerance).all())
         if factor := _constant_factor(values, target):
             message = f"Off by a constant factor: your formula is {_multiple(factor, quantity.symbol)}."
-            if is_bound and factor > 0:
+            if is_bound and factor > 0 and not exact:
                 message += f" It is still a valid {quantity.side} bound, but a weaker one."
             return Feedback("factor", message, claim, is_bound, factor)
         at = _telling_point(claim, crossing=bool(quantity.side) and not is_bound)
@@ -189,9 +195,13 @@ def judge(claim: Claim) -> Feedback:
         detail += " The difference is the same everywhere, so look for a constant term."
     if not is_bound:
         return Feedback("wrong", f"Wrong at this point: at {detail}", claim, at=at)
+    if exact:
+        message = f"Wrong at this point: at {detail} It is only a bound on {quantity.symbol}."
+        return Feedback("wrong", message, claim, True, at=at)
     if quantity.side == "lower" and values.max() <= 0:
         detail += " A bound that is never positive says nothing."
-    return Feedback("weaker", f"A valid {quantity.side} bound, but a weaker one: at {detail}", claim, True, at=at)
+    message = f"Not {quantity.symbol} itself. A valid {quantity.side} bound, but a weaker one: at {detail}"
+    return Feedback("weaker", message, claim, True, at=at)
 
 
 def _constant_factor(values: Array, target: Target) -> float | None:

@@ -20,7 +20,7 @@ _HINTS = {
     "break": "Move the scores, and try to push your classifier into the forbidden region.",
     "proof": "Move the scores, and see which step of the proof gives away how much.",
     "consistency": "Press ▶ beside the step. Then move γ away from ½, and play it again.",
-    "rates": "Drag β: when few cases are close calls, the regret falls faster than ψ alone promises.",
+    "rates": "Drag β: with fewer close calls, does the regret fall faster than ψ alone promises?",
 }
 _CHAIN = (
     (r"\psi(\mathbb E[eW])", "ψ of the regret, where e = 2|η − γ| and W is 1 for a wrong prediction"),
@@ -37,7 +37,7 @@ def show() -> None:
         return
     view = link.view
     heading("ψ(regret) ≤ surrogate regret", _HINTS[view.tab])
-    with loss_picker(link, view.chosen if view.tab == "rates" else view.effective):
+    with loss_picker(link, view.drawn_loss):
         if view.tab in ("break", "proof"):
             with st.popover("Distribution"):
                 distribution_editor(link)
@@ -64,7 +64,8 @@ def show() -> None:
         st.markdown(
             "Both regrets are measured against the best of **all** functions. Inside a small class, such as linear "
             "scores, the surrogate regret may never get near 0, and the surrogate's minimiser can be a poor classifier "
-            "even for a calibrated loss. Every number here is computed exactly for the distribution shown."
+            "even for a calibrated loss. Every number here is computed numerically for the distribution shown, "
+            "not estimated from a sample."
         )
     share_menu(link)
     send_frames()

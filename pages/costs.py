@@ -2,9 +2,8 @@
 
 import streamlit as st
 
-from calib_core import zhang_condition
-from calib_core.costs.guarantees import zhang_is_known
 from calib_core.views import examples
+from calib_core.views.cost_wording import zhang_sentence
 from calib_core.views.costs import MAX_PEOPLE, Costs
 from pages._ui.examples import example_hint, example_menu
 from pages._ui.lecture import lecture_view
@@ -37,9 +36,11 @@ def show() -> None:
     link = Link(Costs)
     if lecture_view(link):
         return
+    # A 0/1 outcome has no σ to drag.
+    invitation = "Drag γ" if link.view.noise == "zero_one" else "Drag σ"
     heading(
         "Who should get a letter?",
-        "Person x would give Z, and a letter costs γ. Drag σ: noise weakens every bound but the hinge's.",
+        f"Person x would give Z, and a letter costs γ. {invitation}, and see whose bound the noise weakens.",
     )
     _choices(link)
     with st.container():
@@ -102,23 +103,21 @@ def _explanation(view: Costs) -> None:
         )
         st.latex(r"H_\varphi(x) = m\,H\!\left(\frac{\eta_1}{m}\right)")
         st.markdown(
-            "For the hinge, H(η) = |2η − 1|, so m cancels and |h − γ| is left. A smooth loss has H(η) ≈ k(2η − 1)², "
-            "which leaves k(h − γ)²/m: the more noise, the less it notices a wrong decision."
+            "For the hinge, H(η) = |2η − 1|, so m cancels and |h − γ| is left. The ramp and the sigmoid have the same "
+            "V. The squared, exponential and logistic losses have H(η) ≈ k(2η − 1)² near ½, which leaves "
+            "k(h − γ)²/m: the more noise, the less they notice a wrong decision."
         )
     if not (basis_section := opened("What do the numbers rest on?")):
         return
     with basis_section:
         st.markdown(
             "Points, and the estimates with intervals, are **simulated**. Curves and regrets are **computed** from "
-            "exact expectations, for a population of up to 160 values of x. Slopes are measured between ε = 0.005 "
-            "and 0.02. Guarantees (A) and (B) are **proved** from Zhang's condition, |η − ½|ˢ ≤ cˢH(η):"
+            f"exact expectations, for a population of {view.mailing.x.size} values of x. Slopes are measured between "
+            "ε = 0.005 and 0.02. Guarantees (A) and (B) are **proved** from Zhang's condition, |η − ½|ˢ ≤ cˢH(η):"
         )
         st.latex(
             r"H_\varphi \ge \frac{\varepsilon^s}{(2c)^s(\varepsilon + 2\Delta)^{s-1}},\qquad"
             r"\text{(A) } \Delta = \frac{\sigma^2}{\varepsilon},\qquad"
             r"\text{(B) } \Delta = \sigma\sqrt{2\pi}\,\Phi(-\varepsilon/\sigma)"
         )
-        loss, constants = view.chosen, zhang_condition(view.chosen)
-        basis = "known" if zhang_is_known(loss) else "computed"
-        values = f"s = {constants.s:g} and c = {constants.c:.4g} ({basis})" if constants else "no s and c do"
-        plain(f"For {loss.name}: {values}.")
+        plain(zhang_sentence(view.chosen))

@@ -4,10 +4,11 @@ import streamlit as st
 
 from calib_core import Loss, calibrated_threshold
 from calib_core.closed_forms import closed_forms
-from calib_core.figures.chart import shown
+from calib_core.views.doubt import undecided
 from calib_core.views.examples import GALLERY
 from calib_core.views.explorer import MAX_COMPARED, Explorer
-from calib_core.views.wording import distinct_digits, fraction, reasoning
+from calib_core.views.quoting import equals
+from calib_core.views.wording import reasoning, witness_place
 from pages._ui.examples import example_hint, example_menu
 from pages._ui.formula_check import formula_check
 from pages._ui.lecture import lecture_view
@@ -57,7 +58,7 @@ def _options(link: Link[Explorer]) -> None:
     loss_list("Compare with up to three others", view.compare, MAX_COMPARED - 1, link.bind("compare"))
     st.toggle(
         "Scale each loss to φ(0) = 1",
-        help="A loss's size changes its ψ, but not what it learns.",
+        help="A loss's size changes its ψ, but not its best scores.",
         **link.bind("scaled"),
     )
     st.toggle("Give the two sides separately", **link.bind_to("sides", bool(view.neg), Explorer.with_two_sides))
@@ -68,24 +69,29 @@ def _options(link: Link[Explorer]) -> None:
 def _remedies(link: Link[Explorer]) -> None:
     """For a loss that is not calibrated: where it fails, and the threshold at which it does not."""
     cal = link.view.calibration
-    if cal.verdict.calibrated is not False:
+    if cal.verdict.calibrated is not False or undecided([cal.loss]):
         return
     if witness := cal.verdict.witness:
-        eta = shown(witness.eta, distinct_digits(witness.eta, cal.threshold) + 1)
-        st.button(f"Jump to the witness, η = {eta}", on_click=lambda: link.set(eta=witness.eta))
+        place = witness_place(cal, witness.eta)
+        st.button(f"Jump to the witness, {place}", on_click=lambda: link.set(eta=witness.eta))
     gamma = calibrated_threshold(cal.loss)
     if gamma is None:
-        st.markdown("It is calibrated at no γ.", width="content")
-    elif link.view.weighted or link.view.uneven:
+        st.markdown("No γ was found at which it is calibrated.", width="content")
+        return
+    there = f"calibrated at γ {equals(gamma, cal.threshold)}"
+    if link.view.weighted or link.view.uneven:
         # Moving γ would change the weights too, so no button can lead there.
-        st.markdown(f"With these weights kept, it is calibrated at γ = {fraction(gamma)}.", width="content")
+        st.markdown(f"With these weights kept, it is {there}.", width="content")
     else:
-        st.button(f"It is calibrated at γ = {fraction(gamma)}", on_click=lambda: link.set(gamma=gamma))
+        st.button(f"It is {there}", on_click=lambda: link.set(gamma=gamma))
 
 
 def _about(loss: Loss, use: str) -> None:
     plain(use)
     if forms := closed_forms(loss):
-        st.caption("Closed forms at γ = ½, for 0 < η < 1 and η ≠ ½. The figures are computed without them.")
+        st.caption(
+            "Closed forms of the loss before any scaling or weighting, at γ = ½, for 0 < η < 1 and η ≠ ½. "
+            "The figures are computed without them."
+        )
     for form in forms:
         st.latex(form.latex, width="content")

@@ -23,7 +23,7 @@ from pages._ui.url import Link
 
 _TABS = {"linear": "Linear model", "boosting": "Boosting", "curves": "Learning curves", "real": "Real data"}
 _HINTS = {
-    "linear": "Drag σ: skewed gifts pull the learner that ignores costs away from the best boundary.",
+    "linear": "Change the noise: does the learner that ignores costs stray from the best boundary?",
     "boosting": "Play the rounds, and watch the boundary take shape.",
     "curves": "See how fast each loss's regret falls with more data, and what more noise does.",
     "real": "Here the best rule is unknown, so there is no regret to measure: only profit on held-out rows.",
@@ -78,10 +78,10 @@ def _simulated(link: Link[Training]) -> Callable[[], None]:
     send_frames = live_panel(link)
     with st.expander("What do the numbers rest on?"):
         st.markdown(
-            "The training sample is **simulated**, and its first 300 people are drawn. Both regrets are then "
-            "**computed** exactly, on a 60 × 60 grid of people whose mean gift is known. The bound compares with the "
+            "The training sample is **simulated**, and up to 300 of its people are shown. Both regrets are then "
+            "**computed** on a 60 × 60 grid of people whose mean gift is known. The bound compares with the "
             "best of all functions, so a linear model's bound can level off even when the best boundary is straight: "
-            "the best *score* is not linear."
+            "the best *score* need not be linear."
         )
     return send_frames
 

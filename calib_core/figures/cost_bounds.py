@@ -9,7 +9,19 @@ from calib_core.costs.bound import CostBound
 from calib_core.costs.guarantees import Kind, guarantee, objection
 from calib_core.costs.simulation import Estimate
 from calib_core.figures import theme
-from calib_core.figures.chart import Axis, Chart, Readout, Trace, between, dots, finite_max, line, round_up, segments, shown
+from calib_core.figures.chart import (
+    Axis,
+    Chart,
+    Readout,
+    Trace,
+    between,
+    dots,
+    finite_max,
+    line,
+    round_up,
+    segments,
+    shown,
+)
 from calib_core.rates import measured_slope
 from calib_core.regret import Regrets
 
@@ -46,7 +58,7 @@ def bound_chart(bounds: list[CostBound], r: float, axes: tuple[Axis, Axis]) -> C
         readout = Readout(f"bound {at}", name if at else f"most regret: {name}", shown(most, 3))
         readouts.append(_slope(str(at), name, bound.psi) if axes[0].log else readout)
     return Chart(
-        "The bound ψ**: higher is better",
+        "The bound ψ**: higher promises more",
         "The least surrogate regret that each regret forces. A dot marks the most regret at the dotted level.",
         *axes,
         traces,
@@ -102,7 +114,7 @@ def noise_chart(bounds: list[CostBound], r: float, sigma: float, sweep: tuple[Ar
         readouts.append(Readout(f"guaranteed {at}", bound.loss.name, shown(most, 3)))
     return Chart(
         "What noise costs: lower is better",
-        "The most regret that the chosen surrogate regret allows, against the noise σ. The hinge's line is flat.",
+        "The most regret that the chosen surrogate regret allows, against the noise σ.",
         Axis("noise σ", (0.0, float(sweep[0][-1]))),
         Axis(f"guaranteed regret at surrogate regret {shown(r)}", (0.0, top)),
         traces,

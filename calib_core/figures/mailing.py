@@ -92,8 +92,8 @@ def scaling_chart(bounds: list[CostBound], cals: list[Calibration], top: float) 
         eta, gap = gap_curve(cal)
         traces += [line(eta, size * gap, style, cal.loss.name), dots(share, bound.gap, style)]
     return Chart(
-        "Why the hinge ignores noise",
-        "Noise raises the mean cost m and moves η₁/m toward ½. On the hinge's V the two cancel; a smooth H sinks.",
+        "Their gap under each loss",
+        "Noise raises the mean cost m and moves η₁/m toward ½. If H is a V the two cancel; if a parabola, it sinks.",
         Axis("η = η₁/m, with m = η₁ + η₋₁", (0.0, 1.0)),
         Axis("cost of the wrong sign, m·H(η)", (0.0, top)),
         [line([share] * 2, [0, top], theme.GUIDE), *traces],

@@ -137,14 +137,20 @@ def stakes_chart(problem: Problem, stake_name: str) -> Chart:
     )
 
 
-def rates_chart(curves: dict[str, Callable[[Array], Array]], predicted: float, scale: float) -> Chart:
+def rate_slopes(curves: dict[str, Callable[[Array], Array]], scale: float) -> dict[str, float]:
+    """Each curve's log-log slope in `SLOPE_WINDOW`, for a loss of this scale: 0.5 for `{"root": np.sqrt}`."""
+    return {name: measured_slope(curve, *(scale * end for end in SLOPE_WINDOW)) for name, curve in curves.items()}
+
+
+def rates_chart(
+    curves: dict[str, Callable[[Array], Array]], measured: dict[str, float], predicted: float, scale: float
+) -> Chart:
     """The plain bound, the low-noise bound and the frontier, as regret against surrogate regret."""
     r = scale * np.geomspace(1e-9, 0.1, 33)
     styles = (theme.PSI, theme.Style(theme.GAP.colour, "dashdot", 3), theme.FRONTIER)
-    window = scale * SLOPE_WINDOW[0], scale * SLOPE_WINDOW[1]
     slopes = [
-        Readout(f"slope {name}", name if at else f"slopes: {name}", shown(measured_slope(curve, *window), 3))
-        for at, (name, curve) in enumerate(curves.items())
+        Readout(f"slope {name}", name if at else f"slopes: {name}", shown(slope, 3))
+        for at, (name, slope) in enumerate(measured.items())
     ]
     return Chart(
         "Steeper is faster",

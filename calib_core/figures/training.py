@@ -8,7 +8,20 @@ from contourpy import LineType, contour_generator
 from calib_core.arrays import Array
 from calib_core.costs.bound import CostBound
 from calib_core.figures import theme
-from calib_core.figures.chart import Axis, Chart, Readout, Trace, between, dots, finite_max, line, pinned, round_up, segments, shown
+from calib_core.figures.chart import (
+    Axis,
+    Chart,
+    Readout,
+    Trace,
+    between,
+    dots,
+    finite_max,
+    line,
+    pinned,
+    round_up,
+    segments,
+    shown,
+)
 from calib_core.figures.mailing import cost_dots
 from calib_core.regret import Regrets
 from calib_core.training.town import AXIS, CELLS, Town

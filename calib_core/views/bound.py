@@ -14,15 +14,18 @@ from calib_core.calibration import Calibration, calibrate
 from calib_core.classifiers import LAST_STEP, stubborn_sequence
 from calib_core.figures import regret as charts
 from calib_core.figures.calibration import Ranges
-from calib_core.figures.chart import Chart, round_up, shown
+from calib_core.figures.chart import Chart, finite_max, round_up, shown
 from calib_core.figures.scene import Scene, Slider
+from calib_core.loss import Loss
 from calib_core.rates import low_noise_bound, low_noise_exponent
-from calib_core.regret import Problem, Regrets
+from calib_core.regret import Chain, Problem, Regrets
+from calib_core.views import bound_wording as wording
 from calib_core.views import snippets, state
 from calib_core.views.distribution import PRESETS, Points, read_points, write_points
+from calib_core.views.doubt import captioned, undecided
 from calib_core.views.loss_choice import ThresholdChoice
 from calib_core.views.panel import Panel, Slide
-from calib_core.views.wording import verdict_sentence
+from calib_core.views.quoting import apart, in_full
 
 TABS = {
     "break": ("scores", "plane"),
@@ -34,7 +37,7 @@ _SLIDES = {
     "break": "try to break the bound",
     "proof": "the proof, in numbers",
     "consistency": "does the regret follow?",
-    "rates": "faster rates under low noise",
+    "rates": "rates under low noise",
 }
 _FIRST_SCORES = (-1.2, 0.3, -0.6, 1.2)
 
@@ -72,24 +75,36 @@ class Bound(ThresholdChoice):
     def threshold_note(self) -> str | None:
         if self.gamma == 0.5:
             return None
-        costs = f"a false positive costs {shown(2 * self.gamma)} and a false negative {shown(2 - 2 * self.gamma)}"
-        return f"γ = {shown(self.gamma)} (see More): {costs}, and R is the expected cost."
+        # The subtraction leaves rounding error in the last digits.
+        positive, negative = (shown(cost, 10) for cost in (2 * self.gamma, 2 - 2 * self.gamma))
+        costs = f"a false positive costs {positive} and a false negative {negative}"
+        return f"γ = {in_full(self.gamma)} (see More): {costs}, and R is the expected cost."
 
     @property
     def witness_note(self) -> str | None:
         """While the distribution is the one that meets the bound: why it has two points, or falls short."""
-        if self.eps > self.calibration.max_eps or self.points != self.meeting_the_bound().points:
-            return None
         cal = self.calibration
-        if (slack := _witness(cal, self.eps).slack) > 1e-6 * cal.curve.scale:
-            far = np.abs(_witness(cal, self.eps).score).max() > 1e6 * cal.curve.score_scale
-            why = "the best wrong score is infinite" if far else "the loss jumps at 0, and 0 itself predicts rightly"
-            return f"The bound is missed by {shown(slack)}: {why}, so a score near it stands in."
-        if len(self.points) == 2:
-            return f"One point gets down only to ν = {shown(cal.nu(self.eps))}. Mixing two reaches ψ: hence the hull."
-        if 0 < _witness(cal, self.eps).score[0] < 1e-8 * cal.curve.score_scale:
-            return "The score 0 would predict −1, which is right here, so a score just above it stands in."
-        return None
+        if self.eps > cal.max_eps or undecided([cal.loss]):
+            return None
+        meeting = self.meeting_the_bound()
+        if self.points != meeting.points:
+            return None
+        at_its_scores = np.array_equal(self.score_values, meeting.score_values)
+        return wording.witness_remark(cal, self.eps, _witness(cal, self.eps), at_its_scores)
+
+    @property
+    def drawn_loss(self) -> Loss:
+        """The loss that this tab draws. Low noise is shown at γ = ½, so there it is never weighted."""
+        return self.chosen if self.tab == "rates" else self.effective
+
+    @property
+    def subject(self) -> str:
+        if self.tab == "rates":
+            setting = "costs with Gaussian noise" if self.setting == "costs" else "γ = 0.5"
+            subject = f"{super(ThresholdChoice, self).subject}, {setting}"
+        else:  # Only the sequence has a slider for γ, which the caption adds.
+            subject = super().subject if self.tab == "consistency" else f"{super().subject}, γ = {in_full(self.gamma)}"
+        return captioned(subject, [self.drawn_loss])
 
     def with_points(self, points: Points, origins: Sequence[int | None]) -> Self:
         """Another distribution. `origins` says which present point each one is, so that it keeps its score."""
@@ -122,7 +137,7 @@ class Bound(ThresholdChoice):
             Slider(
                 f"f.{at + 1}",
                 f"f(x{at + 1})",
-                f"η = {eta:.3g}, mass {mass:.2g}",
+                f"η = {apart(eta, 0, self.gamma, 1, digits=3)}, mass {mass:.2g}",
                 score,
                 -reach,
                 reach,
@@ -147,8 +162,8 @@ class Bound(ThresholdChoice):
             scene = self._consistency(calibrate(self.effective, self.gamma, draft=draft), ranges)
         else:
             scene = self._rates() if self.tab == "rates" else self._theorem(names, ranges, draft)
-        if self.chosen.curve.rough:
-            scene = replace(scene, headline=verdict_sentence(self.calibration, 0.0)[0], tone="doubt")
+        if doubt := undecided([self.drawn_loss]):
+            scene = replace(scene, headline=doubt[0], tone=doubt[1])
         return replace(scene, charts={name: scene.charts[name] for name in names})
 
     def slides(self) -> list[Slide]:
@@ -168,22 +183,17 @@ class Bound(ThresholdChoice):
     def _theorem(self, names: Sequence[str], ranges: BoundRanges, draft: bool) -> Scene:
         problem, scores = _problem(calibrate(self.effective, self.gamma, draft=draft), self.points), self.score_values
         chain, regret = problem.chain(scores), problem.regrets(scores).regret
+        scale = problem.bound.curve.scale
+        headline = wording.theorem_headline(chain, regret, scale)
+        if wording.is_met(chain, scale):  # What is left between the terms is rounding, which must not show.
+            chain = Chain(*[chain.psi_of_regret] * len(chain))
         builders: dict[str, Callable[[], Chart]] = {
             "scores": lambda: charts.scores_chart(problem, scores, self.gamma, ranges.score),
             "plane": lambda: charts.plane_chart(problem, scores, ranges.regret, ranges.surrogate),
-            "chain": lambda: charts.chain_chart(chain, round_up(max(ranges.surrogate / 2, chain.surrogate))),
+            "chain": lambda: charts.chain_chart(chain, round_up(finite_max([ranges.surrogate / 2, *chain]))),
         }
-        slack, scale = chain.surrogate - chain.psi_of_regret, problem.bound.curve.scale
-        met = slack <= 1e-5 * chain.surrogate or slack < 1e-10 * scale
-        if met:  # What is left is the price of a score just above 0, or of rounding.
-            chain = chain._replace(surrogate=chain.mean_gap)
-        outcome, sign = ("is met", "=") if met else ("holds", "≤")
-        headline = (
-            f"The bound {outcome}: the regret is {shown(regret)}, and ψ of it is "
-            f"{shown(chain.psi_of_regret)} {sign} {shown(chain.surrogate)}, the surrogate regret."
-        )
         links = {f"link {at}": shown(value) for at, value in enumerate(chain)}
-        return Scene({name: builders[name]() for name in names}, headline, "good" if met else "plain", mirrored=links)
+        return Scene({name: builders[name]() for name in names}, *headline, mirrored=links)
 
     def _consistency(self, cal: Calibration, ranges: BoundRanges) -> Scene:
         problem, scores, regrets = _sequence(cal)
@@ -191,18 +201,7 @@ class Bound(ThresholdChoice):
             "stubborn": charts.scores_chart(problem, scores[self.step], self.gamma, ranges.score, numbered=False),
             "sequence": charts.sequence_chart(regrets, self.step, round_up(max(0.7, 0.7 * min(ranges.surrogate, 3)))),
         }
-        if cal.verdict.calibrated:
-            return Scene(
-                figures, "Calibrated: these scores are as wrong as they can afford, yet the regret goes to 0.", "good"
-            )
-        if cal.verdict.at_jump:
-            return Scene(
-                figures, "The gap closes only at the jump at t = 0, so what happens depends on ties there.", "doubt"
-            )
-        stuck = problem.mean(np.abs(problem.stake) * (problem.gap == 0))
-        return Scene(
-            figures, f"Not calibrated: the surrogate regret goes to 0, but a regret of {shown(stuck, 3)} stays.", "bad"
-        )
+        return Scene(figures, *wording.consistency_headline(cal, problem, scores[-1]))
 
     def _rates(self) -> Scene:
         loss, costs = self.chosen, self.setting == "costs"
@@ -212,28 +211,18 @@ class Bound(ThresholdChoice):
             "low-noise bound": lambda r: low_noise_bound(problem.bound, r, self.beta),
             "frontier": problem.frontier.inverse,
         }
-        # Without noise the label is sure, and every calibrated loss has a gap proportional to the stake.
-        order = calibrate(loss).order
-        order = 1.0 if order and costs and self.sigma == 0 else order
-        predicted = low_noise_exponent(order, self.beta) if order else math.nan
+        cal, slopes = calibrate(loss), charts.rate_slopes(curves, loss.curve.scale)
+        # Without noise the label is sure, and the gap is the stake times H(0) or H(1).
+        if costs and self.sigma == 0 and problem.bound.regret_bound(0) == 0:
+            order, headline = 1.0, wording.SURE_LABELS
+        else:
+            order = cal.order or math.nan
+            headline = wording.rates_headline(cal, self.beta, (slopes["plain bound"], slopes["low-noise bound"]))
         figures = {
             "stakes": charts.stakes_chart(problem, "|h − γ|" if costs else "|2η − 1|"),
-            "rates": charts.rates_chart(curves, predicted, loss.curve.scale),
+            "rates": charts.rates_chart(curves, slopes, low_noise_exponent(order, self.beta), loss.curve.scale),
         }
-        if not order:
-            return Scene(
-                figures, "This loss has no rate at γ = ½: it is not calibrated, or its ψ is too flat to measure.", "bad"
-            )
-        if order == 1:
-            return Scene(
-                figures,
-                "ψ has order s = 1, which β cannot improve on. Pick a smooth loss, such as the logistic.",
-            )
-        return Scene(
-            figures,
-            f"ψ has order s = {order:g}, so the plain bound falls like r^{shown(1 / order, 3)}. "
-            f"With β = {self.beta:g} the regret falls like r^{shown(predicted, 3)}.",
-        )
+        return Scene(figures, *headline)
 
 
 _witness = lru_cache(maxsize=32)(Calibration.witness)

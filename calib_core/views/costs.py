@@ -20,8 +20,10 @@ from calib_core.figures.scene import Scene, Slider
 from calib_core.loss import Loss
 from calib_core.views import snippets, state
 from calib_core.views.cost_wording import cost_headline
+from calib_core.views.doubt import captioned
 from calib_core.views.mailing_choice import MAX_MONEY, MailingChoice
 from calib_core.views.panel import Panel, Slide
+from calib_core.views.quoting import in_full
 
 TABS = {
     "main": ("points", "bound"),
@@ -35,8 +37,8 @@ MAX_PEOPLE = 5000
 POINTS_IN_A_DRAG = 300
 _SLIDES = (
     ("Who should get a letter?", "main", ("points",), None),
-    ("Noise weakens the bound", "main", ("points", "bound"), ("gamma", "sigma")),
-    ("One person: why the hinge is spared", "person", ("law", "scaling"), None),
+    ("What noise does to the bound", "main", ("points", "bound"), ("gamma", "sigma")),
+    ("One person: what noise does to the gap", "person", ("law", "scaling"), None),
     ("The guaranteed regret against the noise", "noise", ("noise",), ("gamma", "sigma")),
     ("Guarantees from the variance alone", "guarantees", ("guarantees",), None),
     ("Classifiers against the bound", "classifiers", ("classifiers",), None),
@@ -70,8 +72,12 @@ class Costs(MailingChoice):
 
     @property
     def subject(self) -> str:
-        """The figures name their losses themselves."""
-        return self.mailing.description
+        """The figures name their losses themselves, but not their parameters."""
+        # A 0/1 outcome ignores σ(x).
+        mailing = replace(self.mailing, spread="constant") if self.noise == "zero_one" else self.mailing
+        values = [f"{name} = {in_full(value)}" for name, value in self.chosen.params.items()]
+        parameters = f"; {self.chosen.name} with {', '.join(values)}" if values else ""
+        return captioned(mailing.description + parameters, self._drawn(self.charts()))
 
     def check(self) -> None:
         _ = self.compared, self.mailing.model
@@ -101,6 +107,11 @@ class Costs(MailingChoice):
         bounds = [bound_of(loss, mailing, draft) for loss in self.compared]
         focus = bound_of(self.chosen, mailing, draft)
         money = ranges.gift[1] / 8
+        if "scaling" in names:
+            person = mailing.people(x)
+            described = [CostBound(each.loss, person, each.curve) for each in bounds]
+        else:
+            described = [bound_of(loss, mailing, draft) for loss in self._drawn(names)]
 
         def risk() -> Chart:
             person, (floor, top) = mailing.people(x), ranges.one_loss.risk
@@ -115,10 +126,8 @@ class Costs(MailingChoice):
             )
 
         def scaling() -> Chart:
-            person = mailing.people(x)
-            at_x = [CostBound(each.loss, person, each.curve) for each in bounds]
             return people.scaling_chart(
-                at_x, [calibrate(each.loss, draft=draft) for each in bounds], ranges.height * ranges.eps
+                described, [calibrate(each.loss, draft=draft) for each in bounds], ranges.height * ranges.eps
             )
 
         def noise() -> Chart:
@@ -145,7 +154,7 @@ class Costs(MailingChoice):
         }
         return Scene(
             {name: builders[name]() for name in names},
-            *cost_headline(names, mailing, bounds, focus, self.layers, self.r),
+            *cost_headline(names, mailing, described, self.layers, self.r),
         )
 
     def slides(self) -> list[Slide]:
@@ -154,6 +163,9 @@ class Costs(MailingChoice):
     def snippet(self) -> str:
         losses = [self.loss_code() if loss.name == self.chosen.name else repr(loss.name) for loss in self.compared]
         return snippets.COSTS.format(view=self, mailing=self.mailing, losses=", ".join(losses))
+
+    def _drawn(self, charts: Sequence[str]) -> list[Loss]:
+        return [self.chosen] if {"guarantees", "classifiers"} & set(charts) else self.compared
 
     def _axes(self, ranges: CostRanges, height: float) -> tuple[Axis, Axis]:
         if self.log:

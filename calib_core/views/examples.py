@@ -3,10 +3,9 @@
 from dataclasses import dataclass
 from typing import Generic, TypeVar
 
-from calib_core.threads import cached_property
 from calib_core.views.costs import Costs
 from calib_core.views.explorer import Explorer
-from calib_core.views.panel import Panel, View
+from calib_core.views.panel import View
 from calib_core.views.training import Training
 
 V_co = TypeVar("V_co", bound=View, covariant=True)
@@ -14,17 +13,19 @@ V_co = TypeVar("V_co", bound=View, covariant=True)
 
 @dataclass(frozen=True)
 class Example(Generic[V_co]):
+    """`text` describes `view`. It holds wherever the sliders in `free` are, and is withdrawn once another moves."""
+
     title: str
     text: str
     view: V_co
+    free: tuple[str, ...] = ("eta", "x", "round")
 
     def matches(self, view: View) -> bool:
-        """Whether a view is this example, wherever its sliders are."""
-        return Panel(view).base == self._base
+        """Whether the text holds for a view."""
+        return type(view) is type(self.view) and self._fixed(view) == self._fixed(self.view)
 
-    @cached_property
-    def _base(self) -> str:
-        return Panel(self.view).base
+    def _fixed(self, view: View) -> dict[str, str]:
+        return {key: value for key, value in view.to_query().items() if key not in self.free}
 
 
 GALLERY = (
@@ -32,21 +33,25 @@ GALLERY = (
         "Convex, yet useless: the perceptron",
         "The score 0 costs nothing, whatever the label. Drag η: the gap H never opens.",
         Explorer(loss="perceptron"),
+        ("eta", "gamma"),
     ),
     Example(
         "A kink at 0",
-        "This convex loss keeps its best score at 0 on a band of η. Drag k toward 1: it narrows, but closes only at 1.",
+        "Unless k is 1, this convex loss keeps its best score at 0 on a band of η. Drag k toward 1 to narrow it.",
         Explorer(loss="max(1 - k*a, 1 - a, 0)", params=(("k", 2.0),), eta=0.6),
+        ("eta", "p.k"),
     ),
     Example(
         "Not convex, but calibrated",
-        "The sigmoid's best score is at ±∞, and Theorem 3 is silent. Still, its H is the same V as the hinge's.",
+        "Except at η = ½ the sigmoid's best score is ±∞, and Theorem 3 is silent. Still, its H is the hinge's V.",
         Explorer(loss="sigmoid"),
+        ("eta", "p.k"),
     ),
     Example(
         "ν is not ψ",
-        "Capping the hinge bends ν, and the hull cuts off the bend. Drag c from 1 to 2 to open and close that region.",
+        "A cap c between 1 and 2 bends ν, and the hull cuts off the bend. Drag c to open and close that region.",
         Explorer(loss="truncated hinge", eta=0.67),
+        ("eta", "p.c"),
     ),
     Example(
         "A cubic rate",
@@ -68,6 +73,7 @@ GALLERY = (
         "Class weights 2 : 1",
         "Doubling one side moves the point at which the best score changes sign. Set γ to 1/3 and it is calibrated.",
         Explorer(loss="2*max(0, 1 - t)", neg="max(0, 1 + t)", eta=0.4),
+        ("eta", "gamma"),
     ),
 )
 
@@ -86,6 +92,7 @@ COSTS = (
         "The worst noise",
         "Two values, γ ± √(σ² + ε²), do the most harm that a variance allows. The bound lands on the envelope.",
         Costs(tab="guarantees", noise="worst_case", loss="exponential"),
+        ("sigma",),
     ),
     Example(
         "Most people give nothing",

@@ -54,8 +54,8 @@ class Exercise:
     def mark(self, text: str) -> Feedback:
         if self.quantity in ("series", "eta_pos"):
             return judge(self.target.read(text))
-        feedback = check_formula(calibrate(self.loss, self.gamma), self.quantity, text)
-        return self._as_bound(feedback) if self.bound else feedback
+        feedback = check_formula(calibrate(self.loss, self.gamma), self.quantity, text, exact=not self.bound)
+        return self._as_bound(feedback) if self.bound and feedback.outcome != "undecided" else feedback
 
     def _as_bound(self, feedback: Feedback) -> Feedback:
         """Where a bound is asked for, any valid one that is as strong as the model answer is right."""
@@ -64,9 +64,9 @@ class Exercise:
         wanted = replace(self.target, function=self.target.read(self.answer))
         values = feedback.claim(wanted.points)
         if wanted.matches(values):
-            message = "Right: this is a valid lower bound, and the one asked for."
+            message = "Right: this is the lower bound asked for, and it holds at every point tried."
         elif (values >= wanted.values - wanted.tolerance).all():
-            message = "Right: this is a valid lower bound, and even stronger than the one asked for."
+            message = "Right: at every point tried this is a lower bound, and at least as strong as the one asked for."
         else:
             return replace(feedback, message=f"{feedback.message} A stronger one is asked for.")
         return Feedback("right", message, feedback.claim, is_bound=True)

@@ -9,7 +9,9 @@ from calib_core.answers import Feedback
 from calib_core.errors import InputError
 from calib_core.figures import answers as charts
 from calib_core.figures.scene import Scene, Slider
+from calib_core.loss import Loss
 from calib_core.views import state
+from calib_core.views.doubt import undecided
 from calib_core.views.exercise_book import EXERCISES, MAX_TERMS, Exercise
 from calib_core.views.formula_check import TONES
 from calib_core.views.panel import Panel, Slide, View
@@ -67,6 +69,8 @@ class Exercises(View):
         else:
             chart = charts.answer_chart(exercise.target, feedback)
         figures = dict.fromkeys(names, chart)
+        if doubt := undecided([Loss.parse(exercise.loss)]):
+            return Scene(figures, *doubt)
         return Scene(figures, feedback.message, TONES[feedback.outcome]) if feedback else Scene(figures)
 
 

@@ -12,8 +12,10 @@ from calib_core.figures.chart import Chart
 from calib_core.figures.scene import Scene, Slider
 from calib_core.loss import Loss
 from calib_core.views import snippets, state
+from calib_core.views.doubt import captioned, undecided
 from calib_core.views.loss_choice import ThresholdChoice, adapted, drawable
 from calib_core.views.panel import Panel, Slide
+from calib_core.views.quoting import in_full
 from calib_core.views.wording import comparison, verdict_sentence
 
 TABS = {"main": ("risk", "gap", "psi", "loss"), "more": ("risk", "infima", "minimizer")}
@@ -62,11 +64,13 @@ class Explorer(ThresholdChoice):
 
     @property
     def subject(self) -> str:
-        return (
-            super().subject
-            + f", uneven margin with ρ = {self.rho:g}" * self.uneven
-            + ", scaled to φ(0) = 1" * self.scaled
-        )
+        parts = [super().subject]
+        if self.uneven:
+            parts.append(f"uneven margin with ρ = {in_full(self.rho)}")
+        if self.scaled:
+            everywhere = all(map(_scalable, self.plain_losses))
+            parts.append("scaled to φ(0) = 1" if everywhere else "scaled to φ(0) = 1 where that is possible")
+        return captioned(", ".join(parts), self.losses)
 
     def charts(self) -> tuple[str, ...]:
         return TABS[self.tab]
@@ -94,7 +98,10 @@ class Explorer(ThresholdChoice):
             "minimizer": lambda: charts.minimizer_chart(cal, self.eta, ranges),
         }
         table = comparison([cal, *others], self._row_names(), self.r) if others else None
-        return Scene({name: builders[name]() for name in names}, *verdict_sentence(cal, self.r), table)
+        headline, tone = verdict_sentence(cal, self.r)
+        if doubt := undecided([other.loss for other in others]):
+            headline, tone = f"{headline} {doubt[0]}", doubt[1]
+        return Scene({name: builders[name]() for name in names}, headline, tone, table)
 
     def slides(self) -> list[Slide]:
         own = tuple(slider.key for slider in self.sliders() if slider.key != "eta")
@@ -118,7 +125,7 @@ class Explorer(ThresholdChoice):
     def _row_names(self) -> list[str]:
         names = []
         for loss in self.plain_losses:
-            details = [f"{name} = {value:g}" for name, value in loss.params.items()]
+            details = [f"{name} = {in_full(value)}" for name, value in loss.params.items()]
             details += ["cannot be scaled"] * (self.scaled and not _scalable(loss))
             names.append(f"{loss.name} ({', '.join(details)})" if details else loss.name)
         return names

@@ -10,7 +10,13 @@ from calib_core.figures.answers import answer_chart
 from calib_core.figures.scene import Scene, Slider, Tone
 from calib_core.views.explorer import Explorer
 
-TONES: dict[Outcome, Tone] = {"right": "good", "factor": "doubt", "weaker": "doubt", "wrong": "bad"}
+TONES: dict[Outcome, Tone] = {
+    "right": "good",
+    "factor": "doubt",
+    "weaker": "doubt",
+    "wrong": "bad",
+    "undecided": "doubt",
+}
 _checked = lru_cache(maxsize=32)(check_formula)
 
 

@@ -70,7 +70,8 @@ class Lessons(View):
 
     def scene(self, names: Sequence[str], ranges: Any, draft: bool) -> Scene:
         scene = self.inner.scene(names, ranges, draft)
-        return scene if self.current.headline else replace(scene, headline="", tone="plain")
+        # A lesson may withhold the page's conclusion, but never its warning.
+        return scene if self.current.headline or scene.tone == "doubt" else replace(scene, headline="", tone="plain")
 
     def slides(self) -> list[Slide]:
         return [

@@ -39,7 +39,7 @@ def offline_file(view: Explorer | Costs) -> bytes:
     if isinstance(view, Explorer):
         title, variants, grids = "Is this loss calibrated?", _explorer_variants(view), _EXPLORER_GRIDS
     else:
-        title, variants, grids = "Noise weakens the bound", _cost_variants(view), _COST_GRIDS
+        title, variants, grids = "What noise does to the bound", _cost_variants(view), _COST_GRIDS
     # With weighting, every pair of stops has curves of its own, and several losses would not fit.
     crowded = isinstance(view, Explorer) and (view.weighted or view.uneven) and len(variants) > 1
     with heavy("Building the file") as budget:
@@ -69,7 +69,9 @@ def _cost_variants(view: Costs) -> list[_Variant]:
     return [
         _Variant("all losses", noise, Panel(view, None, keys)),
         *(
-            _Variant(each.chosen.name, f"{each.chosen.text};  {noise}", Panel(each, ("guarantees",), keys))
+            _Variant(
+                each.chosen.name, f"{each.chosen.text};  {noise}", Panel(replace(each, tab="guarantees"), None, keys)
+            )
             for each in detailed
         ),
     ]

@@ -50,23 +50,26 @@ class Outcome:
 
     @property
     def notes(self) -> list[str]:
-        from calib_core.training.comparison import HELD_OUT_SHARE, profit
+        from calib_core.training.comparison import HELD_OUT_SHARE, LEVEL, profit
 
         data = self.dataset
 
         def earned(scores: Array) -> float:
             return profit(data.z, data.gamma, scores, data.weight)
 
+        everyone = earned(np.ones_like(data.z))
         method = (
             f"Each split holds out {HELD_OUT_SHARE:.0%} of the rows, and its profit is scaled up to all of them. "
-            f"On all rows, acting on everyone earns exactly {earned(np.ones_like(data.z)):,.2f}. "
+            f"On all rows, acting on everyone earns {_money(everyone, abs(everyone))}. "
+            f"Tied means that a paired t-test at {LEVEL:.0%} finds no difference from the best. "
             f"Features: {', '.join(data.features)}."
         )
         notes = [*data.notes, *self.comparison.notes, method]
         if max(map(earned, self.comparison.scores.values()), default=0.0) >= 0.999 * earned(data.z - data.gamma):
             notes.insert(
                 0,
-                "A model predicts these rows perfectly. Does a feature, such as a weight, give the outcome away?",
+                "A model predicts these rows almost perfectly. Does a feature, such as a weight, "
+                "give the outcome away?",
             )
         return notes + [f"{each.name}: {note}" for each in self.comparison.methods for note in each.notes]
 
@@ -123,5 +126,7 @@ def profit_scene(methods: tuple[Profits, ...], names: Sequence[str]) -> Scene:
         for each in methods
     )
     table = Table(("method", "mean held-out profit", "spread (standard deviation)", "against the best"), rows)
-    headline = f"Highest held-out profit: {_money(best.mean, size)}. {lead.capitalize()}: {'; '.join(tied)}."
+    headline = (
+        f"Highest held-out profit, on average: {_money(best.mean, size)}. {lead.capitalize()}: {'; '.join(tied)}."
+    )
     return Scene(dict.fromkeys(names, profit_chart(methods)), headline, table=table)

@@ -54,7 +54,7 @@ CONVENTIONS = r"""
 - **Logarithms are natural.** The logistic loss in bits is a separate entry, whose $\psi$ is larger by a factor
   $1/\ln 2$.
 - **Scale matters, a shift does not.** Doubling a loss doubles $H$, $\nu$ and $\psi$, and the surrogate regret with
-  them, so a higher $\psi$ alone does not make a better loss. Adding a constant changes nothing.
+  them, so a higher $\psi$ alone does not make a better loss. Adding a constant changes none of them.
 - **The bound is $\psi$, not $\nu$.** Errors spread over two points can cost less than $\nu$. The truncated hinge shows
   the difference.
 - **Convex does not imply calibrated, nor the reverse.** A convex margin loss with a kink at 0 fails, as the
@@ -107,7 +107,7 @@ def _card(entry: Entry) -> Card:
     loss = Loss.parse(entry.name)
     traits = [
         "not convex" if convexity(loss) == "no" else "convex",
-        "calibrated" if calibrate(loss).verdict.calibrated else "not calibrated",
+        {True: "calibrated", False: "not calibrated", None: "undecided"}[calibrate(loss).verdict.calibrated],
         *(f"{name}: {known.meaning}, {known.default:g} by default" for name, known in entry.parameters.items()),
     ]
     formulas = filter(None, (loss.latex, *(form.latex for form in closed_forms(loss))))

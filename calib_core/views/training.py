@@ -10,7 +10,7 @@ from calib_core.arrays import Array
 from calib_core.costs.noise import FAMILIES
 from calib_core.errors import InputError
 from calib_core.figures import training as charts
-from calib_core.figures.chart import Chart, round_up, shown
+from calib_core.figures.chart import Chart, finite_max, round_up
 from calib_core.figures.scene import Scene, Slider
 from calib_core.figures.training import Profits
 from calib_core.loss import Loss
@@ -19,11 +19,13 @@ from calib_core.training import trials
 from calib_core.training.town import BOUNDARIES, Town
 from calib_core.training.trials import LearningCurve, Trial, town_bound
 from calib_core.views import snippets, state
+from calib_core.views.doubt import captioned, undecided
 from calib_core.views.mailing_choice import MAX_MONEY, MailingChoice
 from calib_core.views.panel import Panel, Slide
 from calib_core.views.pools import HEAVY
+from calib_core.views.quoting import in_full, rounded_inward
 from calib_core.views.real_data import Outcome, Settings, compare_on_rand, profit_scene
-from calib_core.views.wording import brief
+from calib_core.views.training_wording import boosting_headline, curves_headline, linear_headline
 from calib_core.views.work import SECONDS_EACH, heavy, shared
 
 TABS = {
@@ -77,10 +79,19 @@ class Training(MailingChoice):
     @property
     def subject(self) -> str:
         if self.tab == "real":
-            data = "" if self.uploaded else f"RAND spending data, γ = {self.act_cost:g}, "
-            return f"{data}λ = {self.lam:g}, {self.splits} splits"
-        losses = "" if self.tab == "curves" else f"{super().subject}, n = {self.n:,}, "
-        return f"{losses}{FAMILIES[self.noise].label} noise, γ = {self.gamma:g}"
+            # The time limit may have cut the splits short, and an upload's results may be for earlier settings.
+            splits = f"{len((self.uploaded or self.rand_outcome.methods)[0].profits)} splits"
+            data = f"RAND spending data, γ = {in_full(self.act_cost)}, λ = {in_full(self.lam)}"
+            return splits if self.uploaded else f"{data}, {splits}"
+        parts = [] if self.tab == "curves" else [super().subject, f"n = {self.n:,}"]
+        parts += [f"{FAMILIES[self.noise].label} noise", f"γ = {in_full(self.gamma)}"]
+        if self.tab == "boosting" and self.noise != "zero_one":  # The other tabs give σ by a slider or a title.
+            parts.append(f"σ = {in_full(self.sigma)}")
+        return captioned(", ".join(parts), self._drawn)
+
+    @property
+    def _drawn(self) -> list[Loss]:
+        return self.compared if self.tab == "curves" else [self.chosen]
 
     @property
     def frames_are_cheap(self) -> bool:
@@ -107,11 +118,13 @@ class Training(MailingChoice):
         if self.tab == "real":
             return profit_scene(self.uploaded or self.rand_outcome.methods, names)
         if self.town.model.stake.min() >= 0 or self.town.model.stake.max() <= 0:
-            low, high = self.town.model.h.min(), self.town.model.h.max()
+            low, high = rounded_inward(self.town.model.h.min(), self.town.model.h.max())
             raise InputError(
-                f"Mean gifts run from {low:.2g} to {high:.2g}. With γ outside that, there is no boundary to learn."
+                f"Mean gifts run from {low} to {high}. With γ outside that, there is no boundary to learn."
             )
         scene = {"linear": self._linear, "boosting": self._boosting, "curves": self._curves}[self.tab]()
+        if doubt := undecided(self._drawn):
+            scene = replace(scene, headline=doubt[0], tone=doubt[1])
         return replace(scene, charts={name: scene.charts[name] for name in names})
 
     def _boundaries(self, models: dict[str, Array]) -> Chart:
@@ -123,38 +136,25 @@ class Training(MailingChoice):
         points = {"linear": aware.regrets, "ignoring costs": blind.regrets}
         # The axes leave room for what more noise does, since they stay still while σ moves.
         reach = round_up(max(1.5 * max(each.regret for each in points.values()), 0.1 * bound.max_eps))
-        top = round_up(max(1.5 * max(each.surrogate for each in points.values()), reach * self.chosen.curve.scale))
+        top = round_up(finite_max([*(1.5 * each.surrogate for each in points.values()), reach * bound.curve.scale]))
         figures = {
             "boundary": self._boundaries({"linear": aware.scores, "ignoring costs": blind.scores}),
             "models": charts.models_chart(bound, points, reach, top),
         }
-        regret, surrogate = aware.regrets
-        headline = (
-            f"The linear {brief(self.chosen.name)} model has surrogate regret {shown(surrogate, 3)}, so its regret is "
-            f"at most {shown(bound.regret_bound(surrogate), 3)}. In fact it is {shown(regret, 3)}."
-        )
-        note = aware.note or blind.note
-        return Scene(figures, f"{headline} {note}" if note else headline, "doubt" if note else "plain")
+        return Scene(figures, *linear_headline(bound, aware, blind))
 
     def _boosting(self) -> Scene:
         linear = _linear_pair(self.town, self.chosen, self.n, self.seed, self.lam)[0]
         boosted = _boosted(self.town, self.chosen, self.n, self.seed)
         at, path = min(self.round, len(boosted.scores) - 1), boosted.regrets
         points = {"linear": linear.regrets, "boosting": Regrets(path.regret[at], path.surrogate[at])}
-        reach, top = (round_up(1.05 * max(path[part].max(), linear.regrets[part])) for part in (0, 1))
+        reach, top = (round_up(1.05 * finite_max(np.append(path[part], linear.regrets[part]))) for part in (0, 1))
         figures = {
             "boundary": self._boundaries({"linear": linear.scores, "boosting": boosted.scores[at]}),
             "rounds": charts.rounds_chart(path, linear.regrets, at),
             "models": charts.models_chart(town_bound(self.town, self.chosen), points, reach, top, path),
         }
-        if points["boosting"].surrogate < linear.regrets.surrogate:
-            headline = "Boosting is ahead. The bound compares with the best of all functions, and no line is that good."
-        elif at > path.surrogate.argmin():
-            headline = "The line is ahead: by this round, boosting fits more of the noise than of the mean."
-        else:
-            headline = "The line is ahead at this round, but boosting is still improving."
-        note = boosted.note or linear.note
-        return Scene(figures, note or headline, "doubt" if note else "plain")
+        return Scene(figures, *boosting_headline(boosted, linear, at, noisy=bool(self.town.model.lesser_cost.any())))
 
     def _curves(self) -> Scene:
         towns, losses = (self.town, replace(self.town, sigma=LOUDER * self.sigma or 1.0)), tuple(self.compared)
@@ -163,18 +163,9 @@ class Training(MailingChoice):
         figures = {}
         for at, (name, town) in enumerate(zip(("quiet", "loud"), towns, strict=True)):
             own = dict(zip((loss.name for loss in losses), curves[at * len(losses) :], strict=False))
-            figures[name] = charts.learning_chart(f"Noise σ = {shown(town.sigma)}", own, (top * 3e-5, top))
-        if any(np.isnan(curve.regret).any() for curve in curves):
-            return Scene(figures, "The time limit was reached, so these curves rest on fewer seeds.", "doubt")
-        if doubtful := sum(curve.doubtful_fits for curve in curves):
-            return Scene(
-                figures, f"{doubtful} of the fits behind these curves are local optima or did not converge.", "doubt"
-            )
-        return Scene(
-            figures,
-            f"Linear models, over {trials.SEEDS} seeds. A bound can level off even with a straight boundary, "
-            "since the best score is not linear.",
-        )
+            title = "0/1 outcome" if self.noise == "zero_one" else f"Noise σ = {in_full(town.sigma)}"
+            figures[name] = charts.learning_chart(title, own, (top * 3e-5, top))
+        return Scene(figures, *curves_headline(curves, self.noise))
 
     def slides(self) -> list[Slide]:
         data = "your file" if self.uploaded else f"the RAND spending data, γ = {self.act_cost:g}"
