@@ -28,6 +28,11 @@ def test_class_weights_lead_to_the_witness_and_the_right_threshold(user):
     expect(user.readout("headline")).to_contain_text("Calibrated (proved)")
 
 
+def test_a_rounded_threshold_is_not_called_exact_and_its_button_leads_to_the_exact_one(user):
+    user.open(loss="1.657*exp(-t)", neg="exp(t)").click("It is calibrated at γ ≈ 0.3764")
+    expect(user.readout("headline")).to_contain_text("Calibrated (proved)")
+
+
 def test_comparing_and_giving_two_sides(user):
     user.open().click("More")
     user.pick("Compare with", "Savage")

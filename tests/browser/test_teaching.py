@@ -88,6 +88,13 @@ def test_a_figure_as_svg_png_and_csv(user):
     assert gap == pytest.approx(cc.calibrate("logistic").gap(eta), abs=1e-12)
 
 
+def test_a_csv_holds_values_that_are_off_the_chart(user):
+    user.open(loss="logistic").enter("eta", "1")
+    user.expect_query("eta", "1").page.get_by_label("Download Conditional risk").click()
+    saved = download(user, user.page.get_by_role("button", name="CSV").click)
+    assert ["C*", "inf", "0"] in csv.reader(saved.read_text("utf-8-sig").splitlines())
+
+
 def open_offline(visit, path):
     assert path.stat().st_size < 8e6
     user = visit(offline=True)

@@ -70,3 +70,10 @@ def test_the_explorers_check_uses_the_loss_as_it_is_shown():
         return Panel(FormulaCheck.of(Explorer(gamma=0.3, check_quantity="gap", claim="2|η - γ|", **state))).scene().tone
 
     assert (tone(weighted=True), tone(weighted=False)) == ("good", "bad")
+
+
+@pytest.mark.parametrize("key", [key for key in TYPED if not EXERCISES[key].bound])
+def test_a_mere_bound_is_a_wrong_answer_to_an_exact_exercise(key):
+    for change in ("+ 0.1", "- 0.1"):
+        scene = Panel(Exercises(exercise=key, answer=f"{EXERCISES[key].answer} {change}")).scene()
+        assert (scene.tone, scene.headline.startswith("Wrong"), "valid" in scene.headline) == ("bad", True, False)
