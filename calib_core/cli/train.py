@@ -7,7 +7,7 @@ import json
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from calib_core.cli.common import real, write_file
+from calib_core.cli.common import real, whole, write_file
 from calib_core.errors import InputError
 from calib_core.loss import Loss
 
@@ -26,7 +26,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--features", metavar="COL", nargs="+", action="extend", help="default: every other column")
     parser.add_argument("--loss", metavar="L", default="hinge", help="a catalogue name or a formula (default: hinge)")
     parser.add_argument("--lambda", metavar="X", dest="lam", type=real, default=0.01, help="λ (default: 0.01)")
-    parser.add_argument("--splits", metavar="N", type=int, help="also compare held-out profit over N splits")
+    parser.add_argument("--splits", metavar="N", type=whole, help="also compare held-out profit over N splits")
     parser.add_argument("--scores", metavar="FILE", type=Path, help="write each row's score and decision as CSV")
     parser.add_argument("--json", action="store_true", help="print JSON")
     parser.set_defaults(run=run)

@@ -4,7 +4,8 @@ import math
 from collections.abc import Sequence
 
 from calib_core.errors import InputError
-from calib_core.views.state import typed_number, write_number
+from calib_core.views.numerals import NotANumberError, typed_number
+from calib_core.views.state import write_number
 
 # (mass, η) at each point.
 Points = tuple[tuple[float, float], ...]
@@ -25,10 +26,12 @@ def _cell(text: str, what: str, row: int, high: float) -> float:
         raise InputError(f"{place} is empty.")
     try:
         value = typed_number(text)
-    except InputError:
-        value = math.nan
-    if not math.isfinite(value):
-        raise InputError(f"{place} is not a number: {text.strip()[:20]}.")
+    except NotANumberError:
+        raise InputError(f"{place} is not a number: {text.strip()[:20]}.") from None
+    except InputError as error:
+        raise InputError(f"{place}: {error}") from None
+    if math.isinf(value):
+        raise InputError(f"{place} must be finite.")
     if not 0 <= value <= high:
         raise InputError(
             f"{place} is {value:g}, but " + ("must lie in [0, 1]." if high == 1 else "cannot be negative.")

@@ -6,6 +6,7 @@ from typing import Any, Self, TypeVar
 
 from calib_core.arrays import count, number
 from calib_core.errors import InputError
+from calib_core.views.numerals import typed_number
 
 T = TypeVar("T")
 Pairs = tuple[tuple[str, float], ...]
@@ -40,21 +41,12 @@ def read_number(text: str, low: float = -1e300, high: float = 1e300) -> float:
     return number(typed_number(text), "it", low, high)
 
 
-def typed_number(text: str) -> float:
-    """A number as people type it: 0.25, 0,25, 1/4 or 25%."""
-    top, slash, bottom = text.strip().removesuffix("%").replace(",", ".").replace("−", "-").partition("/")
-    try:
-        return float(top) / (float(bottom) if slash else 1) / (100 if text.strip().endswith("%") else 1)
-    except (ValueError, ZeroDivisionError):
-        raise InputError("it must be a number.") from None
-
-
 def real(default: float, low: float, high: float) -> float:
     return coded(default, Codec(lambda text: read_number(text, low, high), write_number))
 
 
 def whole(default: int, low: int, high: int) -> int:
-    return coded(default, Codec(lambda text: count(text, "it", low, high)))
+    return coded(default, Codec(lambda text: count(typed_number(text), "it", low, high)))
 
 
 def _one_of(text: str, options: Sequence[str]) -> str:

@@ -4,6 +4,39 @@ const SWEEP_MS = 6000;
 const PLAY = "M4 2l10 6-10 6z";
 const PAUSE = "M3 2h4v12H3zM9 2h4v12H9z";
 
+const DIGITS = String.raw`\d+(?:_\d+)*`;
+const DECIMAL = new RegExp(`^[-+]?(?:${DIGITS}(?:[.,](?:${DIGITS})?)?|[.,]${DIGITS})(?:[eE][-+]?${DIGITS})?$`);
+const THOUSANDS_OR_DECIMALS = /^[-+]?[1-9]\d{0,2},\d{3}(?:[eE][-+]?\d+)?$/;
+const GROUPED = /^[-+]?\d{1,3}(?:[.,'’\s]\d{2,3})*[.,'’\s]\d{3}(?:[.,]\d+)?$/;
+
+// The twin of views/numerals.py; one table tests both. Throws a RangeError that names the cause.
+function typedNumber(text) {
+  const plain = text.replace(/[−–]/g, "-").replace(/\p{Nd}/gu, digitValue).trim();
+  if (/^[-+]?inf(inity)?$/i.test(plain)) return plain.startsWith("-") ? -Infinity : Infinity;
+  const [top, ...bottom] = plain.replace(/%$/, "").split("/");
+  const [dividend, divisor] = [typedDecimal(top.trim()), bottom.length ? typedDecimal(bottom.join("/").trim()) : 1];
+  if (divisor === 0) throw new RangeError("it must be a number, and this divides by 0.");
+  const value = dividend / divisor / (plain.endsWith("%") ? 100 : 1);
+  if (!Number.isFinite(value)) throw new RangeError("it is too large: sizes up to 1e308 can be used.");
+  return value;
+}
+
+function typedDecimal(text) {
+  if (THOUSANDS_OR_DECIMALS.test(text)) {
+    throw new RangeError(`${text} is ambiguous: with that comma it could be ${text.replace(",", "")} or ${text.replace(",", ".")}. Write one of these.`);
+  }
+  if (DECIMAL.test(text)) return Number(text.replace(",", ".").replaceAll("_", ""));
+  if (GROUPED.test(text)) throw new RangeError("it must be written without thousands separators.");
+  throw new RangeError("it must be a number, such as 0.25, 1/4 or 25%.");
+}
+
+// Unicode keeps each script's digits in a run from 0 to 9.
+function digitValue(digit) {
+  let before = 0;
+  while (/\p{Nd}/u.test(String.fromCodePoint(digit.codePointAt(0) - before - 1))) before++;
+  return before % 10;
+}
+
 class SliderView {
   // `moved` is called on every change, and `settled` when the viewer lets go.
   constructor(key, moved, settled) {
@@ -77,8 +110,13 @@ class SliderView {
   }
 
   type() {
-    const [top, bottom = "1", extra] = this.box.value.replace(",", ".").replace("−", "-").split("/");
-    const value = top.trim() && extra === undefined ? Number(top) / Number(bottom) : NaN;
+    let value;
+    try {
+      value = typedNumber(this.box.value);
+    } catch (error) {
+      setText(this.problem, `${this.spec.symbol}: ${error.message}`);
+      return;
+    }
     const [low, high] = this.spec.limits ?? [this.spec.low, this.spec.high];
     if (!(value >= low && value <= high)) {
       setText(this.problem, `${this.spec.symbol} must be a number from ${low} to ${high}.`);
