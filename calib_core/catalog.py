@@ -6,6 +6,8 @@ from dataclasses import dataclass, field
 from difflib import get_close_matches
 from typing import NamedTuple
 
+from calib_core.formula.reading.spelling import is_real_function
+
 
 class ParameterRange(NamedTuple):
     """A default and a slider. Any value of at least `least` is valid, also past the slider's ends."""
@@ -218,7 +220,7 @@ def find(name: str) -> Entry | None:
 
 def suggest(name: str) -> Entry | None:
     """The entry that a misspelt name probably means."""
-    if not re.fullmatch(r"[\w\s,'-]{3,80}", name):
+    if not re.fullmatch(r"[\w\s,'-]{3,80}", name) or is_real_function(_key(name)):
         return None
     close = get_close_matches(_key(name), _BY_KEY, n=1, cutoff=0.7)
     return _BY_KEY[close[0]] if close else None

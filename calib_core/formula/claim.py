@@ -5,7 +5,8 @@ from collections.abc import Collection, Sequence
 from itertools import count
 
 from calib_core.errors import InputError
-from calib_core.formula.parse import parse_formula
+from calib_core.formula.parse import read_literally
+from calib_core.formula.reading.copies import without_flat_copy
 from calib_core.formula.reading.limits import check_length
 from calib_core.formula.reading.normalise import normalise
 from calib_core.formula.reading.scanner import scan
@@ -33,7 +34,7 @@ def parse_claim(text: str, spellings: Sequence[str], symbol: str, parameters: Co
         raise InputError("A formula must be given as text.")
     try:
         check_length(text)
-        return _read(text, free_spellings(spellings, parameters), symbol, parameters)
+        return _read(without_flat_copy(text), free_spellings(spellings, parameters), symbol, parameters)
     except InputError as error:
         raise InputError(str(error), text, min(max(error.position or 0, 0), len(text))) from None
 
@@ -59,7 +60,7 @@ def _read(text: str, spellings: list[str], symbol: str, parameters: Collection[s
     # Every name goes in as a parameter, so that the spellings may be mixed.
     head, known = f"phi({variables[0]}) = ", {*variables, *parameters}
     try:
-        tree = parse_formula(head + body, known)
+        tree = read_literally(head + body, known)
     except InputError as error:
         position = (error.position or 0) - len(head)
         # The grammar would blame a left-hand side that was never typed.

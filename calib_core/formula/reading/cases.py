@@ -6,6 +6,7 @@ from dataclasses import replace
 from itertools import product
 
 from calib_core.formula.reading.limits import check_size
+from calib_core.formula.reading.operators import decimal_comma, is_decimal_comma
 from calib_core.formula.reading.tokens import (
     OPERAND_ENDS,
     OPERAND_STARTS,
@@ -14,6 +15,7 @@ from calib_core.formula.reading.tokens import (
     at,
     inside,
     outermost,
+    split_at,
 )
 from calib_core.formula.tree import COMPARISONS, LABEL, Call, Node, Number, call, walk
 
@@ -26,6 +28,7 @@ _MOST_COMPARISONS_TRIED = 5
 
 def read_cases(tokens: list[Token]) -> list[Token]:
     """Bring every row to the form `value WHEN condition` or `value OTHERWISE`."""
+    tokens = _conditions_last(tokens)
     braced = at(tokens, 0).text in ("{", r"\{") and after(tokens, 0) == len(tokens)
     content = tokens[1:-1] if braced else tokens
     kinds = [content[index].type for index in outermost(content)]
@@ -36,6 +39,45 @@ def read_cases(tokens: list[Token]) -> list[Token]:
     idle = {index for index in outermost(tokens) if tokens[index].text in (",", ";")}
     idle = {index for index in idle if at(tokens, index + 1).type == "ELSE"}
     return _environments([token for index, token in enumerate(tokens) if index not in idle])
+
+
+def lists_conditions_first(tokens: Sequence[Token]) -> bool:
+    """Whether these are rows such as `x < 1: 1 - x, 0`, which is how Desmos writes cases."""
+    condition, *value = split_at(tokens, "COLON")
+    kinds = {condition[index].type for index in outermost(condition)}
+    return bool(value and kinds & {"COMPARE", "IN"}) and not kinds & {"IF", "COMMA"}
+
+
+def _conditions_last(tokens: list[Token]) -> list[Token]:
+    """Turn each such list, in braces or as the whole formula, into a cases environment."""
+    read = list(tokens)
+    # Backwards, since a rewrite moves only what follows it.
+    for index, token in reversed(list(enumerate(tokens))):
+        if token.text in ("{", r"\{") and lists_conditions_first(content := inside(read, index)):
+            read[index + 1 : index + 1 + len(content)] = _as_environment(content)
+    return _as_environment(read) if lists_conditions_first(read) else read
+
+
+def _as_environment(tokens: Sequence[Token]) -> list[Token]:
+    rows = [row for part in split_at(tokens, "SEMICOLON") for row in split_at(part, "COMMA") if row]
+    for index in outermost(tokens):
+        ends_a_term = at(tokens, index - 2).type in ("PLUS", "MINUS", "TIMES", "SLASH")
+        if is_decimal_comma(tokens, index) and ends_a_term and tokens[index - 1].text == "0":
+            raise decimal_comma(tokens, index)
+    read = []
+    for row in rows:
+        *conditions, value = split_at(row, "COLON")
+        if len(conditions) > 1 or not all([*conditions, value]) or (not conditions and row is not rows[-1]):
+            raise row[0].refusal(
+                "Write each case as condition: value, with at most one last value for the rest, "
+                "as in {a < 1: 1 - a, 0}. Decimals take a point."
+            )
+        place = row[0].position
+        test = [Token("IF", "if", place), *conditions[0]] if conditions else []
+        if not conditions or [token.type for token in conditions[0]] in (["ELSE"], ["OTHERWISE"]):
+            test = [Token("OTHERWISE", "otherwise", place)]
+        read += [*value, *test, Token("ROW", "\\\\", place)]
+    return [Token("BEGIN", "if", tokens[0].position), *read, Token("END", "", tokens[-1].position)]
 
 
 def _environments(tokens: Sequence[Token]) -> list[Token]:

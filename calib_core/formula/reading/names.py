@@ -22,6 +22,34 @@ from calib_core.formula.tree import LABEL, MARGIN, SCORE, Node, Number, Paramete
 _SHORT_SCORES = ("t", "s")
 
 
+class RivalVariablesError(InputError):
+    """Several names could be the variable."""
+
+    def __init__(self, message: str, position: int, names: Sequence[str]) -> None:
+        super().__init__(message, position=position)
+        self.names = names
+
+
+def variables_after_semicolon(declared: Sequence[str], listed: Sequence[str], used: Collection[str]) -> list[str]:
+    """The label of loss(z; y) and the score of loss(y; t), among names that are `listed` as parameters.
+
+    Such a name is a variable only if the formula, which has the names `used`, lacks one in that role.
+    """
+    others = {name for name in used if name not in listed}
+    listed = [name for name in listed if name in used]
+    if others & EXPLICIT_MARGINS or not declared:
+        return []
+    if all(name in LABELS for name in declared):
+        scores = [name for name in listed if name in SCORES] or [name for name in listed if name in MARGINS]
+        return [] if others & SCORES else scores[:1]
+    if LABELS & {*declared, *others} or (others & SCORES) - {*declared}:
+        return []
+    # Beside a margin, a target is as likely a level to reach.
+    beside_score = not SCORES.difference(_SHORT_SCORES).isdisjoint(declared)
+    labels = [name for name in listed if name in LABELS and (beside_score or not name.startswith("target"))]
+    return ["y"] if "y" in labels else labels[:1]
+
+
 class Names:
     """The names in a formula, with what the left-hand side and the caller say about them."""
 
@@ -141,9 +169,8 @@ class Names:
         if len(candidates) > 1:
             first, second = candidates[:2]
             advice = f"Start with a left-hand side, such as {head}" if head else "Rename one of them."
-            raise self.first_use[second].refusal(
-                f"Two candidate variables, {first} and {second}: cannot tell which is the {role}. {advice}"
-            )
+            message = f"Two candidate variables, {first} and {second}: cannot tell which is the {role}. {advice}"
+            raise RivalVariablesError(message, self.first_use[second].position, candidates)
         return candidates[0] if candidates else None
 
     def _score_without_label(self, name: str) -> InputError:

@@ -2,10 +2,10 @@
 
 from collections.abc import Collection, Sequence
 from dataclasses import replace
-from difflib import get_close_matches
 
 from calib_core.errors import InputError
 from calib_core.formula.reading.functions import BRACKETS_OPTIONAL, FUNCTIONS, IGNORED_KEYWORDS
+from calib_core.formula.reading.spelling import misspelt
 from calib_core.formula.reading.tokens import (
     CLOSERS,
     OPERAND_STARTS,
@@ -42,8 +42,8 @@ def read_operators(tokens: list[Token], given: Collection[str]) -> list[Token]:
 
 
 def unknown_function(token: Token, advice: str = "") -> InputError:
-    near = get_close_matches(token.text.lower(), FUNCTIONS, n=1, cutoff=0.75)
-    advice = f"Did you mean {near[0]}?" if near else advice or "Write it out with max, exp, log, abs or where."
+    near = misspelt(token.text.lower(), FUNCTIONS)
+    advice = f"Did you mean {near}?" if near else advice or "Write it out with max, exp, log, abs or where."
     return token.refusal(f"Unknown function {token.text}. {advice}")
 
 

@@ -1,10 +1,17 @@
 """Refuse a finished tree that is well formed but is probably not what its author meant."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 
+import numpy as np
+
+from calib_core.formula.evaluate import evaluate, specialise
 from calib_core.formula.reading.functions import FUNCTIONS, ONE, REDUCTION
 from calib_core.formula.reading.tokens import Token
+from calib_core.formula.singular import unremarkable_values
 from calib_core.formula.tree import LABEL, MARGIN, SCORE, Call, Node, Variable, call, walk
+
+# Clear of round numbers, where two forms of a step may differ by convention.
+_SCORES = np.outer(np.geomspace(0.0123, 12.3, 40), [1, -1]).ravel()
 
 
 def review(tree: Node, tokens: Sequence[Token]) -> Node:
@@ -17,6 +24,20 @@ def review(tree: Node, tokens: Sequence[Token]) -> Node:
         for node in calls:
             _check_label(node, label)
     return tree
+
+
+def check_same_function(first: Node, other: Node, starts: Mapping[str, float], start: Token) -> None:
+    """Refuse a chain of equations whose formulas differ. `start` is the first token of the `other` one."""
+    params = unremarkable_values(call("add", first, other)) | dict(starts)
+    for label in (1.0, -1.0):
+        one, two = (evaluate(specialise(tree, label, params), _SCORES) for tree in (first, other))
+        size = np.median(np.abs(np.nan_to_num(one, posinf=0.0, neginf=0.0)))
+        if (differ := ~np.isclose(one, two, rtol=1e-6, atol=1e-9 * size, equal_nan=True)).any():
+            at = int(np.argmax(differ))
+            raise start.refusal(
+                f"The formulas on the two sides of this = differ: at the margin {label * _SCORES[at]:.3g} "
+                f"they are {one[at]:.7g} and {two[at]:.7g}. Give one expression."
+            )
 
 
 def _without_reduction(node: Node) -> Node:
