@@ -3,8 +3,10 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import lru_cache
+from itertools import islice
 from types import MappingProxyType
 from typing import Any, NamedTuple, SupportsIndex, TypeAlias
 
@@ -17,16 +19,19 @@ from calib_core.engine.infimum import LossCurve
 from calib_core.engine.sides import CallableSide, FormulaSide, Side
 from calib_core.errors import InputError
 from calib_core.formula import tree
-from calib_core.formula.parse import parse_formula, parse_side
+from calib_core.formula.parse import Reading, parse_formula, read_formula
 from calib_core.formula.printing import to_latex, to_text
 from calib_core.formula.remarks import remarks
 from calib_core.formula.rewriting import by_label, side_of
+from calib_core.formula.singular import singular_parts
 from calib_core.formula.specialise import specialise
 from calib_core.formula.tree import SCORE, Node, Number, Variable, call, parameter_names
+from calib_core.starting_values import USUAL_START, other_starts
 from calib_core.threads import cached_property
 
-DEFAULT_PARAMETER = 1.0
+DEFAULT_PARAMETER = USUAL_START
 MAX_PARAMETERS = 8
+_MOST_STARTS_SCANNED = 8
 
 
 class _Typed(NamedTuple):
@@ -49,10 +54,19 @@ class Loss:
     entry: catalog.Entry | None = field(default=None, repr=False)
     # A weighted form and a callable have none.
     typed: _Typed | None = field(default=None, repr=False)
+    # What was decided or doubted in reading its text. `notes` starts with these.
+    reading_notes: tuple[str, ...] = field(default=(), repr=False)
 
     @classmethod
     def parse(cls, text: str, params: Mapping[str, float] | None = None) -> Loss:
-        """A catalogue name or a formula. A parameter that is left out takes its default, else 1."""
+        """A catalogue name or a formula.
+
+        A parameter that is left out takes its default, else 1. If 1 gives no loss, it takes a value that does,
+        and `notes` says so.
+
+        >>> dict(Loss.parse("log(1 + exp(-a))/log(b)").params)
+        {'b': 2.0}
+        """
         if not isinstance(text, str):
             raise InputError("A loss is a Loss, a name or a formula. Wrap a callable with Loss.from_margin.")
         return _parse(text, None, _frozen(params))
@@ -190,7 +204,7 @@ class Loss:
     @cached_property
     def notes(self) -> tuple[str, ...]:
         """What is unusual about the loss, but no reason to refuse it."""
-        notes = list(remarks(self.tree, self.params)) if self.tree else []
+        notes = [*self.reading_notes, *(remarks(self.tree, self.params) if self.tree else ())]
         lowest, doubt = min(self.curve.lowest), self.curve.doubt
         if lowest < -1e-9 * self.curve.scale - 3 * doubt:
             notes.append(f"The loss goes down to {lowest:.4g}. Adding a constant changes none of H, ν and ψ.")
@@ -213,19 +227,49 @@ def checked_threshold(threshold: float) -> float:
     return gamma
 
 
-@lru_cache(maxsize=256)
 def read(text: str, negative: str | None = None, given: tuple[str, ...] = ()) -> tuple[Node, catalog.Entry | None]:
     """The tree of a name or formula, or of two sides, before any parameter has a value."""
+    reading, entry = _reading(text, negative, given)
+    return reading.tree, entry
+
+
+def written_values(text: str, negative: str | None = None, given: tuple[str, ...] = ()) -> Mapping[str, float]:
+    """The values that a formula's left-hand side gives its parameters. The arguments are those of `read`.
+
+    >>> written_values("phi(z; k=2) = exp(-k*z)")
+    {'k': 2.0}
+    """
+    return _reading(text, negative, given)[0].starts
+
+
+@lru_cache(maxsize=256)
+def _reading(text: str, negative: str | None, given: tuple[str, ...]) -> tuple[Reading, catalog.Entry | None]:
     if negative is not None:
-        return by_label(parse_side(text, given), parse_side(negative, given)), None
+        return _joined(*(read_formula(side, given, one_side=True) for side in (text, negative))), None
     if entry := catalog.find(text):
-        return parse_formula(entry.formula, tuple(entry.parameters)), entry
+        defaults = {name: known.default for name, known in entry.parameters.items()}
+        return Reading(parse_formula(entry.formula, tuple(entry.parameters)), defaults), entry
     try:
-        return parse_formula(text, given), None
+        return read_formula(text, given), None
     except InputError:
         if near := catalog.suggest(text):
             raise InputError(f"There is no loss called “{text.strip()}”. Did you mean {near.name}?") from None
         raise
+
+
+def _joined(positive: Reading, negative: Reading) -> Reading:
+    for name, value in positive.starts.items():
+        if name != "y" and negative.starts.get(name, value) != value:
+            raise InputError(
+                f"The two sides share {name}, but give it the values {value:g} and {negative.starts[name]:g}. "
+                "Rename it on one side."
+            )
+    return Reading(
+        by_label(positive.tree, negative.tree),
+        starts={**positive.starts, **negative.starts},
+        notes=tuple(dict.fromkeys([*positive.notes, *negative.notes])),
+        advice=f"{positive.advice} {negative.advice}".strip(),
+    )
 
 
 def _frozen(params: Mapping[str, float] | None) -> tuple[tuple[str, float], ...]:
@@ -234,20 +278,70 @@ def _frozen(params: Mapping[str, float] | None) -> tuple[tuple[str, float], ...]
 
 @lru_cache(maxsize=128)
 def _parse(text: str, negative: str | None, given: tuple[tuple[str, float], ...]) -> Loss:
-    node, entry = read(text, negative, tuple(name for name, _ in given))
-    names = parameter_names(node)
+    reading, entry = _reading(text, negative, tuple(name for name, _ in given))
+    names = parameter_names(reading.tree)
     if len(names) > MAX_PARAMETERS:
         raise InputError(f"The formula has {len(names)} parameters; the limit is {MAX_PARAMETERS}.")
-    params = {name: entry.parameters[name].default if entry else DEFAULT_PARAMETER for name in names}
+    fixed = {name: value for name, value in reading.starts.items() if name in names}
     for name, value in given:
-        if name not in params:
+        if name not in names:
             raise InputError(f"This loss has no parameter {name}. It has: {', '.join(names) or 'none'}.")
-        params[name] = number(value, f"The parameter {name}", entry.parameters[name].least) if entry else value
+        fixed[name] = number(value, f"The parameter {name}", entry.parameters[name].least) if entry else value
+    scanned = _started(reading, fixed)
+    notes = reading.notes
+    if moved := {name: value for name, value in scanned.params.items() if value != fixed.get(name, USUAL_START)}:
+        starts = " and ".join(f"{name} starts at {value:g}" for name, value in moved.items())
+        notes = (f"{starts}, since the formula gives no loss with {_settings(dict.fromkeys(moved, 1.0))}.", *notes)
+    title = entry.name if entry else " ; ".join(side.strip() for side in (text, negative) if side is not None)
+    params, typed = MappingProxyType(scanned.params), _Typed(text, negative, given)
+    return Loss(title, scanned.sides, scanned.curve, params, reading.tree, entry, typed, notes)
+
+
+class _Scanned(NamedTuple):
+    params: dict[str, float]
+    sides: tuple[Side, Side]
+    curve: LossCurve
+
+
+def _scanned(node: Node, params: dict[str, float]) -> _Scanned:
     sides = FormulaSide(specialise(node, 1.0, params), 1.0), FormulaSide(specialise(node, -1.0, params), -1.0)
     symmetric = all(part.name == "a" for part in tree.walk(node) if isinstance(part, Variable))
-    title = entry.name if entry else " ; ".join(side.strip() for side in (text, negative) if side is not None)
-    curve = LossCurve.scan(*sides, symmetric)
-    return Loss(title, sides, curve, MappingProxyType(params), node, entry, _Typed(text, negative, given))
+    return _Scanned(params, sides, LossCurve.scan(*sides, symmetric))
+
+
+def _started(reading: Reading, fixed: Mapping[str, float]) -> _Scanned:
+    """The loss with its `fixed` values, and with 1 or else a value that works for each other parameter."""
+    node = reading.tree
+    usual = {name: fixed.get(name, USUAL_START) for name in parameter_names(node)}
+    free = [name for name in usual if name not in fixed]
+    # A division by 0 need not fail the scan: u^(1/0) passes for a step.
+    if free and singular_parts(node, usual) and (other := _started_elsewhere(node, fixed, usual)):
+        return other
+    try:
+        return _scanned(node, usual)
+    except InputError as error:
+        singular = singular_parts(node, usual)
+        if free and not singular and (other := _started_elsewhere(node, fixed, usual)):
+            return other
+        message = str(error)
+        if singular:
+            part, divides = singular[0]
+            values, shown = {name: usual[name] for name in parameter_names(part)}, to_text(part, head=False)
+            fault = f"it divides by {shown}, which is 0" if divides else f"{shown} has no finite value"
+            message = f"With {_settings(values)} the formula is undefined: {fault}."
+        raise InputError(f"{message} {reading.advice}".strip(), error.text, error.position) from None
+
+
+def _started_elsewhere(node: Node, fixed: Mapping[str, float], usual: dict[str, float]) -> _Scanned | None:
+    free = [name for name in usual if name not in fixed]
+    for values in islice(other_starts(node, fixed, free), _MOST_STARTS_SCANNED):
+        with suppress(InputError):
+            return _scanned(node, usual | values)
+    return None
+
+
+def _settings(values: Mapping[str, float]) -> str:
+    return " and ".join(f"{name} = {value:g}" for name, value in values.items())
 
 
 def _rounded(weight: float) -> Number:
@@ -267,4 +361,4 @@ def _stretched(loss: Loss, rho: float) -> Loss:
         stretched = CallableSide(lambda t: negative.raw(rho * t), -1.0)
     curve = LossCurve.scan(positive, stretched, symmetric=False).scaled(*loss.curve.factors)
     shown = loss.tree and by_label(side_of(loss.tree, 1), side_of(loss.tree, -1, score))
-    return Loss(loss.name, (positive, stretched), curve, loss.params, shown)
+    return Loss(loss.name, (positive, stretched), curve, loss.params, shown, reading_notes=loss.reading_notes)

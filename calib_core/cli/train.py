@@ -62,7 +62,7 @@ def run(options: argparse.Namespace) -> None:
         "acted_on": int((scores > 0).sum()),
         "converged": fit.converged,
         "local": fit.local,
-        "notes": list(dict.fromkeys([*table.notes, *data.notes, *filter(None, [fit.note])])),
+        "notes": list(dict.fromkeys([*loss.reading_notes, *table.notes, *data.notes, *filter(None, [fit.note])])),
         "held_out": comparison and _held_out(comparison),
     }
     if options.scores:

@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 
 from calib_core.arrays import Array
+from calib_core.errors import InputError
 from calib_core.figures.scene import Scene, Slider
 from calib_core.figures.theme import INK
 
@@ -66,10 +67,11 @@ def _needs_doubles(scene: Scene) -> bool:
 
 
 def frames(
-    scenes: Iterable[Scene | None], stops: dict[str, Sequence[float]], base: str, held: dict[str, float]
+    scenes: Iterable[Scene | InputError | None], stops: dict[str, Sequence[float]], base: str, held: dict[str, float]
 ) -> bytes:
     """One scene for each combination of `stops`, the last key moving fastest; None where there is none.
 
+    An InputError marks a state that the server would refuse, which a slider then passes over.
     They are valid while the state is `base` and the other sliders are at `held`. Each distinct array
     or text is stored once. The bytes are gzip of: the header's length, the JSON header, the numbers.
     """
@@ -78,9 +80,12 @@ def frames(
     known: dict[Any, int] = {}
     numbers: list[Array] = []
     rows: list[list[int] | None] = []
+    refused: list[int] = []
     offset, dtype = 0, "<f4"
     for scene in scenes:
-        if scene is None:
+        if not isinstance(scene, Scene):
+            if scene is not None:
+                refused.append(len(rows))
             rows.append(None)
             continue
         slots = _slots(scene)
@@ -103,6 +108,6 @@ def frames(
             row.append(known[identity])
         rows.append(row)
     content = {"base": base, "held": held, "stops": stops, "places": places, "pool": pool, "rows": rows}
-    header = json.dumps(content | {"doubles": dtype == "<f8"}, separators=(",", ":")).encode()
+    header = json.dumps(content | {"refused": refused, "doubles": dtype == "<f8"}, separators=(",", ":")).encode()
     body = np.concatenate([np.empty(0), *numbers]).astype(dtype).tobytes()
     return gzip.compress(struct.pack("<I", len(header)) + header + body, compresslevel=3, mtime=0)

@@ -13,7 +13,10 @@ Tone = Literal["plain", "good", "bad", "doubt"]
 
 @dataclass(frozen=True)
 class Slider:
-    """`key` is its URL key. A typed value may lie anywhere within `limits`, between the stops or past them."""
+    """`key` is its URL key. A typed value may lie anywhere within `limits`, between the stops or past them.
+
+    `gaps` are stops known to give no figure. The slider passes over them, and over any that its frames refuse.
+    """
 
     key: str
     symbol: str
@@ -24,6 +27,7 @@ class Slider:
     step: float
     limits: tuple[float, float] | None = None
     only_stops: bool = False
+    gaps: tuple[float, ...] = ()
 
     @property
     def stops(self) -> tuple[float, ...]:

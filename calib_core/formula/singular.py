@@ -7,7 +7,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from calib_core.formula.evaluate import evaluate, specialise
+from calib_core.formula.evaluate import evaluate
+from calib_core.formula.specialise import specialise
 from calib_core.formula.tree import (
     LABEL,
     Call,

@@ -2,6 +2,8 @@
 
 import math
 from abc import ABC
+from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import lru_cache
 from typing import Self
@@ -11,8 +13,9 @@ from calib_core.catalog import CATALOG
 from calib_core.errors import InputError
 from calib_core.figures.scene import Slider
 from calib_core.formula.reading.vocabulary import GREEK
+from calib_core.formula.singular import singular_parts
 from calib_core.formula.tree import parameter_names
-from calib_core.loss import Loss, read
+from calib_core.loss import DEFAULT_PARAMETER, Loss, read, written_values
 from calib_core.views import state
 from calib_core.views.panel import View
 
@@ -41,12 +44,46 @@ class LossChoice(View, ABC):
             [f"loss: {self.chosen.name}", *(f"{name} = {value:g}" for name, value in self.chosen.params.items())]
         )
 
+    def moved(self, values: Mapping[str, float]) -> Self:
+        """Moving one parameter fixes the others, whose starting values could otherwise follow it."""
+        if any(key.startswith("p.") for key in values):
+            tree, entry = read(self.loss, self.neg or None, tuple(dict(self.params)))
+            unset = [name for name in parameter_names(tree) if name not in dict(self.params)]
+            if not entry and any(f"p.{name}" not in values for name in unset):
+                values = {**{f"p.{name}": self.chosen.params[name] for name in unset}, **values}
+        return super().moved(values)
+
     def with_loss(self, loss: str, neg: str = "") -> Self:
-        """An edited formula keeps the values of the parameters that it still has."""
+        """An edited formula keeps the values of the parameters that it still has, as far as they give a loss."""
         tree, entry = read(loss, neg or None)
         before = {} if entry else self.chosen.params
-        kept = tuple(sorted((name, before[name]) for name in parameter_names(tree) if name in before))
-        return replace(self, loss=loss, neg=neg, params=kept)
+        kept = [(name, before[name]) for name in sorted(parameter_names(tree)) if name in before]
+        # A value newly written into the formula, as in phi(z; k=2), outranks the slider's.
+        rewritten = self._rewritten(loss, neg)
+        kept = [pair for pair in kept if pair[0] not in rewritten]
+        choices = [kept, *(kept[:at] + kept[at + 1 :] for at in range(len(kept)))] if kept else []
+        for params in choices:
+            view = replace(self, loss=loss, neg=neg, params=tuple(params))
+            with suppress(InputError):
+                if not singular_parts(tree, view.chosen.params):
+                    return view
+        return replace(self, loss=loss, neg=neg, params=())
+
+    def _rewritten(self, loss: str, neg: str) -> set[str]:
+        """The parameters for which another formula writes a value that this one does not."""
+        present = written_values(self.loss, self.neg or None, tuple(dict(self.params)))
+        return {name for name, value in written_values(loss, neg or None).items() if present.get(name) != value}
+
+    def values_given_up(self, edited: "LossChoice") -> list[str]:
+        """A note for each value that `with_loss` could not keep, and of which the new loss says nothing itself."""
+        if (edited.loss, edited.neg) == (self.loss, self.neg) or edited.chosen.entry:
+            return []
+        before, rewritten = self.chosen.params, self._rewritten(edited.loss, edited.neg)
+        return [
+            f"{name} is now {value:g}, since this formula gives no loss with {name} = {before[name]:g}."
+            for name, value in edited.chosen.params.items()
+            if before.get(name, value) not in (value, DEFAULT_PARAMETER) and name not in rewritten
+        ]
 
     def with_two_sides(self, apart: bool) -> Self:
         """The same loss, written as two sides or as one formula."""
@@ -113,6 +150,7 @@ def drawable(loss: Loss) -> Loss:
     return loss
 
 
+@lru_cache(maxsize=64)
 def _parameter_slider(loss: Loss, name: str, value: float) -> Slider:
     key = f"p.{name}"
     if loss.entry:
@@ -121,4 +159,7 @@ def _parameter_slider(loss: Loss, name: str, value: float) -> Slider:
     size = abs(value)
     top = 4.0 if size == 0 or 0.1 <= size <= 4 else 4 * 10.0 ** math.ceil(math.log10(max(size, 1e-200) / 4) - 1e-9)
     low, step = (-top, top / 20) if value < 0 else (0.0, top / 40)
-    return Slider(key, _SYMBOLS.get(name, name), "parameter of the loss", value, low, top, step, (-1e300, 1e300))
+    slider = Slider(key, _SYMBOLS.get(name, name), "parameter of the loss", value, low, top, step, (-1e300, 1e300))
+    # These are known at once, whereas the frames that find any others take seconds to arrive.
+    gaps = (stop for stop in slider.stops if loss.tree and singular_parts(loss.tree, {**loss.params, name: stop}))
+    return replace(slider, gaps=tuple(gaps))

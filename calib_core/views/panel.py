@@ -166,16 +166,20 @@ def _frames(
     stops: dict[str, Sequence[float]] = dict(grid)
     deadline = time.thread_time() + CPU_SECONDS_PER_SLIDER * len(stops) ** 2
 
-    def scene(values: tuple[float, ...]) -> Scene | None:
+    def scene(values: tuple[float, ...]) -> Scene | InputError | None:
         checkpoint()
         if time.thread_time() > deadline:
             return None
+        checked = False
         try:
-            return view.moved(dict(zip(stops, values, strict=True))).scene(charts, ranges, draft=True)
+            moved = view.moved(dict(zip(stops, values, strict=True)))
+            moved.check()
+            checked = True
+            return moved.scene(charts, ranges, draft=True)
         except BusyError:
             raise
-        except InputError:
-            return None
+        except InputError as error:
+            return None if checked else error
 
     return payload.frames(map(scene, product(*stops.values())), stops, base, dict(held))
 

@@ -21,8 +21,19 @@ class Frames {
   }
 
   // The [place, value] pairs for these slider values: undefined if these frames do not hold them,
-  // and null if the state is invalid there.
+  // and null if there is no figure there.
   at(base, values) {
+    const index = this.index(base, values);
+    if (index === undefined) return undefined;
+    return this.rows[index] && this.rows[index].map((item, slot) => [this.places[slot], this.pool[item]]);
+  }
+
+  // Whether the server would refuse these values, as opposed to having had no time to draw them.
+  refuses(base, values) {
+    return this.refused.includes(this.index(base, values));
+  }
+
+  index(base, values) {
     if (base !== this.base || Object.entries(this.held).some(([key, value]) => values[key] !== value)) return undefined;
     let index = 0;
     for (const key of this.keys) {
@@ -30,6 +41,6 @@ class Frames {
       if (stop < 0) return undefined;
       index = index * this.stops[key].length + stop;
     }
-    return this.rows[index] && this.rows[index].map((item, slot) => [this.places[slot], this.pool[item]]);
+    return index;
   }
 }

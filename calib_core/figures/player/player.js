@@ -115,6 +115,10 @@ class Player {
     );
   }
 
+  refuses(key, value) {
+    return [...this.frames.values()].some((frames) => frames.refuses(this.picture.base, { ...this.values, [key]: value }));
+  }
+
   apply(frame) {
     for (const [place, value] of frame) {
       if (place.length === 1) this.write(place[0], value);
@@ -133,7 +137,7 @@ class Player {
   load(picture) {
     this.picture = picture;
     this.shown = Object.fromEntries(picture.sliders.map((spec) => [spec.key, spec.value]));
-    const make = (key) => new SliderView(key, () => this.moved(key), () => this.settle());
+    const make = (key) => new SliderView(key, () => this.moved(key), () => this.settle(), (value) => this.refuses(key, value));
     arrange(this.sliderRow, this.sliders, picture.sliders.map((spec) => spec.key), make, (view) => view.node.remove());
     this.sliderRow.classList.toggle("calib-few", picture.sliders.length < 4);
     this.root.classList.toggle("calib-crowded", picture.sliders.length > 6 || Boolean(picture.table));

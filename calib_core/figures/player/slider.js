@@ -17,7 +17,7 @@ function typedNumber(text) {
   const [dividend, divisor] = [typedDecimal(top.trim()), bottom.length ? typedDecimal(bottom.join("/").trim()) : 1];
   if (divisor === 0) throw new RangeError("it must be a number, and this divides by 0.");
   const value = dividend / divisor / (plain.endsWith("%") ? 100 : 1);
-  if (!Number.isFinite(value)) throw new RangeError("it is too large: sizes up to 1e308 can be used.");
+  if (Number.isNaN(value)) throw new RangeError("it must be a number, and these two are too large to divide.");
   return value;
 }
 
@@ -37,10 +37,14 @@ function digitValue(digit) {
   return before % 10;
 }
 
+function rounded(value) {
+  return Number(value.toPrecision(12));
+}
+
 class SliderView {
-  // `moved` is called on every change, and `settled` when the viewer lets go.
-  constructor(key, moved, settled) {
-    Object.assign(this, { moved, settled, pointerDown: false, resting: 0, sweep: 0 });
+  // `moved` is called on every change, and `settled` when the viewer lets go. `refused` says if a stop gives no figure.
+  constructor(key, moved, settled, refused) {
+    Object.assign(this, { moved, settled, refused, pointerDown: false, resting: 0, sweep: 0 });
     this.symbol = element("b");
     this.meaning = element("span");
     this.range = element("input", { type: "range" });
@@ -98,15 +102,31 @@ class SliderView {
 
   slide() {
     this.stopSweep();
-    this.take(this.range.valueAsNumber);
+    this.take(this.range.valueAsNumber, !this.pointerDown);
     if (this.pointerDown) return;
     clearTimeout(this.resting);
     this.resting = setTimeout(() => this.release(), KEY_REST_MS);
   }
 
-  take(value) {
-    this.show(Number(value.toPrecision(12)));
+  take(position, byKey = false) {
+    this.slid = true;
+    this.show(this.usableStop(rounded(position), byKey));
     this.moved();
+  }
+
+  // A key goes on past a stop that gives no figure. A pointer keeps to the side that it came from, so nothing flickers.
+  usableStop(wanted, byKey) {
+    const { low, high, step, gaps } = this.spec;
+    const usable = (stop) => !gaps.includes(stop) && !this.refused(stop);
+    if (usable(wanted)) return wanted;
+    const count = Math.round((high - low) / step) + 1;
+    const stops = Array.from({ length: count }, (_, index) => low + index * step)
+      .map((stop) => (Math.abs(stop) > 1e-9 * step ? rounded(stop) : 0))
+      .filter(usable);
+    const ahead = (stop) => (stop - wanted) * (wanted - this.value) > 0;
+    const steps = (stop) => Math.round(Math.abs(stop - wanted) / step);
+    const candidates = byKey && stops.some(ahead) ? stops.filter(ahead) : stops;
+    return candidates.sort((one, other) => steps(one) - steps(other) || ahead(one) - ahead(other))[0] ?? this.value;
   }
 
   type() {
@@ -123,8 +143,9 @@ class SliderView {
       return;
     }
     setText(this.problem, "");
+    this.slid = false;
     this.range.value = value;
-    this.show(this.spec.only_stops ? Number(this.range.valueAsNumber.toPrecision(12)) : value);
+    this.show(this.spec.only_stops ? rounded(this.range.valueAsNumber) : value);
     this.moved();
     this.release();
   }
@@ -136,8 +157,9 @@ class SliderView {
     this.play.replaceChildren(icon(PAUSE));
     const advance = () => {
       this.range.value = Math.min(high, start + ((performance.now() - began) / SWEEP_MS) * (high - low));
-      this.take(this.range.valueAsNumber);
-      if (this.value > high - step / 2) this.release();
+      const position = this.range.valueAsNumber;
+      this.take(position);
+      if (position > high - step / 2) this.release();
       else this.sweep = requestAnimationFrame(advance);
     };
     advance();
@@ -155,6 +177,9 @@ class SliderView {
     clearTimeout(this.resting);
     this.resting = 0;
     this.pointerDown = false;
+    // Frames that refuse this stop may have come since it was reached. A typed value goes to the server as it is.
+    if (this.slid && this.usableStop(this.value, false) !== this.value) this.take(this.value);
+    this.slid = false;
     this.settled();
   }
 }
