@@ -6,6 +6,7 @@ from typing import Any, Self, TypeVar
 
 from calib_core.arrays import count, number
 from calib_core.errors import InputError
+from calib_core.views import lost_plus
 from calib_core.views.numerals import typed_number
 
 T = TypeVar("T")
@@ -14,6 +15,7 @@ MAX_TEXT = 5000
 MAX_KEYS = 64
 # A formula may hold commas and bars, but never this.
 _SEPARATOR = ";;"
+_FORMULA_KEYS = ("loss", "neg", "compare", "losses", "claim", "answer")
 
 
 @dataclass(frozen=True)
@@ -102,7 +104,7 @@ class State:
 
     @classmethod
     def has_key(cls, key: str) -> bool:
-        return any(codec.owns(name, key) for name, codec in cls._codecs().items())
+        return key == lost_plus.KEY or any(codec.owns(name, key) for name, codec in cls._codecs().items())
 
     def with_key(self, key: str, value: str) -> Self:
         """The state with one URL key set. A key that is not ours changes nothing."""
@@ -126,7 +128,18 @@ class State:
                 state = state.with_key(key, value)
             except InputError as error:
                 notes.append(f"The link's value for {key[:40]} was left out: {error}")
-        return state, notes + [f"Only the link's first {MAX_KEYS} keys were read."] * (len(query) > MAX_KEYS)
+        if len(query) > MAX_KEYS:
+            notes.append(f"Only the link's first {MAX_KEYS} keys were read.")
+        return state, [*map(lost_plus.note, state.doubted_formulas(query)), *notes]
+
+    def formulas(self) -> list[str]:
+        """Every text in this state that is read as a formula."""
+        values = [getattr(self, name) for name in self._codecs() if name in _FORMULA_KEYS]
+        return [text for value in values for text in ([value] if isinstance(value, str) else value) if text]
+
+    def doubted_formulas(self, query: Mapping[str, str]) -> list[str]:
+        """The formulas that may have lost a plus in `query`, the link that this state was read from."""
+        return lost_plus.doubted(self.formulas(), query.get(lost_plus.KEY, ""))
 
     def check_fields(self) -> None:
         """Raise InputError if a link could not hold this state."""
@@ -137,7 +150,7 @@ class State:
                 raise InputError(f"About {key[:40]}: {error}") from None
 
     def to_query(self) -> dict[str, str]:
-        """The keys that differ from their defaults."""
+        """The keys that differ from their defaults, and one that says that the formulas' spaces are meant."""
         query: dict[str, str] = {}
         default = type(self)()
         for name, codec in self._codecs().items():
@@ -146,4 +159,4 @@ class State:
                 query |= {codec.prefix + key: codec.write(item) for key, item in value}
             elif value != getattr(default, name):
                 query[name] = codec.write(value)
-        return query
+        return lost_plus.vouching(query, self.formulas())

@@ -5,6 +5,7 @@ from pathlib import Path
 import streamlit as st
 
 from pages._ui.live import live_panel
+from pages._ui.loss_notes import reading_notes
 from pages._ui.url import Link, V
 
 _STYLE = (Path(__file__).parent / "lecture.css").read_text("utf-8")
@@ -23,7 +24,7 @@ def lecture_view(link: Link[V]) -> bool:
         "slide": number,
         "count": len(slides),
         "hide": view.hide,
-        "notes": " ".join(link.notes),
+        "notes": " ".join([*link.notes, *reading_notes(view)]),
     }
     figures = st.container()
     if slide.question:

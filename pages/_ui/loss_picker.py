@@ -10,6 +10,7 @@ from streamlit.delta_generator import DeltaGenerator
 
 from calib_core import CATALOG, InputError, Loss
 from calib_core.views.loss_choice import LossChoice, ThresholdChoice
+from pages._ui.loss_notes import loss_notes
 from pages._ui.messages import note, refusal
 from pages._ui.url import Link
 
@@ -30,7 +31,7 @@ def loss_picker(link: Link[C], shown: Loss | None = None) -> DeltaGenerator:
 
     def choose(*texts: str) -> None:
         try:
-            link.change(lambda view: view.with_loss(*texts))
+            link.change_loss(lambda view: view.with_loss(*texts))
             memory.pop(_REFUSED, None)
         except InputError as error:
             memory[_REFUSED] = ((view.loss, view.neg), texts, error)
@@ -59,7 +60,7 @@ def loss_picker(link: Link[C], shown: Loss | None = None) -> DeltaGenerator:
     with st.container():
         if error:
             refusal(error)
-        for remark in loss.notes:
+        for remark in loss_notes(view):
             note(remark)
     return spare.container(horizontal=True, horizontal_alignment="right", vertical_alignment="center")
 

@@ -6,6 +6,7 @@ import streamlit as st
 
 from calib_core.costs.noise import FAMILIES
 from calib_core.views.mailing_choice import MAX_LOSSES, MailingChoice
+from pages._ui.loss_notes import reading_notes
 from pages._ui.loss_picker import loss_list, parameter_boxes
 from pages._ui.messages import note
 from pages._ui.url import Link
@@ -52,3 +53,5 @@ def parameter_notes(link: Link[M]) -> None:
         if loss.params and not loss.entry:
             values = ", ".join(f"{name} = {value:g}" for name, value in loss.params.items())
             note(f"In {loss.name}, {values}. Settings holds the parameters of the loss in detail.", "hint")
+    for remark in reading_notes(link.view):
+        note(remark)

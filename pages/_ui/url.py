@@ -7,6 +7,7 @@ from typing import Any, Generic, TypeVar
 import streamlit as st
 
 from calib_core import InputError
+from calib_core.views import lost_plus
 from calib_core.views.loss_choice import LossChoice
 from calib_core.views.pace import TooSlowError, paced
 from calib_core.views.panel import View
@@ -14,7 +15,7 @@ from pages._ui.messages import note
 from pages._ui.navigation import ARRIVING
 
 V = TypeVar("V", bound=View)
-_PROBLEM, _CARRIED = "problem", "carried loss"
+_PROBLEM, _CARRIED, _DOUBTED, _GIVEN_UP = "problem", "carried loss", "doubted formulas", "values given up"
 
 
 class Link(Generic[V]):
@@ -23,12 +24,14 @@ class Link(Generic[V]):
     def __init__(self, kind: type[V]) -> None:
         self.kind = kind
         _arrive(kind)
-        self.view, self.notes = kind.from_link(st.query_params.to_dict())
+        query = st.query_params.to_dict()
+        self.view, self.notes = kind.from_link(query)
+        _doubted().update(self.view.doubted_formulas(query))
         _remember(self.view, chose_loss=any(map(_names_the_loss, st.query_params)))
 
     def show_notes(self) -> None:
         """What was wrong with the link, or with the last change."""
-        for text in self.notes[:4]:
+        for text in [*self.notes[:4], *st.session_state.pop(_GIVEN_UP, ())]:
             note(text)
         if problem := st.session_state.pop(_PROBLEM, None):
             note(f"That change was not applied. {problem}", "error", problem.pointer or problem.text)
@@ -44,8 +47,20 @@ class Link(Generic[V]):
         except TooSlowError as error:
             raise InputError(str(error)) from None
         _remember(view, chose_loss=_loss_query(view) != _loss_query(before))
-        if view.to_query() != st.query_params.to_dict():
-            st.query_params.from_dict(view.to_query())
+        _doubted().difference_update({*view.formulas()} - {*before.formulas()})
+        if _address(view) != st.query_params.to_dict():
+            st.query_params.from_dict(_address(view))
+
+    def change_loss(self, edit: Callable[[V], V]) -> None:
+        """Like `change`, for an edit of the formula: a parameter that loses its value gets a note."""
+
+        def noting(before: V) -> V:
+            view = edit(before)
+            if isinstance(before, LossChoice) and isinstance(view, LossChoice):
+                st.session_state[_GIVEN_UP] = before.values_given_up(view)
+            return view
+
+        self.change(noting)
 
     def try_change(self, edit: Callable[[V], V]) -> None:
         try:
@@ -80,6 +95,17 @@ def start_again() -> None:
     st.session_state.pop(_CARRIED, None)
 
 
+def _doubted() -> set[str]:
+    """The formulas of this visit that came from a link in which they may have lost a plus."""
+    doubted: set[str] = st.session_state.setdefault(_DOUBTED, set())
+    return doubted
+
+
+def _address(view: View) -> dict[str, str]:
+    """The view's query. Moving a slider is no sign that a doubted formula is right, so its note stays."""
+    return lost_plus.vouching(view.to_query(), [text for text in view.formulas() if text not in _doubted()])
+
+
 def _names_the_loss(key: str) -> bool:
     return key in ("loss", "neg") or key.startswith("p.")
 
@@ -104,5 +130,5 @@ def _arrive(kind: type[View]) -> None:
     query = memory.get(f"last {kind.path()}", {})
     if issubclass(kind, LossChoice) and _CARRIED in memory:
         query = {key: value for key, value in query.items() if not _names_the_loss(key)} | memory[_CARRIED]
-    if query := kind.from_link(query)[0].to_query():
+    if query := _address(kind.from_link(query)[0]):
         st.query_params.from_dict(query)
