@@ -133,7 +133,7 @@ def test_an_unknown_quantity_is_refused():
         check("hinge", "minimizer", "eta")
 
 
-@pytest.mark.parametrize(("text", "cause"), [("1 - sqrt(1 - e^2)", "Euler"), ("eps^2/2!", "Factorials")])
+@pytest.mark.parametrize(("text", "cause"), [("1 - sqrt(1 - e^2)", "Euler"), ("eps^2/2!!", "Double factorials")])
 def test_habits_from_the_blackboard_are_named(text, cause):
     with pytest.raises(InputError, match=cause):
         check_formula(calibrate("exponential"), "psi", text)

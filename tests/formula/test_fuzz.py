@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 from calib_core.errors import InputError
 from calib_core.formula.parse import parse_formula, parse_side
 from calib_core.formula.printing import to_latex, to_text
-from calib_core.formula.reading.functions import FUNCTIONS
+from calib_core.formula.reading.functions import CALLABLE
 from calib_core.formula.tree import Call, Parameter, walk
 from tests.formula.exact_trees import ARITY
 
@@ -30,6 +30,9 @@ PIECES = [
         " else ",
         " if ",
         "~",
+        "!",
+        "logit",
+        ":",
         "∈",
         "->",
         "'ab'",
@@ -80,7 +83,7 @@ def test_short_runs_of_pieces():
 
 
 def test_every_function_with_odd_arguments():
-    for name in FUNCTIONS:
+    for name in CALLABLE:
         for arguments in ("", "a", "a, None", "a > 0, 1, 2", "a, 'ab'", "[a > 0], [a]", "a, min=None"):
             check(f"{name}({arguments})")
             check(f"a.{name}({arguments})")

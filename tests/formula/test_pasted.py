@@ -4,10 +4,11 @@ import re
 
 import numpy as np
 import pytest
+from scipy import special
 
 import calib_core as cc
 from calib_core.formula.parse import parse_formula
-from calib_core.formula.reading.functions import FUNCTIONS
+from calib_core.formula.reading.functions import CALLABLE
 from tests.formula.plain_evaluator import assert_same_function
 from tests.formula.test_parse import OTHER_SPELLINGS, TYPED
 
@@ -49,6 +50,8 @@ FLATTENED = {
     "(1 − z)+ − (−z)+": "max(0,1-z) - max(0,-z)",
     "(1 − z)+ + z^2": "max(0,1-z) + z^2",
     "min(1, (1 − z)+)": "min(1, max(0,1-z))",
+    "(1 − z)2z^2": "(1-z)^2*z^2",
+    "(1 − k)2z^2": "(1-k)^2*z^2",
     "(1 − z)2/2": "(1-z)^2/2",
     "(1 + z2)1/2 − z": "sqrt(1+z^2) - z",
     "|1 − z|p": "abs(1-z)^p",
@@ -174,11 +177,9 @@ def test_a_misspelt_function_gets_a_suggestion(word, name):
 
 
 def test_a_real_function_is_not_taken_for_another():
-    from scipy import special
-
     others = "asec acot coth csch sec cot sinc lgamma log_softmax softmin gelu selu celu silu prelu rrelu mish swish"
     more = "hardsigmoid hardswish tanhshrink softshrink log1mexp logcosh erfi atan2 argmax sqr tanh2 smoothmax expm"
     words = {*others.split(), *more.split(), *(name for name in (*dir(special), *dir(np)) if name.islower())}
-    suggested = {word: told(f"{word}(1 - a)") for word in words - {*FUNCTIONS}}
+    suggested = {word: told(f"{word}(1 - a)") for word in words - {*CALLABLE}}
     assert [word for word, message in suggested.items() if "Did you mean" in message] == []
     assert "Did you mean" not in told("softmax")

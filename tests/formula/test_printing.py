@@ -20,7 +20,7 @@ NAMES = (
 PARAMS = {name: 0.37 + 0.11 * index for index, name in enumerate(NAMES)}
 NUMBERS = (0.0, 1.0, 2.0, -1.0, 0.5, -0.25, 25.0, 1e-12, 2.5e20, math.e, math.pi)
 # LaTeX spells these two out, which changes their rounding.
-EXACT_OPS = sorted(set(ARITY) - {"expm1", "log1p", "logit"})
+EXACT_OPS = sorted(set(ARITY) - {"expm1", "log1p"})
 
 
 def trees(variable):

@@ -1,4 +1,4 @@
-"""Check that brackets balance, and decide what each | means."""
+"""Check that brackets balance, and decide what each | and ! means."""
 
 from dataclasses import dataclass
 
@@ -32,6 +32,13 @@ def pair_brackets(tokens: list[Token]) -> None:
     for index, token in enumerate(tokens):
         if token.type == "BAR":
             token.type = _meaning_of_bar(tokens, index, groups, closed)
+        # Only now is it known whether a bar before it has closed a value.
+        if token.text == "!" and at(tokens, index - 1).type in OPERAND_ENDS:
+            if tokens[index - 1].type == "FACTORIAL":
+                raise token.refusal(
+                    "Double factorials (!!) are not read. Write (2k)!! as 2^k*k!, and (2k - 1)!! as (2k)!/(2^k*k!)."
+                )
+            token.type = "FACTORIAL"
         if token.type in OPENERS:
             interval = at(tokens, index - 1).type == "IN" or subscripts_indicator(tokens, index)
             groups.append(_Group(token, interval))
@@ -68,7 +75,7 @@ def _meaning_of_bar(tokens: list[Token], index: int, groups: list[_Group], close
         return "LEFT_FENCE"
     if groups and groups[-1].opener.text == "|":
         return "RIGHT_FENCE"
-    if previous.text == ")" and closed and closed.holds_condition and following.text in ("(", "~"):
+    if previous.text == ")" and closed and closed.holds_condition and following.text in ("(", "~", "!"):
         return "OR"
     if following.type in ("PLUS", "MINUS") and any(token.text == "|" for token in tokens[:index]):
         # |1 - 2|a| + 1| would otherwise be |1 - 2| times a times |+1|.

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from calib_core.errors import InputError
-from calib_core.formula.reading.functions import FUNCTIONS, IGNORED_KEYWORDS, KEYWORD_SYNONYMS, LIBRARY_SIGN
+from calib_core.formula.reading.functions import CALLABLE, IGNORED_KEYWORDS, KEYWORD_SYNONYMS, LIBRARY_SIGN
 from calib_core.formula.reading.tokens import Token
 from calib_core.formula.tree import Node
 
@@ -19,7 +19,7 @@ class Argument:
 
 
 def apply(name: Token, arguments: Sequence[Argument]) -> Node:
-    function = LIBRARY_SIGN if name.library and name.text in ("sign", "sgn") else FUNCTIONS[name.text]
+    function = LIBRARY_SIGN if name.library and name.text in ("sign", "sgn") else CALLABLE[name.text]
     values = _bind(name, function.arguments.split(), arguments)
     try:
         return function.lower(*values)

@@ -37,7 +37,6 @@ _SIGNS = [
             r"\\(?:top|intercal|langle)(?![A-Za-z])|[⊤⟨@]|\^\{?T\}?(?=[ \u200b]*x)|\bdot(?=\()",
             "Vector products ({}) are not read. Write t for the whole score, such as max(0, 1 - y*t).",
         ),
-        (r"(?<=[\w)])(?<!and)(?<!or)!(?!=)", "Factorials ({}) are not read. Cancel them, or write the product out."),
         (r"//|%", "The operator {} is not read. Write floor(u/v) for a whole quotient; leave comments out."),
     )
 ]

@@ -58,6 +58,11 @@ def logarithm(x: Node, base: Node | None = None) -> Node:
     return call("div", call("log", x), call("log", base))
 
 
+def binomial(n: Node, k: Node) -> Node:
+    orders = call("mul", call("factorial", k), call("factorial", call("sub", n, k)))
+    return call("div", call("factorial", n), orders)
+
+
 def _clip(x: Node, low: Node | None = None, high: Node | None = None) -> Node:
     if low is None and high is None:
         raise InputError("Clipping needs a lower or an upper limit, as in clip(x, 0, None).")
@@ -155,6 +160,10 @@ _TABLE = {
     "logsumexp": Function("...", _log_sum_exp),
     "norm_cdf ndtr": Function("x", lambda x: _normal_tail(negate(x))),
     "norm_sf": Function("x", _normal_tail),
+    "norm_logsf": Function("x", lambda x: call("log_ndtr", negate(x))),
+    "norm_ppf": _direct("ndtri"),
+    "norm_isf": Function("x", lambda x: negate(call("ndtri", x))),
+    "erfcinv": Function("x", lambda x: call("div", negate(call("ndtri", call("mul", HALF, x))), call("sqrt", TWO))),
     "where": Function("condition x other", _where),
     "select": Function("condlist choicelist default?", _select),
     "indicator ind": Function("condition", condition),
@@ -171,6 +180,14 @@ _TABLE = {
     "mean sum reduce_mean reduce_sum": _direct(REDUCTION),
 }
 FUNCTIONS = {name: function for names, function in _TABLE.items() for name in names.split()}
+# Functions only before a bracket. Elsewhere logit is the score, and the others are parameters.
+BEFORE_A_BRACKET = {
+    "logit": _direct("logit"),
+    "probit": _direct("ndtri"),
+    "Gamma": Function("x", lambda x: call("factorial", call("sub", x, ONE))),
+    **dict.fromkeys(("binom", "comb"), Function("n k", binomial)),
+}
+CALLABLE = FUNCTIONS | BEFORE_A_BRACKET
 # The sign of NumPy and PyTorch, which is 0 at 0.
 LIBRARY_SIGN = Function("x", lambda x: call("sub", call("gt", x, ZERO), call("lt", x, ZERO)))
 
@@ -179,4 +196,9 @@ BRACKETS_OPTIONAL = frozenset(
     {"tan", "sech", *(name for each in OPERATIONS.values() if each.bare for name in each.spellings.split())}
 )
 # f^{-1} names the inverse function.
-INVERSES = {"tan": "atan", **{each.name: each.inverse for each in OPERATIONS.values() if each.inverse}}
+INVERSES = {
+    **{each.name: each.inverse for each in OPERATIONS.values() if each.inverse},
+    **{"tan": "atan", "erfc": "erfcinv", "probit": "norm_cdf"},
+    **dict.fromkeys(("sigmoid", "expit"), "logit"),
+    **dict.fromkeys(("norm_cdf", "ndtr"), "ndtri"),
+}

@@ -10,7 +10,7 @@ from lark import Transformer, v_args
 from calib_core.errors import InputError
 from calib_core.formula.reading.calls import Argument, ArgumentValue, apply
 from calib_core.formula.reading.cases import chain
-from calib_core.formula.reading.functions import FUNCTIONS, INVERSES, ONE, ZERO, condition, negate, power
+from calib_core.formula.reading.functions import CALLABLE, INVERSES, ONE, ZERO, binomial, condition, negate, power
 from calib_core.formula.reading.phrases import (
     Ending,
     Group,
@@ -76,6 +76,8 @@ class Lowering(Transformer[Any, Node]):
         for part in (top, bottom):
             if part.start.type == "NUMBER" and len(part.start.text) > 1:
                 raise part.start.refusal(r"This fraction is ambiguous. Add braces: \frac{1}{25}.")
+        if command.text == r"\binom":
+            return Phrase(binomial(top.node, bottom.node), command)
         return Phrase(call("div", top.node, bottom.node), command)
 
     def root(self, command: Token, degree: Value, value: Value) -> Phrase:
@@ -99,6 +101,9 @@ class Lowering(Transformer[Any, Node]):
         if value.start.type == "LEFT_FENCE" and isinstance(node, Call) and node.op == "abs":
             node = node.args[0]
         return Phrase(call("max", ZERO, node), value.start)
+
+    def factorial(self, value: Value, _: Token) -> Phrase:
+        return Phrase(call("factorial", value.node), value.start)
 
     def fenced(self, opener: Token, value: Value, _: Token) -> Phrase:
         return Phrase(call(_FENCES.get(opener.text, "abs"), value.node), opener)
@@ -173,7 +178,7 @@ class Lowering(Transformer[Any, Node]):
     def method_call(self, receiver: Value, name: Token, group: Group) -> Phrase:
         arguments = list(group.arguments)
         # x.where(condition, other) is where(condition, x, other).
-        arguments.insert(FUNCTIONS[name.text].arguments.startswith("condition"), Argument(receiver.node))
+        arguments.insert(CALLABLE[name.text].arguments.startswith("condition"), Argument(receiver.node))
         return Phrase(apply(name, arguments), receiver.start)
 
 

@@ -4,7 +4,13 @@ from collections.abc import Collection, Sequence
 from dataclasses import replace
 
 from calib_core.errors import InputError
-from calib_core.formula.reading.functions import BRACKETS_OPTIONAL, FUNCTIONS, IGNORED_KEYWORDS
+from calib_core.formula.reading.functions import (
+    BEFORE_A_BRACKET,
+    BRACKETS_OPTIONAL,
+    CALLABLE,
+    FUNCTIONS,
+    IGNORED_KEYWORDS,
+)
 from calib_core.formula.reading.spelling import misspelt
 from calib_core.formula.reading.tokens import (
     CLOSERS,
@@ -26,11 +32,14 @@ _FUNCTION_SYMBOLS = {"sigma": "sigmoid", "Phi": "norm_cdf"}
 def read_operators(tokens: list[Token], given: Collection[str]) -> list[Token]:
     tokens = _mark_parts(tokens)
     _mark_function_symbols(tokens, given)
+    _mark_calls_of_names(tokens, given)
     for index, token in enumerate(tokens):
         if token.text in INDICATOR_SYMBOLS and token.text != "indicator" and _starts_indicator(tokens, index):
             token.type, token.text = "NAME", "indicator"
         if token.type in ("NAME", "COMMAND", "METHOD"):
             _classify(tokens, index, given)
+        if token.type == "NUMBER" and at(tokens, index - 1).text in (")", "]", "!"):
+            token.coefficient = at(tokens, index + 1).type == "NAME" and not at(tokens, index + 1).gap
         if token.type in ("FUNCTION", "METHOD") and at(tokens, index + 1).text == "(":
             _mark_keywords(token, inside(tokens, index + 1))
     return [
@@ -42,7 +51,7 @@ def read_operators(tokens: list[Token], given: Collection[str]) -> list[Token]:
 
 
 def unknown_function(token: Token, advice: str = "") -> InputError:
-    near = misspelt(token.text.lower(), FUNCTIONS)
+    near = misspelt(token.text.lower(), [*FUNCTIONS, "logit", "probit"])
     advice = f"Did you mean {near}?" if near else advice or "Write it out with max, exp, log, abs or where."
     return token.refusal(f"Unknown function {token.text}. {advice}")
 
@@ -84,6 +93,10 @@ def _mark_function_symbols(tokens: list[Token], given: Collection[str]) -> None:
     for symbol, function in _FUNCTION_SYMBOLS.items():
         uses = [index for index, token in enumerate(tokens) if token.text == symbol]
         calls = [index for index in uses if at(tokens, index + 1).text in ("(", "[")]
+        inverses = [index for index in uses if _is_inverse_call(tokens, index)]
+        # Beside a plain σ, σ^{-1}(...) divides by that parameter.
+        if symbol not in given and len(calls) + len(inverses) == len(uses):
+            calls = uses
         if calls and len(calls) < len(uses):
             raise tokens[calls[0]].refusal(
                 f"{symbol} is ambiguous: a function here and a parameter elsewhere. "
@@ -97,6 +110,32 @@ def _mark_function_symbols(tokens: list[Token], given: Collection[str]) -> None:
         if symbol not in given:
             for index in calls:
                 tokens[index].text = function
+
+
+def _is_inverse_call(tokens: list[Token], index: int) -> bool:
+    bracket = after_scripts(tokens, index + 1)
+    script = "".join(token.text for token in tokens[index + 1 : bracket])
+    return script in ("^-1", "^{-1}", "^(-1)") and at(tokens, bracket).text in ("(", "[")
+
+
+def _mark_calls_of_names(tokens: list[Token], given: Collection[str]) -> None:
+    """logit(p) calls a function, while in y*logit the same word is the score."""
+    words = [(index, token) for index, token in enumerate(tokens) if token.type in ("NAME", "COMMAND", "METHOD")]
+    called = {index for index, _ in words if at(tokens, index + 1).type == "OPEN" or _is_inverse_call(tokens, index)}
+    plain = {token.text for index, token in words if index not in called}
+    for index, token in words:
+        name = "Gamma" if token.text == ("gamma" if token.library else "Gamma") else token.text.lower()
+        if index not in called or name not in BEFORE_A_BRACKET:
+            continue
+        if not token.library and (token.text in given or token.text in plain):
+            if name != "logit" or token.text in given:
+                continue
+            if all(part.text != token.text for part in inside(tokens, after_scripts(tokens, index + 1))):
+                raise token.refusal(
+                    "logit is ambiguous: a function here and the score elsewhere. Write logit*(...) for a product, "
+                    "or call the score t."
+                )
+        token.type, token.text = "METHOD" if token.type == "METHOD" else "FUNCTION", name
 
 
 def _starts_indicator(tokens: list[Token], index: int) -> bool:
@@ -115,9 +154,10 @@ def _classify(tokens: list[Token], index: int, given: Collection[str]) -> None:
     if token.type == "METHOD":
         if following.text != "(":
             raise token.refusal(f"Attribute access (.{token.text}) is not part of a formula. To multiply, use *.")
-        if name not in FUNCTIONS:
-            raise unknown_function(token)
-        token.text = name
+        if token.text not in BEFORE_A_BRACKET:
+            if name not in FUNCTIONS:
+                raise unknown_function(token)
+            token.text = name
     elif name not in FUNCTIONS:
         if token.type == "COMMAND":
             raise token.refusal(f"Unknown LaTeX command \\{token.text}.")
@@ -138,7 +178,7 @@ def _classify(tokens: list[Token], index: int, given: Collection[str]) -> None:
 
 
 def _mark_keywords(function: Token, arguments: Sequence[Token]) -> None:
-    signature = FUNCTIONS[function.text]
+    signature = CALLABLE[function.text]
     for place, argument in enumerate(split_at(arguments, "COMMA")):
         # In where(y = 1, ...) the sign compares.
         compares = place == 0 and signature.arguments.startswith("condition")

@@ -71,7 +71,8 @@ def check_juxtaposition(left: Value, right: Value) -> None:
         if is_condition(left.node):
             raise right.start.refusal("An argument after an indicator is ambiguous. Drop it, or write *.")
     # (1 - a)2 is what is left of a square that was copied out of a PDF.
-    if kind == "NUMBER" and (isinstance(right.node, Number) or left.ending is Ending.NUMBER):
+    bare_number = isinstance(right.node, Number) and not right.start.coefficient
+    if kind == "NUMBER" and (bare_number or left.ending is Ending.NUMBER):
         raise right.start.refusal(_NUMBER)
     match left.ending:
         case Ending.NUMBER if kind == "FRACTION" and _is_numeric_fraction(right.node):

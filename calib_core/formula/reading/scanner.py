@@ -29,7 +29,8 @@ _SYNONYMS = {
     ("AND", "and"): r"&& ∧ \land \wedge",
     ("OR", "or"): r"∨ \lor \vee",
     ("NOT", "not"): r"¬ \neg \lnot",
-    ("INVERT", "~"): "!",
+    ("INVERT", "~"): "",
+    ("INVERT", "!"): "",
     ("IF", "if"): "If for when",
     ("ELSE", "else"): "Else",
     ("OTHERWISE", "otherwise"): "Otherwise elsewhere",
@@ -57,6 +58,7 @@ _SYNONYMS = {
     ("END", r"\end{cases}"): r"\endcases",
     ("ROW", "\\\\"): ROW_BREAK,
     ("FRACTION", r"\frac"): r"\dfrac \tfrac \cfrac \nicefrac",
+    ("FRACTION", r"\binom"): r"\dbinom \tbinom",
     ("OVER", r"\over"): "",
     ("NAME", "inf"): r"\infty",
     ("NAME", "ell"): r"\ell",
@@ -94,7 +96,7 @@ def scan(source: Source) -> list[Token]:
         elif kind in ("library", "METHOD"):
             token.text, token.library = text.rpartition(".")[2], True
             token.type = "NAME" if kind == "library" else kind
-            if token.text in ("cdf", "sf", "logcdf") and text.split(".")[-2] == "norm":
+            if token.text in ("cdf", "sf", "logcdf", "logsf", "ppf", "isf") and text.split(".")[-2] == "norm":
                 token.text = f"norm_{token.text}"
         elif kind == "symbol":
             _read_command(token)

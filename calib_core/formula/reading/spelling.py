@@ -3,9 +3,12 @@
 import math
 import re
 from collections.abc import Iterable
-from functools import cache
+
+import numpy as np
+from scipy import special
 
 _KEYBOARD_ROWS = ("qwertyuiop", "asdfghjkl", "zxcvbnm")
+_IN_LIBRARIES = frozenset({*dir(math), *dir(np), *dir(special)})
 # Functions that neither Python, NumPy nor SciPy has under these names.
 _ELSEWHERE = re.compile(
     r"""(?:a|ar|arc|inv)?(?:sin|cos|tan|cot|sec|csc|cosec|tg|ctg)(?:h|c|hc|d|pi)?
@@ -35,15 +38,7 @@ def is_real_function(word: str) -> bool:
     >>> is_real_function("lgamma"), is_real_function("sigmod")
     (True, False)
     """
-    return bool(_ELSEWHERE.fullmatch(word)) or word in _library_names()
-
-
-@cache
-def _library_names() -> frozenset[str]:
-    import numpy as np
-    from scipy import special  # Slow to load, and needed only for a refusal.
-
-    return frozenset({*dir(math), *dir(np), *dir(special)})
+    return bool(_ELSEWHERE.fullmatch(word)) or word in _IN_LIBRARIES
 
 
 def _is_slip(word: str, name: str) -> bool:

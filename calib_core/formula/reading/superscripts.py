@@ -30,8 +30,8 @@ _USUAL_VARIABLES = "azuvxmtsα"
 _LETTER = "[A-Za-zα-ωŷ]"
 _WORD_START = r"(?<![A-Za-z\\_])(?<![A-Za-z]\.)"
 _WORD_END = r"(?![A-Za-z\d_])"
-_NUMBER = r"\d+(?:\.\d+)?"
-_GROUP = r"\((?:[^()]|\([^()]*\))*\)"
+_NUMBER = r"\d++(?:\.\d++)?+"
+_GROUP = r"\((?:[^()]++|\([^()]*+\))*+\)"
 _MODEL = r"[fh] ?\(x[in]?\)"
 _FACTOR = rf"(?:{_NUMBER}|{_MODEL}|y ?(?={_MODEL})|y{_GROUP}|{_GROUP}|\|[^|]+\||(?!log|ln|exp|max|min){_LETTER})"
 _EXPONENT = rf"(?:\d-)?{_FACTOR}{{1,6}}(?:/(?:{_NUMBER}|(?!e){_LETTER}{_WORD_END}))?"
@@ -168,13 +168,14 @@ class _Flat:
     def brackets(self) -> Iterator[Repair]:
         """(1 − z)2, |1 − z|p, (1 + z)1/2, (1 − z)+ and (1 − z)2+."""
         part = r" ?\+(?= ?(?:$|[-+*/^·⋅×,;=)\]}]|\.(?!\d)))"
-        number = rf"[13]/2{_WORD_END}|{_NUMBER}(?![\d.]|e-?\d| ?[\[{{_^]|(?<=\b1)\()| [2-9](?![\d.]| ?[_^])"
+        number = rf"[13]/2{_WORD_END}|{_NUMBER}(?![\d.]|e-?\d| ?[\[{{_^!]| ?\*\*|(?<=\b1)\()| [2-9](?![\d.]| ?[_^])"
         script = re.compile(rf"(?P<power>{number}|{_LETTER}(?![A-Za-z\d_^(\[{{]))?(?P<part>{part})?")
         for start, end in self._groups():
             match = script.match(self.text, end)
             assert match is not None
             power, is_call = (match["power"] or "").strip(), self.text[:start][-1:].isalpha()
-            if not self._varies(self.text[start:end]) or re.search("[<>=≤≥]", self.text[start:end]):
+            varies = self._varies(self.text[start:end])
+            if re.search("[<>=≤≥]", self.text[start:end]) or not (varies or power[:1].isdigit()):
                 continue
             if power.isalpha() and power in f"{self.variables}eyπ":
                 continue
@@ -185,7 +186,7 @@ class _Flat:
                 yield Repair(end, match.end(), lowered, Evidence.LIKELY if likely else Evidence.FAINT)
             elif power:
                 space = " " if self.text[match.end("power") :][:1].isalpha() else ""
-                evidence = Evidence.LIKELY if power.isalpha() else Evidence.CLEAR
+                evidence = Evidence.CLEAR if varies and not power.isalpha() else Evidence.LIKELY
                 yield Repair(end, match.end("power"), self._raised(power) + space, evidence)
 
     def negative_powers(self) -> Iterator[Repair]:

@@ -11,7 +11,7 @@ from calib_core.formula.tree import Node
 OPENERS = frozenset({"OPEN", "LEFT_FENCE", "BEGIN"})
 CLOSERS = frozenset({"CLOSE", "RIGHT_FENCE", "END"})
 OPERAND_STARTS = OPENERS | {"NUMBER", "NAME", "FUNCTION", "BARE_FUNCTION", "FRACTION", "ROOT"}
-OPERAND_ENDS = CLOSERS | {"NUMBER", "NAME", "PART"}
+OPERAND_ENDS = CLOSERS | {"NUMBER", "NAME", "PART", "FACTORIAL"}
 
 
 @dataclass(slots=True)
@@ -21,6 +21,7 @@ class Token:
     position: int  # in the text as typed
     gap: str = ""  # what separates it from the token before: "", " " or "\n"
     library: bool = False  # written with a module, as in np.sign
+    coefficient: bool = False  # a number between a bracket and a name, as the second 2 of (2k - 1)2k
     meaning: Node | None = None  # of a name, once the naming rules have run
 
     def refusal(self, message: str) -> InputError:
