@@ -12,7 +12,7 @@ from calib_core.formula.reading.foreign import refuse_foreign
 from calib_core.formula.reading.grammar import build_tree
 from calib_core.formula.reading.head import Head, first_non_name, split_forms, split_head
 from calib_core.formula.reading.idioms import read_idioms
-from calib_core.formula.reading.limits import check_length, check_size
+from calib_core.formula.reading.limits import MAX_EQUAL_FORMS, check_length, check_size
 from calib_core.formula.reading.names import Names, RivalVariablesError, variables_after_semicolon
 from calib_core.formula.reading.normalise import normalise
 from calib_core.formula.reading.operators import read_operators
@@ -178,6 +178,8 @@ def _read_with(text: str, given: set[str], one_side: bool) -> Reading:
         raise others[0][0].refusal(
             "This is an equation between two formulas. Give one expression, or start with phi(a) = or L(y, t) =."
         )
+    if len(others) >= MAX_EQUAL_FORMS:
+        raise others[-1][0].refusal(f"This chain of equations is too long: the limit is {MAX_EQUAL_FORMS} formulas.")
     reading = _read_form(head, first, given, one_side)
     for form in others:
         check_same_function(reading.tree, _read_form(head, form, given, one_side).tree, head.starts, form[0])

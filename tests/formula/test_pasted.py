@@ -85,6 +85,9 @@ READ = {
     r"1 + z 2 − z {\displaystyle {\sqrt {1+z^{2}}}-z}": "sqrt(1+a^2) - a",
     r"V ( f ( x → ) , y ) = max ( 0 , 1 − y f ( x → ) ) = [ 1 − y f ( x → ) ] + "
     r"{\displaystyle V(f({\vec {x}}),y)=\max(0,1-yf({\vec {x}}))=[1-yf({\vec {x}})]_{+}}": "max(0,1-a)",
+    r"max ( 0 , 1 − z ) . {\displaystyle \max(0,1-z).}": "max(0,1-a)",
+    r"ℓ ( z ) = { 1 2 ( 1 − z ) 2 if     z ≤ 1 , 0 otherwise {\displaystyle \ell (z)={\begin{cases}{\frac {1}{2}}"
+    r"(1-z)^{2}&{\text{if}}~~z\leq 1,\\0&{\text{otherwise}}\end{cases}}}": "max(0,1-a)^2/2",
     # These only look like a second copy.
     r"2{\displaystyle e^{-z}}": "2*exp(-a)",
     r"e^z - {\displaystyle e^{-z}}": "exp(a) - exp(-a)",
@@ -95,6 +98,7 @@ REFUSED = {
     "L(y, t) = max(0, 1 - yt) = max(0, 1 - t)": "differ",
     "(1-z)_+ = 1-z if z<1 else 0": "equation",
     r"{\displaystyle (1-z)_{+}=\max(0,1-z)}": "equation",
+    "phi(z)" + " = 1 + z^2" * 9: "too long",
     "{x<1: 1-0,5x}": "decimal comma",
     "{x<0: 1,5, 0}": "one last value",
     r"2 max ( 0 , 1 − z ) {\displaystyle \max(0,1-z)}": "pasted twice",

@@ -33,8 +33,8 @@ class Head:
 def split_head(tokens: list[Token], one_side: bool = False) -> tuple[Head, list[Token]]:
     head = Head()
     tokens = _without_punctuation(tokens)
-    # Wikipedia wraps a whole equation in braces.
-    while at(tokens, 0).text == "{" and after(tokens, 0) == len(tokens) and _is_equation(tokens[1:-1]):
+    # Wikipedia wraps a whole equation in braces, with the full stop of its sentence.
+    while at(tokens, 0).text == "{" and after(tokens, 0) == len(tokens) and _is_statement(tokens[1:-1]):
         tokens = _without_punctuation(tokens[1:-1])
     while sides := _sides(tokens):
         arguments, start = sides
@@ -66,8 +66,9 @@ def _without_punctuation(tokens: list[Token]) -> list[Token]:
     return tokens
 
 
-def _is_equation(tokens: list[Token]) -> bool:
-    if _sides(tokens) and at(tokens, 0).text in ("lambda", "def"):
+def _is_statement(tokens: list[Token]) -> bool:
+    ends_sentence = at(tokens, len(tokens) - 1).type in ("STOP", "COMMA")
+    if ends_sentence or (_sides(tokens) and at(tokens, 0).text in ("lambda", "def")):
         return True
     return not lists_conditions_first(tokens) and bool(_sides(tokens) or split_forms(tokens)[1:])
 

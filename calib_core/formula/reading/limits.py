@@ -5,6 +5,7 @@ from calib_core.formula.tree import Call, Node
 
 MAX_CHARACTERS = 5000
 MAX_BRACKET_DEPTH = 100
+MAX_EQUAL_FORMS = 8
 MAX_NAME_LENGTH = 40
 MAX_NODES = 1000
 MAX_TREE_DEPTH = 100
