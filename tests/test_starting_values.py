@@ -53,7 +53,15 @@ def test_rival_variables_are_otherwise_not_guessed(text):
         cc.Loss.parse(text)
 
 
-@pytest.mark.parametrize("text", ["exp(-k*a)", "where(k == 1, exp(-a), exp(-a)/(k - 1))", "exp(-a) + (k > 1)/(k - 1)"])
+@pytest.mark.parametrize(
+    "text",
+    [
+        "exp(-k*a)",
+        "where(k == 1, exp(-a), exp(-a)/(k - 1))",
+        "exp(-a) + (k > 1)/(k - 1)",
+        "exp(-a)/log(1 + exp(900*k))",
+    ],
+)
 def test_one_is_kept_where_it_works(text):
     loss = cc.Loss.parse(text)
     assert (loss.params, loss.notes) == ({"k": 1}, ())

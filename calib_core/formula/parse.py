@@ -153,7 +153,7 @@ def _without_rival(text: str, given: set[str], one_side: bool, rivals: Sequence[
     if len(excluded) != len(rivals) - 1 or not all(name in _OFTEN_PARAMETERS for name in excluded):
         return None
     (variable,) = {*rivals} - {*excluded}
-    note = f"{variable} is read as the variable, since the formula has no value at some {' or '.join(excluded)}."
+    note = f"{variable} is read as the variable, since {' and '.join(excluded)} cannot take every value."
     return replace(readings[variable], notes=(note,))
 
 

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from calib_core.formula.evaluate import evaluate
+from calib_core.formula.evaluate import plain
 from calib_core.formula.specialise import specialise
 from calib_core.formula.tree import (
     LABEL,
@@ -22,6 +22,8 @@ from calib_core.formula.tree import (
     with_label,
     with_values,
 )
+
+_CLEARLY_NOT_ZERO = 1e-6
 
 
 class Singularity(NamedTuple):
@@ -69,7 +71,8 @@ def singular_parts(tree: Node, params: Mapping[str, float]) -> list[Singularity]
         if len(numbers) < len(values):
             return None
         result = _value(Call(node.op, tuple(map(Number, numbers))))
-        if not math.isfinite(result) and all(map(math.isfinite, numbers)) and parameter_names(node):
+        lost = result is not None and not math.isfinite(result)
+        if lost and all(map(math.isfinite, numbers)) and parameter_names(node):
             found.append(Singularity(node, divides=False))
             return None
         return result
@@ -99,5 +102,12 @@ def _is_switch(factor: Node) -> bool:
 
 
 @lru_cache(maxsize=1024)
-def _value(node: Node) -> float:
-    return float(evaluate(specialise(node, 1.0, {}), np.zeros(1))[0])
+def _value(node: Node) -> float | None:
+    """A constant's value, or None if it only lies outside the range of floats."""
+    with np.errstate(all="ignore"):
+        rough = float(plain(node, np.zeros(())))
+    # Precise arithmetic is slow, and is needed only to tell 0 from rounding, and a pole from overflow.
+    if _CLEARLY_NOT_ZERO < abs(rough) < math.inf:
+        return rough
+    folded = specialise(node, 1.0, {})
+    return folded.value if isinstance(folded, Number) else None

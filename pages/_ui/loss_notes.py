@@ -13,8 +13,9 @@ def reading_notes(view: View) -> list[str]:
 
 
 def loss_notes(view: LossChoice) -> list[str]:
-    """All notes on the chosen loss, then those on the reading of the others."""
-    return [*view.chosen.notes, *_named_notes(_others(view))]
+    """All notes on the chosen loss, then those on the reading of the others. Each loss takes up one message."""
+    own = [" ".join(view.chosen.notes)] if view.chosen.notes else []
+    return [*own, *_named_notes(_others(view))]
 
 
 def _others(view: LossChoice) -> list[Loss]:
@@ -24,4 +25,4 @@ def _others(view: LossChoice) -> list[Loss]:
 
 
 def _named_notes(losses: list[Loss]) -> list[str]:
-    return [f"In {loss.name}: {note}" for loss in losses for note in loss.reading_notes]
+    return [f"In {loss.name}: {' '.join(loss.reading_notes)}" for loss in losses if loss.reading_notes]

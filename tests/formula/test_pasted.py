@@ -52,6 +52,12 @@ FLATTENED = {
     "min(1, (1 − z)+)": "min(1, max(0,1-z))",
     "(1 − z)2z^2": "(1-z)^2*z^2",
     "(1 − k)2z^2": "(1-k)^2*z^2",
+    "(1 − z)+2": "max(0,1-z)^2",
+    "max{0, 1 − z}p": "max(0,1-z)^p",
+    "σ2(−z)": "sigmoid(-z)^2",
+    "exp(-z) + 0.1z 2": "exp(-z) + 0.1*z^2",
+    "exp(-z) + cos22z": "exp(-z) + cos(2*z)^2",
+    "exp(-z) + cos10z": "exp(-z) + cos(10*z)",
     "(1 − z)2/2": "(1-z)^2/2",
     "(1 + z2)1/2 − z": "sqrt(1+z^2) - z",
     "|1 − z|p": "abs(1-z)^p",
@@ -127,7 +133,14 @@ def test_lost_scripts_are_put_back_in_a_suggestion(text, printed):
         *(text for text, _ in OTHER_SPELLINGS),
         *(case["text"] for case in TYPED if "means" in case),
         *("max(0, a1 - a) + a2", "c1*exp(-c2*a)", "1e-3z^2 + exp(-z)", "max(0, e - a)", "e*a^2", "log(e + exp(-a))"),
-        *("leak*exp(-a/temp)*decay*eta2*peak", "cost*exp(-a)", "(1-k)z^2", "log2(1 + exp(-a))", "eps + (1-a)^2"),
+        *(
+            "leak*exp(-a/temp)*decay*eta2*peak",
+            "cost*exp(-a)",
+            "(1-a)^{2}k",
+            "(1-k)z^2",
+            "log2(1 + exp(-a))",
+            "eps + (1-a)^2",
+        ),
     ],
 )
 def test_intact_text_is_not_suspected(text):

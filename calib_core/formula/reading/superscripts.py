@@ -35,20 +35,29 @@ _GROUP = r"\((?:[^()]++|\([^()]*+\))*+\)"
 _MODEL = r"[fh] ?\(x[in]?\)"
 _FACTOR = rf"(?:{_NUMBER}|{_MODEL}|y ?(?={_MODEL})|y{_GROUP}|{_GROUP}|\|[^|]+\||(?!log|ln|exp|max|min){_LETTER})"
 _EXPONENT = rf"(?:\d-)?{_FACTOR}{{1,6}}(?:/(?:{_NUMBER}|(?!e){_LETTER}{_WORD_END}))?"
-_FUNCTION = "|".join(sorted(BRACKETS_OPTIONAL | {"sigmoid", "relu", "max", "softplus"}, key=len, reverse=True))
+_FUNCTION = "|".join(
+    sorted(BRACKETS_OPTIONAL | {"σ", "Φ", "sigmoid", "relu", "max", "softplus"}, key=len, reverse=True)
+)
 _WORDS = {*FUNCTIONS, *GREEK_NAMES, *VARIABLE_NAMES, *CONSTANTS, "eps", "else", "elsewhere", "if", "for"}
 
 
 def lost_scripts(text: str, variables: Collection[str] = (), given: Collection[str] = ()) -> list[Repair]:
     """The places where `text` seems to have lost a raised or lowered part, from left to right.
 
-    `variables` are the names that it was read in, if it could be read. `given` names are known to be parameters.
+    `variables` are the names that it was read in, if it could be read. `given` names are never refused.
 
     >>> repaired("1/(1+ez)2", lost_scripts("1/(1+ez)2"))
     '1/(1+e^z)^2'
     """
     flat = _Flat(text, variables, given)
-    found = [*flat.exponentials(), *flat.functions(), *flat.names(), *flat.brackets(), *flat.negative_powers()]
+    found = [
+        *flat.exponentials(),
+        *flat.functions(),
+        *flat.names(),
+        *flat.brackets(),
+        *flat.negative_powers(),
+        *flat.spaced_squares(),
+    ]
     repairs: list[Repair] = []
     for repair in sorted(found, key=lambda repair: (repair.start, -repair.end)):
         if not repairs or repair.start >= repairs[-1].end:
@@ -100,7 +109,7 @@ class _Flat:
         for match in re.finditer(pattern, self.text):
             factor, gap, sign, power = match.group("factor", "gap", "sign", "power")
             word = re.split(r"[^A-Za-z\d]", match[0])[0]
-            if word != "e" and (word.rstrip("0123456789") in _WORDS - {"e"} or word in self.given):
+            if word != "e" and word.rstrip("0123456789") in _WORDS - {"e"}:
                 continue
             # Ordinary words hold an e too: leak, temp, decay.
             ends_in_variable = re.fullmatch(rf"[A-Za-z]{{0,2}}{self.variable}", power) and power not in _WORDS
@@ -120,7 +129,7 @@ class _Flat:
             simple = re.fullmatch(rf"(?:{_NUMBER})?y?(?:{self.variable}\d?|{_MODEL})", power)
             if sign == "- " and self.typed[match.start("sign")] == "-":
                 evidence = Evidence.FAINT
-            elif factor or gap or sign or not simple:
+            elif factor or gap or sign or not simple or word in self.given:
                 evidence = Evidence.LIKELY
             else:
                 evidence = Evidence.CLEAR
@@ -130,8 +139,8 @@ class _Flat:
 
     def functions(self) -> Iterator[Repair]:
         """cos2z, cos2(z), tan−1 z and coskz."""
-        argument = rf"{_GROUP}|{_LETTER}?{self.variable}{_WORD_END}"
-        pattern = rf"{_WORD_START}(?P<name>{_FUNCTION})(?P<power>[2-9]|-1|) ?(?P<argument>{argument})"
+        argument = rf"{_GROUP}|(?:{_NUMBER})?{_LETTER}?{self.variable}[2-9]?{_WORD_END}"
+        pattern = rf"{_WORD_START}(?P<name>{_FUNCTION})(?P<power>[2-9]|(?<=log)10|-1|) ?(?P<argument>{argument})"
         for match in re.finditer(pattern, self.text):
             name, power, value = match.group("name", "power", "argument")
             word = re.split(r"[^A-Za-z\d]", match[0])[0]
@@ -141,6 +150,9 @@ class _Flat:
                     yield Repair(*match.span(), INVERSES[name] + call[len(name) :], Evidence.FAINT)
             elif word in self.given or word in _WORDS or word in ("cost", "costs"):
                 continue
+            elif not name.isascii():  # σ2 could also be a variance, and σz is a product.
+                if power and value.startswith("("):
+                    yield Repair(*match.span(), f"{call}^{power}", Evidence.FAINT)
             elif not power:
                 yield Repair(*match.span(), call, Evidence.LIKELY)
             elif name + power in FUNCTIONS:
@@ -165,6 +177,11 @@ class _Flat:
             space = " " if self.text[match.end() :][:1].isalpha() else ""
             yield Repair(*match.span(), f"{factor}{'*' if factor else ''}{base}^{power}{space}", evidence)
 
+    def spaced_squares(self) -> Iterator[Repair]:
+        """0.1z 2, which is refused as it stands."""
+        for match in re.finditer(rf"(?<={self.variable})(?<![A-Za-z]{{2}}) ([2-9])(?![\w.^])", self.text):
+            yield Repair(*match.span(), f"^{match[1]}", Evidence.FAINT)
+
     def brackets(self) -> Iterator[Repair]:
         """(1 − z)2, |1 − z|p, (1 + z)1/2, (1 − z)+ and (1 − z)2+."""
         part = r" ?\+(?= ?(?:$|[-+*/^·⋅×,;=)\]}]|\.(?!\d)))"
@@ -184,6 +201,8 @@ class _Flat:
                 likely = self.text[match.end() :].startswith(" ")
                 lowered = "_+" + (self._raised(power) if power else "")
                 yield Repair(end, match.end(), lowered, Evidence.LIKELY if likely else Evidence.FAINT)
+            elif not is_call and not power and (square := re.match(r"\+([2-9])(?![\w.])", self.text[end:])):
+                yield Repair(end, end + square.end(), f"_+^{square[1]}", Evidence.FAINT)
             elif power:
                 space = " " if self.text[match.end("power") :][:1].isalpha() else ""
                 evidence = Evidence.CLEAR if varies and not power.isalpha() else Evidence.LIKELY
@@ -200,11 +219,14 @@ class _Flat:
 
     def _groups(self) -> Iterator[tuple[int, int]]:
         opened = []
-        for bracket in re.finditer(r"[()\[\]]", self.text):
-            if bracket[0] in "([":
+        for bracket in re.finditer(r"[()\[\]{}]", self.text):
+            if bracket[0] in "([{":
                 opened.append(bracket.start())
             elif opened:
-                yield opened.pop(), bracket.end()
+                start = opened.pop()
+                # Other braces are LaTeX's, and do not show.
+                if bracket[0] != "}" or self.text[:start].endswith(("max", "min", "exp")):
+                    yield start, bracket.end()
         # Bars that nest cannot be paired this simply.
         if self.text.count("|") == 2:
             yield self.text.index("|"), self.text.rindex("|") + 1
