@@ -68,7 +68,7 @@ def _against_local_solver(formula: str, phi: Callable[[float], float]) -> Result
     etas = np.linspace(0, 1, POINTS).tolist()
     ours = 1e3 * seconds(lambda: new_loss(formula), 9)
     theirs = 1e3 * seconds(lambda: [local_gap(lambda y, t: phi(y * t), eta) for eta in etas], 3)
-    return Result(f"New loss: `{formula[6:]}`", ours, theirs, "ms", "≤ 1/30", ours <= theirs / 30)
+    return Result(f"New loss: `{formula[6:]}`", ours, theirs, "ms", "≤ 1/40", ours <= theirs / 40)
 
 
 def _reference_cases() -> Result:

@@ -14,6 +14,7 @@ from calib_core.engine.search import narrowed
 from calib_core.errors import InputError
 from calib_core.hull import Hull
 from calib_core.loss import Loss, LossLike, as_loss, checked_threshold
+from calib_core.order import PowerLaw, nu_law
 from calib_core.regret import Problem
 from calib_core.threads import cached_property
 from calib_core.verdict import Verdict, judge
@@ -122,7 +123,7 @@ class Calibration:
     def witness(self, eps: float) -> Witness:
         """At most two points, and scores on them, with regret ε and surrogate regret ψ(ε)."""
         target, hull = number(eps, "ε", 0.0, self.max_eps), self.hull
-        rounding = 1e-11 * self.curve.scale
+        rounding = 1e-11 * self.curve.scale + 8 * self.curve.rounding
         parts, mass = np.array([target]), np.ones(1)
         if self.nu(target) > hull(target) + rounding:
             right = int(np.clip(np.searchsorted(hull.x, target), 1, hull.x.size - 1))
@@ -167,7 +168,7 @@ class Calibration:
         eps = np.union1d(np.append(even, even[1] * 0.5 ** np.arange(1, 11)), self.corners)
         nu = self.nu(eps)
         for _ in range(6 if exact else 1):
-            new = _around_bridge_ends(eps, nu, tolerance=1e-13 * self.curve.scale)
+            new = _around_bridge_ends(eps, nu, tolerance=1e-13 * self.curve.scale + 8 * self.curve.rounding)
             if not new.size:
                 break
             eps, kept = np.unique(np.append(eps, new), return_index=True)
@@ -175,18 +176,14 @@ class Calibration:
         return Hull.of(eps, nu)
 
     @cached_property
+    def power_law(self) -> PowerLaw | None:
+        """How ν and ψ start from 0, and whether that comes from the formula or was measured."""
+        return nu_law(self.loss, self.threshold) if self.verdict.calibrated else None
+
+    @property
     def order(self) -> float | None:
-        """The s with ψ(ε) ≈ const·ε^s near 0, measured; None where ψ is 0 near 0 or too small to measure."""
-        if not self.verdict.calibrated:
-            return None
-        eps = min(self.threshold, 1 - self.threshold) * 0.5 ** np.arange(20.0, -1, -1)
-        psi = self.psi(eps)
-        noise = float(self.curve.infima(self.threshold, 1 - self.threshold).noise)
-        clear = np.flatnonzero(psi[:-1] > max(1e5 * noise, 1e-12 * self.curve.scale))
-        if not clear.size:
-            return None
-        slope = float(np.log2(psi[clear[0] + 1] / psi[clear[0]]))
-        return round(slope, 2)
+        """The s with ψ(ε) ≈ const·ε^s near 0. None if ψ is 0 there, or if no measured slope has settled."""
+        return self.power_law.order if self.power_law else None
 
     def _infima(self, eta: ArrayLike) -> tuple[Infima, Array]:
         eta = _checked_eta(eta)

@@ -22,12 +22,19 @@ def convexity(loss: LossLike) -> Convexity:
 
 @lru_cache(maxsize=128)
 def _bulges(left: HalfLine, right: HalfLine) -> bool:
+    """Only trusted values count, and a bulge must exceed their noise: rounding is no evidence for a "no"."""
     t = np.concatenate([-left.table.u[-2:0:-1], right.table.u[:-1]])
-    size = right.table.magnitude
-    for on_left, on_right in ((left.table.pos, right.table.pos), (left.table.neg, right.table.neg)):
+    size, noise = right.table.magnitude, max(left.table.noise, right.table.noise)
+    for branches, on_left, on_right in (
+        ((left.pos, right.pos), left.table.pos, right.table.pos),
+        ((left.neg, right.neg), left.table.neg, right.table.neg),
+    ):
         values = np.concatenate([on_left[-2:0:-1], on_right[:-1]])
-        usable = (np.abs(values) < 1e6 * size) & ((t == 0) | ((np.abs(t) > 1e-100) & (np.abs(t) < 1e100)))
+        trusted = t == 0
+        for sign, branch in zip((-1, 1), branches, strict=True):
+            trusted |= (sign * t > max(branch.floor, 1e-100)) & (sign * t < min(branch.tail.reach, 1e100))
+        usable = trusted & (np.abs(values) < 1e6 * size)
         x, y = t[usable], values[usable] / size
-        if x.size and (y - Hull.of(x, y)(x) > 1e-8 * (1 + np.abs(y))).any():
+        if x.size and (y - Hull.of(x, y)(x) > 1e-8 * (1 + np.abs(y)) + 100 * noise / size).any():
             return True
     return False

@@ -1,18 +1,20 @@
 """The numerical search for η at which a wrong-sign score does as well as any."""
 
+import math
 from dataclasses import dataclass
 
 import numpy as np
 
 from calib_core.arrays import Array, Mask, runs, weighted_sum
+from calib_core.closeup import LENGTHS, change_from_zero, exact_risk
 from calib_core.engine.infimum import LossCurve
 from calib_core.engine.search import boundary, descend
 from calib_core.loss import Loss
 
 EVEN_POINTS = 400
 NEAREST = 1e-9
-# Within this distance of the threshold, a gap of second order is lost in rounding.
-_BLIND = 1e-5
+# Risks that agree to this share are equal, given the digits of `exact_risk`.
+_SAME_RISK = 1e-300
 _EXACT_TILT, _MEASURED_TILT = 1e-13, 1e-6
 
 
@@ -34,16 +36,35 @@ class Departure:
 
 
 def departure(loss: Loss, direction: int) -> Departure | None:
-    """From exact slopes where the formula gives them, else from secants. None at a jump or on a plateau."""
-    factors = np.array(loss.curve.factors)
+    """From the formula's slopes or series where it gives them, else from secants. None at a jump or on a plateau."""
     slopes = direction * loss.slopes_at_zero[:, int(direction > 0)]
     size = np.abs(slopes).sum()
     if 0 < size < np.inf:
         return Departure(slopes[0] / size, slopes[1] / size, _EXACT_TILT)
-    line = loss.curve.halves[direction > 0]
+    return _by_series(loss, direction) or _by_secants(loss, direction)
+
+
+def _by_series(loss: Loss, direction: int) -> Departure | None:
+    """The first terms decide where the slopes are 0, infinite, or too faint for floats."""
+    pos, neg = (change_from_zero(loss, weights, direction, LENGTHS[0]) for weights in ((1.0, 0.0), (0.0, 1.0)))
+    if pos is None or neg is None:
+        return None
+    power = min(pos.lowest_power, neg.lowest_power)
+    if power >= min(pos.unknown, neg.unknown):
+        return None
+    firsts = [dict(side.terms).get(power, 0) for side in (pos, neg)]
+    first_pos, first_neg = (float(first / sum(map(abs, firsts))) for first in firsts)
+    return Departure(first_pos, first_neg, _EXACT_TILT)
+
+
+def _by_secants(loss: Loss, direction: int) -> Departure | None:
+    factors, line = np.array(loss.curve.factors), loss.curve.halves[direction > 0]
     table = line.table
+    # Over a change of this size, rounding and curvature spoil a secant about equally.
+    rounding = loss.curve.rounding / factors.max()
+    change = math.sqrt(rounding) * math.sqrt(loss.curve.scale / factors.max())
     with np.errstate(invalid="ignore", over="ignore"):
-        moved = np.abs(table.pos - table.pos[0]) + np.abs(table.neg - table.neg[0]) > 1e-8 * table.magnitude
+        moved = np.abs(table.pos - table.pos[0]) + np.abs(table.neg - table.neg[0]) > change
     first = int(np.argmax(moved))
     if first <= 1 or not np.isfinite(table.u[first]):
         return None
@@ -56,7 +77,8 @@ def departure(loss: Loss, direction: int) -> Departure | None:
         ratio = near / far
         rest = np.where((ratio > 0) & (ratio < 0.9), near * ratio / (1 - ratio), 0.0)
     pos, neg = shares[:, 0] + rest
-    return Departure(pos, neg, _MEASURED_TILT + 0.1 * np.abs(rest).max()) if np.isfinite(pos + neg) else None
+    tolerance = max(_MEASURED_TILT, 50 * rounding / change) + 0.1 * np.abs(rest).max()
+    return Departure(pos, neg, tolerance) if np.isfinite(pos + neg) else None
 
 
 def failing_ranges(loss: Loss, curve: LossCurve, threshold: float) -> list[tuple[float, float]]:
@@ -93,7 +115,7 @@ def _ranges_on_side(loss: Loss, curve: LossCurve, threshold: float, sign: int) -
     )
     margin = advantage(distance)
     dips = np.flatnonzero((margin[1:-1] > 0) & (margin[1:-1] < np.minimum(margin[:-2], margin[2:]))) + 1
-    dips = dips[(margin[dips] < np.maximum(margin[dips - 1], margin[dips + 1]) / 2) & (distance[dips] > _BLIND)]
+    dips = dips[(margin[dips] < np.maximum(margin[dips - 1], margin[dips + 1]) / 2) & (distance[dips] > _blind(curve))]
     around = dips[:16, None] + np.arange(-1, 2)
     distance[dips[:16]], margin[dips[:16]] = descend(
         lambda points, _: advantage(points), distance[around], margin[around], 1e-16 * curve.scale
@@ -113,6 +135,11 @@ def _ranges_on_side(loss: Loss, curve: LossCurve, threshold: float, sign: int) -
     return [(min(a, b), max(a, b)) for a, b in zip(eta_at(near).tolist(), eta_at(far).tolist(), strict=True)]
 
 
+def _blind(curve: LossCurve) -> float:
+    """Within this distance of the threshold, a gap of second order is lost in rounding."""
+    return max(1e-5, 4 * math.sqrt(curve.rounding / curve.scale))
+
+
 def _only_rounding(
     loss: Loss, curve: LossCurve, leaving: Departure | None, eta: Array, distance: Array, sign: int
 ) -> bool:
@@ -124,4 +151,35 @@ def _only_rounding(
     at_zero = weighted_sum(eta, loss(1, 0.0), 1 - eta, loss(-1, 0.0))
     zero_is_best_wrong = bool((at_zero - infima.wrong(sign) <= 2 * slack).all())
     downhill = leaving is not None and leaving.tilt(float(sign > 0)) < -leaving.tolerance
-    return (downhill and zero_is_best_wrong) or bool(distance[-1] < _BLIND)
+    return (downhill and zero_is_best_wrong) or bool(distance[-1] < _blind(curve))
+
+
+def is_false_tie(loss: Loss, curve: LossCurve, threshold: float, eta: float) -> bool:
+    """Whether the wrong sign only seems to do as well at this η, while the formula shows that the right one is better.
+
+    The scores that tie for best are valued again with many more digits. Each is tried with both signs, so that the
+    way in which a search happened to end favours neither. A callable has no more digits, so its tie is doubted if H is
+    still hardly above rounding further out.
+    """
+    sign = 1 if eta > threshold else -1
+    leaving = departure(loss, sign)
+    infima = curve.infima(eta, 1 - eta)
+    slack = float(infima.noise) + 1e-15 * curve.scale
+    if sign * (infima.left - infima.right) < -slack:
+        return False
+    distances = {0.0}
+    for half in curve.halves:
+        table, weights = half.table, np.multiply([[eta], [1 - eta]], np.array(curve.factors)[:, None])
+        tied = table.u[:-1][table.risk(weights[0], weights[1], np.arange(table.u.size - 1)) <= infima.best + slack]
+        distances |= set(tied[np.linspace(0, tied.size - 1, 4).astype(int)].tolist() if tied.size else ())
+    distances |= set(np.abs([curve.minimizer(eta, 1 - eta, half) for half in (-1, 1)]).tolist()) - {math.inf}
+    right, wrong = ([exact_risk(loss, eta, way * u) for u in sorted(distances)] for way in (sign, -sign))
+    if None in (*right, *wrong):
+        further = min(max(threshold + 4 * (eta - threshold), 0.0), 1.0)
+        uphill = leaving is not None and leaving.tilt(eta) > leaving.tolerance
+        return not uphill and bool(0 < curve.infima(further, 1 - further).gap(sign) < 100 * slack)
+    best_right, best_wrong = (min(risk for risk in risks if risk is not None) for risks in (right, wrong))
+    if abs(best_right - best_wrong) > 4 * slack:  # The scores are floats, and one of them has missed an edge.
+        return False
+    downhill = leaving is not None and leaving.tilt(eta) < -leaving.tolerance
+    return bool(best_right < best_wrong - _SAME_RISK * abs(best_wrong) or (downhill and wrong[0] == best_wrong))

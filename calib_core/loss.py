@@ -113,9 +113,10 @@ class Loss:
         """The side's values, with its limits at ±∞."""
         infinite = np.isinf(scores)
         if not infinite.any():
-            return side(scores)
+            return self.curve.pinned(label, scores, side(scores))
         left, right = ((half.table.pos if label > 0 else half.table.neg)[-1] for half in self.curve.halves)
-        return np.where(infinite, np.where(scores > 0, right, left), side(np.where(infinite, 0.0, scores)))
+        finite = self._limited(side, label, np.where(infinite, 0.0, scores))
+        return np.where(infinite, np.where(scores > 0, right, left), finite)
 
     def cost_weighted(self, threshold: float) -> Loss:
         """2(1 − γ)·L(+1, t) and 2γ·L(−1, t): calibrated at γ whenever L is at ½."""

@@ -12,11 +12,13 @@ from calib_core.arrays import EPS, Array, Mask, weighted_sum
 from calib_core.engine.branch import out_of_range
 from calib_core.engine.infimum import LossCurve
 from calib_core.engine.search import boundary
-from calib_core.failures import EVEN_POINTS, NEAREST, departure, failing_ranges
+from calib_core.failures import EVEN_POINTS, NEAREST, departure, failing_ranges, is_false_tie
 from calib_core.loss import Loss, LossLike, as_loss
 
 Basis = Literal["proved", "numerical", "undecided"]
 _SAME_SLOPE = 1e-13
+# Curves that may be off by more than this share of the loss's scale are not vouched for.
+_MOST_ERROR = 1e-6
 
 
 class Counterexample(NamedTuple):
@@ -41,11 +43,19 @@ class Verdict:
 def judge(loss: Loss, threshold: float, curve: LossCurve) -> Verdict:
     """The verdict at a threshold, with any search done on `curve`: the loss's own, or a draft of it."""
     proof = _by_convexity(loss, threshold) or _by_known_result(loss, threshold)
+    # Even a proof must not vouch for curves that may be wrong.
+    if doubt := unresolved(loss):
+        if proof:
+            answer = "calibrated" if proof.calibrated else "not calibrated"
+            doubt = f"{doubt} By its formula alone it is {answer}: {proof.reason}"
+        return Verdict(None, "undecided", doubt)
     if proof and proof.calibrated:
         return proof
-    if proof is None and (doubt := unresolved(loss)):
-        return Verdict(None, "undecided", doubt)
     failing = failing_ranges(loss, curve, threshold)
+    if failing and proof is None:
+        failing = [span for span in failing if not is_false_tie(loss, curve, threshold, sum(span) / 2)]
+        if not failing:
+            return Verdict(None, "undecided", "H is so small in places that double precision cannot tell it from 0.")
     if not failing:
         return proof or Verdict(
             True,
@@ -61,21 +71,41 @@ def judge(loss: Loss, threshold: float, curve: LossCurve) -> Verdict:
             "The bound is lost, but this alone shows no failure of consistency."
         )
     else:
-        reason = f"At η = {witness.eta:.10g} the wrong-sign score {witness.score:.4g} does as well as any."
+        reason = f"At η = {witness.eta:.10g} the wrong-sign score {_score_text(loss, witness)} does as well as any."
     verdict = proof or Verdict(False, "numerical", reason)
     return replace(verdict, witness=witness, failing=tuple(failing), at_jump=at_jump)
 
 
+def _score_text(loss: Loss, witness: Counterexample) -> str:
+    """The witness's score in as few digits as keep its risk. Beside a jump, that can take them all."""
+    texts = [f"{witness.score:.{digits}g}" for digits in range(4, 18)]
+    scores = np.array([float(text) for text in texts])
+    risks = weighted_sum(witness.eta, loss(1, scores), 1 - witness.eta, loss(-1, scores))
+    return texts[int(np.argmax(risks <= risks[-1] + _MOST_ERROR * loss.curve.scale))]
+
+
+@lru_cache(maxsize=256)
 def unresolved(loss: Loss) -> str | None:
-    """Why the engine's curves for this loss cannot be trusted, if so."""
+    """Why the engine's curves for this loss cannot be trusted, or None if they can, as for every named loss."""
     curve = loss.curve
-    if curve.rough:
-        return "The loss oscillates faster than the scan can follow, so a better score may have been missed."
-    if EPS * curve.right.table.magnitude * max(curve.factors) > 1e-6 * curve.scale:
+    if curve.fault:
+        return curve.fault
+    if EPS * curve.right.table.magnitude * max(curve.factors) > _MOST_ERROR * curve.scale or _falls_unseen(loss):
         return "The loss varies too little against its size to survive rounding. Subtract a constant from it."
+    if curve.rounding > _MOST_ERROR * curve.scale:
+        return "The loss's terms cancel so far that rounding decides its values. Write it without the cancellation."
+    if curve.doubt > _MOST_ERROR * curve.scale:
+        return "Rounding hides the loss at large scores, and no clear trend shows where it is heading."
     if all(loss(side.label, 0.0) == 0 and out_of_range(side, 0.0) for side in loss.sides):
         return "The loss is too small at t = 0 for double precision to show whether it falls there."
     return None
+
+
+def _falls_unseen(loss: Loss) -> bool:
+    """Whether the formula slopes at 0, although none of its values is visibly lower."""
+    left, right = loss.slopes_at_zero.T
+    drops = loss([1, -1], 0.0) - np.array(loss.curve.lowest) if np.isfinite(loss.slopes_at_zero).all() else np.inf
+    return bool(((left > 0) | (right < 0)).any() and np.max(drops) <= 4 * loss.curve.rounding)
 
 
 def _by_convexity(loss: Loss, threshold: float) -> Verdict | None:

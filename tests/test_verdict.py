@@ -113,3 +113,9 @@ def test_rounding_of_constants_does_not_decide_a_verdict(formula, threshold, cal
 
 def test_a_kink_within_rounding_is_not_proved_away():
     assert cc.calibrate("max(0, 1 - a) + 1e-14*abs(a)").verdict.basis == "numerical"
+
+
+def test_the_score_in_the_reason_is_on_the_witness_side_of_a_jump():
+    cal = cc.calibrate("where(a < -0.123456, 0.5, 1)")
+    eta, quoted = cal.verdict.witness.eta, float(cal.verdict.reason.split("score ")[1].split()[0])
+    assert cal.conditional_risk(eta, quoted) == pytest.approx(cal.optimal_risk(eta))

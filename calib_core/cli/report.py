@@ -12,10 +12,11 @@ from calib_core.cli.common import real, write_file
 from calib_core.convexity import convexity
 from calib_core.errors import InputError
 from calib_core.loss import Loss
-from calib_core.verdict import calibrated_threshold
+from calib_core.verdict import calibrated_threshold, unresolved
 from calib_core.views.explorer import Explorer
 from calib_core.views.offline import offline_file
-from calib_core.views.wording import fraction, reasoning, verdict_sentence
+from calib_core.views.quoting import equals
+from calib_core.views.wording import reasoning, verdict_sentence
 
 _SHARES = np.array([0, 0.01, 0.05, 0.1, 0.2, 0.25, 0.3, 0.4, 0.5, 0.6, 0.7, 0.75, 0.8, 0.9, 1])
 _EXAMPLE_REGRET = 0.01
@@ -89,9 +90,10 @@ def _text(cal: Calibration) -> str:
     lines = [facts["formula"], ", ".join(settings), *facts["notes"], "", verdict_sentence(cal, _EXAMPLE_REGRET)[0]]
     lines += [f"- {step}" for step in reasoning(cal)]
     if witness := cal.verdict.witness:
-        lines.append(f"Witness: η = {witness.eta:.10g}, score {witness.score:.6g}.")
+        lines.append(f"Witness: η = {witness.eta:.10g}, score {witness.score:.12g}.")
     if facts["calibrated"] is False and facts["calibrated_at"]:
-        lines.append(f"It is calibrated at γ = {fraction(facts['calibrated_at'])}.")
-    lines += ["", f"{'ε':>8}{'ν(ε)':>14}{'ψ(ε)':>14}   (computed)"]
+        lines.append(f"It is calibrated at γ {equals(facts['calibrated_at'], cal.threshold)}.")
+    standing = "undecided: do not trust these values" if unresolved(cal.loss) else "computed"
+    lines += ["", f"{'ε':>8}{'ν(ε)':>14}{'ψ(ε)':>14}   ({standing})"]
     rows = zip(facts["eps"], facts["nu"], facts["psi"], strict=True)
     return "\n".join(lines + [f"{eps:8.4g}{nu:14.6g}{psi:14.6g}" for eps, nu, psi in rows])

@@ -14,11 +14,13 @@ from calib_core.engine.infimum import LossCurve
 from calib_core.errors import InputError
 from calib_core.hull import Hull
 from calib_core.loss import Loss, LossLike, as_loss
+from calib_core.order import gap_law
 from calib_core.regret import Problem
 from calib_core.threads import cached_property
 
 # A gap this many times its rounding error has seven good digits.
 _CLEAR = 1e7
+_SAME_ORDER = 0.02
 
 
 @dataclass(frozen=True, eq=False)
@@ -107,17 +109,19 @@ class _PowerLaw(NamedTuple):
 
 @lru_cache(maxsize=64)
 def _power_law(loss: Loss, sign: int) -> _PowerLaw | None:
-    """H on one side of ½, at the least ε = |2η − 1| where it stands well clear of rounding."""
+    """H on one side of ½, at the least ε = |2η − 1| where it stands well clear of rounding.
+
+    None unless it already has its final order there, as only then can it be continued toward 0.
+    """
     cal = calibrate(loss)
-    if not cal.verdict.calibrated:
+    if not cal.verdict.calibrated or (law := gap_law(loss, 0.5, sign)) is None:
         return None
     eps = 0.5 ** np.arange(30.0, 3, -1)
     gap = cal.gap((1 + sign * eps) / 2)
-    clear = np.flatnonzero(gap[:-1] > 10 * _CLEAR * max(float(cal.curve.infima(0.5, 0.5).noise), EPS * cal.curve.scale))
-    if not clear.size:
+    clear = np.flatnonzero(gap[:-1] > 10 * _CLEAR * max(float(cal.curve.infima(0.5, 0.5).noise), cal.curve.rounding))
+    if not clear.size or abs(np.log2(gap[clear[0] + 1] / gap[clear[0]]) - law.order) > _SAME_ORDER:
         return None
-    order = float(np.log2(gap[clear[0] + 1] / gap[clear[0]]))
-    return _PowerLaw(eps[clear[0]], gap[clear[0]], round(order) if abs(order - round(order)) < 2e-3 else order)
+    return _PowerLaw(eps[clear[0]], gap[clear[0]], law.order)
 
 
 def cost_bound(loss: LossLike, model: CostModel) -> CostBound:

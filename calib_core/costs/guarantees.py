@@ -29,7 +29,11 @@ class Zhang(NamedTuple):
 
 
 def zhang_condition(loss: LossLike) -> Zhang | None:
-    """The known constants for a classic loss, else measured ones; None if the loss has none."""
+    """Zhang's s and c for a loss, a name or a formula: known ones for a classic loss, and otherwise computed.
+
+    s is the order of ψ at 0 and c the least that works, down to ε = 0. None if the loss has no such constants, or if
+    that order is not established. For "logistic" it gives s = 2 and c = 1/√2.
+    """
     return _zhang(as_loss(loss))
 
 
@@ -42,27 +46,35 @@ def _zhang(loss: Loss) -> Zhang | None:
     if loss.entry and loss.entry.zhang and zhang_is_known(loss):
         return Zhang(*loss.entry.zhang)
     cal = calibrate(loss)
-    if cal.order is None:
+    if (law := cal.power_law) is None:
         return None
-    noise = max(float(cal.curve.infima(0.5, 0.5).noise), 1e-16 * cal.curve.scale)
+    noise = max(float(cal.curve.infima(0.5, 0.5).noise), cal.curve.rounding)
     halving = 0.5 ** np.arange(24.0)
     halving = halving[cal.nu(halving) > 1e6 * noise][-3:]
     if halving.size < 3:
         return None
+    if math.isnan(law.constant):
+        near_zero = _extrapolated(halving, cal.nu(halving), law.order)
+    else:
+        near_zero = Zhang(law.order, law.constant ** (-1 / law.order) / 2) if law.constant > 0 else None
     eps = np.union1d(np.geomspace(halving[-1], 1, 200), np.append(np.linspace(0, 1, 2001), cal.corners))
     eps = eps[eps >= halving[-1]]
-    nu, near_zero = cal.nu(eps), cal.nu(halving)
-    # The order is rounded, and with too small an s the needed c grows without limit toward ε = 0.
-    for s in (max(cal.order, 1.0) + 0.01 * np.arange(6)).round(2).tolist():
-        needed = halving / 2 / near_zero ** (1 / s)
+    nu = cal.nu(eps)
+    if near_zero is None or not nu.all():
+        return None
+    return near_zero._replace(c=float(max(near_zero.c, (eps / 2 / nu ** (1 / near_zero.s)).max())))
+
+
+def _extrapolated(halving: Array, nu: Array, order: float) -> Zhang | None:
+    """The constants that are needed as ε → 0, from ν at three halving values of ε."""
+    # A measured order is rounded, and with too small an s the needed c grows without limit toward ε = 0.
+    for s in (max(order, 1.0) + 0.01 * np.arange(6)).round(2).tolist():
+        needed = halving / 2 / nu ** (1 / s)
         earlier, later = np.diff(needed)
         if later <= 1e-6 * needed[-1]:
-            limit = needed[-1] + max(later, 0.0)
-        elif later < 0.9 * earlier:
-            limit = needed[-1] + later**2 / (earlier - later)
-        else:
-            continue
-        return Zhang(s, float(max(limit, (eps / 2 / nu ** (1 / s)).max())))
+            return Zhang(s, needed[-1] + max(later, 0.0))
+        if later < 0.9 * earlier:
+            return Zhang(s, needed[-1] + later**2 / (earlier - later))
     return None
 
 
@@ -89,7 +101,7 @@ def _from_zhang(loss: LossLike, eps: Array, lesser_cost: Array) -> Values:
     """ε^s / ((2c)^s (ε + 2Δ)^(s − 1)), for any upper bound Δ on min(η₁, η₋₁)."""
     constants = zhang_condition(loss)
     if constants is None:
-        raise InputError("This loss meets Zhang's condition for no s and c, so (A) and (B) do not apply.")
+        raise InputError("No s and c of Zhang's condition are established for this loss, so (A) and (B) do not apply.")
     with np.errstate(invalid="ignore"):
         share = np.where(eps > 0, eps / (eps + 2 * lesser_cost), 0.0)
     return unwrap(eps * share ** (constants.s - 1) / (2 * constants.c) ** constants.s)
@@ -119,7 +131,7 @@ def objection(bound: CostBound, kind: Kind) -> str | None:
     if kind == "B" and not FAMILIES[noise.family].sub_gaussian:
         return f"{FAMILIES[noise.family].label} noise is not among the sub-Gaussian three: Gaussian, uniform, two-point"
     if kind != "envelope" and zhang_condition(bound.loss) is None:
-        return "the loss does not meet Zhang's condition"
+        return "Zhang's condition is not established for the loss"
     return None
 
 

@@ -6,20 +6,25 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from calib_core.arrays import EPS, Array, Mask, runs
-from calib_core.engine.sides import Side
+from calib_core.engine.sides import COARSE, FormulaSide, Side, onset_of
 from calib_core.engine.tail import Tail, fit_tail
 from calib_core.errors import InputError
+from calib_core.formula.edges import Pins
 
-# Two points a decade, off the round numbers where kinks sit.
-COARSE = 10.0 ** (np.arange(-600, 600) / 2 + 0.0437)
-TRUSTED_ERROR = 1e-11
+# A value is trusted if its error is at most this share of the loss's size, or this many times the noise near 0.
+TRUSTED_ERROR, _TRUSTED_NOISE = 1e-11, 30
+# Differences below this share of the loss's magnitude are not pursued.
+NEGLIGIBLE = 1e-24
+# A falling trend shows that there is no floor only after a long way: in the score, or in the loss.
+_LONG_WAY, _LONG_FALL = 1e8, 1e3
 
 
 @dataclass(frozen=True)
 class Branch:
-    """Rounding spoils some formulas below `floor` or past the tail's reach; there the trend is continued.
+    """Rounding spoils some losses below `floor` or past the tail's reach; there the trend is continued.
 
-    Values within `wobble` of the limit are rounding noise on a plateau, and count as the limit.
+    Values within `wobble` of the limit are rounding noise on a plateau, and count as the limit. `noise` is how far
+    the values may be off where the loss does most, and `pins` are its exact values at jumps and cusps.
     """
 
     side: Side
@@ -27,14 +32,18 @@ class Branch:
     floor: float
     tail: Tail
     wobble: float = 0.0
+    noise: float = 0.0
+    pins: Pins | None = None
 
     def __call__(self, u: Array) -> Array:
         tail = self.tail
         bounded = math.isfinite(tail.limit)
-        inside = np.minimum(u, tail.reach) if bounded else u
+        inside = np.minimum(u, tail.reach if bounded else COARSE[-1])
         if self.floor:
             inside = np.where(u > 0, np.maximum(inside, self.floor), 0.0)
         values = self.side(self.direction * inside)
+        if self.pins:
+            values = self.pins.applied(u, values)
         if self.wobble:
             values = np.where(np.abs(values - tail.limit) <= self.wobble, tail.limit, values)
         beyond = u > tail.reach
@@ -45,40 +54,59 @@ class Branch:
 
 
 def survey(side: Side, direction: float, magnitude: float) -> Branch:
-    """Find where the side's values can be trusted, and its limit. Refuse it if it falls without end."""
+    """Find where the side's values can be trusted, and its limit. Refuse it if it falls without end.
 
-    def sample(u: Array) -> tuple[Array, Array, Mask]:
-        values, error = side(direction * u), side.rounding_error(direction * u)
+    A little noise all over, as in log(cosh(0.01·(1 − a))), is no reason to distrust any value: it is measured, and
+    every later comparison allows for it. Only an error that grows toward 0 or ∞ ends the trusted stretch.
+    """
+    values, error = samples = side.sampled(direction)
+    onset = onset_of(samples, magnitude)
+    noise = min(side.noise(direction, onset), magnitude)
+
+    def trusts(values: Array, error: Array) -> Mask:
         with np.errstate(all="ignore"):
-            return values, error, (error <= TRUSTED_ERROR * np.maximum(np.abs(values), magnitude)) | (values == np.inf)
+            allowed = np.maximum(TRUSTED_ERROR * np.maximum(np.abs(values), magnitude), _TRUSTED_NOISE * noise)
+            return np.asarray((error <= allowed) | (values == np.inf))
 
-    values, error, trusted = sample(COARSE)
     undefined = np.flatnonzero(np.isnan(values))
-    if undefined.size and not out_of_range(side, direction * COARSE[undefined[0]]):
+    if undefined.size and _is_undefined(side, direction * COARSE[undefined[0]]):
         refuse_undefined(side, direction * COARSE[undefined])
-    first, last = _main_run(trusted)
+    first, last = _main_run(trusts(values, error), onset)
     floor, reach = float(COARSE[first]) if first else 0.0, float(COARSE[last])
-    if last < COARSE.size - 1:
-        # The first of these points lets a callable's side see where it began to move.
-        finer = np.append(COARSE[: last + 1], reach * 10 ** (np.arange(1, 24) / 48))
-        reach = float(finer[last + np.cumprod(sample(finer)[2][last + 1 :]).sum()])
+    if floor and first < last and np.isfinite(values[first : first + 2]).all():
+        noise = max(noise, abs(values[first + 1] - values[first]))
+    if last < COARSE.size - 1 and (np.isfinite(error[last + 1]) or isinstance(side, FormulaSide)):
+        finer = direction * reach * 10 ** (np.arange(1, 24) / 48)
+        reach *= 10 ** (np.cumprod(trusts(side(finer), side.rounding_error(finer))).sum() / 48)
     run = slice(first, last + 1)
     if plateau := _noisy_plateau(values[run], error[run], magnitude):
         level, wobble = plateau
-        return Branch(side, direction, floor, Tail(reach, level, level), wobble)
+        return Branch(side, direction, floor, Tail(reach, level, level), wobble, noise)
 
-    tail = fit_tail(lambda u: side(direction * u), reach, 10 * TRUSTED_ERROR * magnitude)
-    if tail.limit != tail.start and last == COARSE.size - 1:
-        at_infinity = float(side(np.array([direction * np.inf]))[0])
-        if (at_infinity - tail.start) * np.sign(tail.limit - tail.start) > 0:
-            tail = replace(tail, limit=at_infinity, doubt=0.0)
-    if tail.limit == -math.inf and (tail.start == -math.inf or _keeps_falling(values[run])):
+    tail = fit_tail(lambda u: side(direction * u), reach, 10 * max(TRUSTED_ERROR * magnitude, _TRUSTED_NOISE * noise))
+    if last == COARSE.size - 1:
+        tail = _with_value_at_infinity(tail, side, direction, magnitude)
+    if tail.limit > -math.inf:
+        return Branch(side, direction, floor, tail, noise=noise)
+    falls = tail.start == -math.inf or _keeps_falling(values[run])
+    if falls and (reach / _LONG_WAY > COARSE[onset] or tail.start < -_LONG_FALL * magnitude or last == COARSE.size - 1):
         end = "+∞" if direction > 0 else "−∞"
         raise InputError(
             f"The loss is unbounded below: for y = {side.label:+g} it falls without limit as the score goes to "
             f"{end}, so no score is best. Cut it off, as in max(0, …)."
         )
-    return Branch(side, direction, floor, tail if tail.limit > -math.inf else Tail(reach, tail.start, tail.start))
+    return Branch(
+        side, direction, floor, Tail(reach, tail.start, tail.start, doubt=math.inf if falls else 0.0), 0, noise
+    )
+
+
+def _with_value_at_infinity(tail: Tail, side: Side, direction: float, magnitude: float) -> Tail:
+    """The side's own value at ∞ is its limit, if it lies where the values are heading."""
+    if tail.limit == tail.start:
+        return replace(tail, limit=0.0) if abs(tail.limit) < NEGLIGIBLE**2 * magnitude else tail
+    at_infinity = float(side(np.array([direction * np.inf]))[0])
+    heading_there = (at_infinity - tail.start) * np.sign(tail.limit - tail.start) > 0
+    return replace(tail, limit=at_infinity, doubt=0.0) if heading_there else tail
 
 
 def _noisy_plateau(values: Array, error: Array, magnitude: float) -> tuple[float, float] | None:
@@ -103,15 +131,20 @@ def _keeps_falling(values: Array) -> bool:
     return bool(np.all(np.diff(values[-8:]) < 0) or values[-1] < values[:-4].min(initial=np.inf))
 
 
-def _main_run(trusted: Mask) -> tuple[int, int]:
-    """The first and last index of the trusted stretch around u = 1, or failing that of the longest."""
+def _main_run(trusted: Mask, onset: int) -> tuple[int, int]:
+    """The first and last index of the trusted stretch around the onset, or else around u = 1, or else the longest."""
     starts, stops = runs(trusted)
     if not starts.size:
         raise InputError("The loss has no finite, reliable value on one side of 0: it overflows or cancels.")
     # Length alone would favour a run far out, where a formula may have collapsed to a constant.
-    middle = (starts <= COARSE.size // 2) & (stops >= COARSE.size // 2)
-    best = np.argmax(middle) if middle.any() else np.argmax(stops - starts)
+    holding = ((starts < index) & (stops >= index) for index in (onset, COARSE.size // 2))
+    best = next((np.argmax(holds) for holds in holding if holds.any()), np.argmax(stops - starts))
     return int(starts[best]), int(stops[best])
+
+
+def _is_undefined(side: Side, score: float) -> bool:
+    """Whether a NaN is the loss's own. A formula's arithmetic makes none by overflow; a callable's may."""
+    return isinstance(side, FormulaSide) or not out_of_range(side, score)
 
 
 def out_of_range(side: Side, score: float) -> bool:

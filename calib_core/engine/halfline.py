@@ -5,26 +5,24 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from calib_core.arrays import EPS, Array, Index, weighted_sum
-from calib_core.engine.branch import Branch
+from calib_core.engine.branch import NEGLIGIBLE, Branch
 from calib_core.engine.search import boundary, descend
 from calib_core.engine.table import Table
 from calib_core.threads import cached_property
 
-# Differences below this share of the loss's magnitude are not pursued.
-_NEGLIGIBLE = 1e-24
 _TIES_PER_BATCH = 200
 _DRAFT_ETAS = np.linspace(0.0, 1.0, 1001)
 
 
 @dataclass(frozen=True, eq=False)
 class HalfLine:
-    """`rough`: the loss oscillates too fast for the table. With `refine` off, answers come from the table alone."""
+    """`fault` says why its answers cannot be trusted, if so. With `refine` off, they come from the table alone."""
 
     pos: Branch
     neg: Branch
     table: Table
     landmarks: Array
-    rough: bool
+    fault: str | None = None
     refine: bool = True
 
     def risk(self, w_pos: Array, w_neg: Array, u: Array) -> Array:
@@ -49,7 +47,7 @@ class HalfLine:
         u, risk = descend(
             lambda u, at: self.risk(w_pos[at, None], w_neg[at, None], u),
             *self.table.bracket(w_pos, w_neg, rows),
-            floor=_NEGLIGIBLE * self.table.magnitude,
+            floor=self._blur,
         )
         return np.where(rows == self.table.u.size - 1, np.inf, u), risk
 
@@ -85,11 +83,15 @@ class HalfLine:
         )
         if not self.refine:
             u = np.where(np.isfinite(u) & ~plateau, table.bottom(w_pos, w_neg, first), u)
-        return u, least
+        return self.pos.pins.centred(u) if self.pos.pins else u, least
 
     def tie(self, risk: Array) -> Array:
         """Risks that differ by less than this count as equal."""
-        return 4 * EPS * np.abs(risk) + _NEGLIGIBLE * self.table.magnitude
+        return 4 * EPS * np.abs(risk) + self._blur
+
+    @property
+    def _blur(self) -> float:
+        return NEGLIGIBLE * self.table.magnitude + self.table.noise
 
     def _first_row_within(self, w_pos: Array, w_neg: Array, level: Array) -> Index:
         """The first row whose risk is at most `level`, or −1."""
@@ -103,7 +105,7 @@ class HalfLine:
     @cached_property
     def _contenders(self) -> Index:
         """The rows that are best, or tie for best, under some weights."""
-        table, slack = self.table, 1e-12 * self.table.magnitude
+        table, slack = self.table, 1e-12 * self.table.magnitude + 2 * self.table.noise
         lowest = (table.pos <= table.pos.min() + slack) | (table.neg <= table.neg.min() + slack)
         return np.flatnonzero((table.height()[0] <= slack) | lowest)
 
@@ -121,7 +123,7 @@ class HalfLine:
         if not np.isfinite(limit):
             return 0.0
         size = max(self.table.magnitude, abs(limit))
-        margins = size * max(1e-15, 2 * branch.wobble / size) ** (np.arange(1, 4) / 3)
+        margins = size * max(1e-15, 2 * max(branch.wobble, self.table.noise) / size) ** (np.arange(1, 4) / 3)
         outside = np.abs(values - limit) > margins[:, None]
         if not outside[0].any():
             return 0.0

@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from calib_core.arrays import EPS, Array
+from calib_core.engine.audit import audited
 from calib_core.engine.halfline import HalfLine
 from calib_core.engine.scan import scan
 from calib_core.engine.sides import Side
@@ -46,9 +47,10 @@ class LossCurve:
 
     @classmethod
     def scan(cls, pos: Side, neg: Side, symmetric: bool) -> "LossCurve":
-        magnitude = _magnitude(pos, neg)
-        right = scan(pos, neg, 1.0, magnitude)
-        return cls(right.mirrored() if symmetric else scan(pos, neg, -1.0, magnitude), right)
+        directions = (1.0,) if symmetric else (1.0, -1.0)
+        magnitude = _magnitude(pos, neg, directions)
+        right, *left = (audited(scan(pos, neg, direction, magnitude)) for direction in directions)
+        return cls(left[0] if left else right.mirrored(), right)
 
     @property
     def halves(self) -> tuple[HalfLine, HalfLine]:
@@ -63,8 +65,12 @@ class LossCurve:
 
     def infima(self, w_pos: ArrayLike, w_neg: ArrayLike) -> Infima:
         pos, neg, total = self._normalised(w_pos, w_neg)
-        left, right = (total * half.least(pos, neg)[1].reshape(total.shape) for half in self.halves)
-        return Infima(left, right, 4 * EPS * (np.abs(left) + np.abs(right)))
+        if self.is_mirrored:  # One search does for both halves, and much of a search's cost is per call.
+            risks = np.split(self.right.least(np.append(neg, pos), np.append(pos, neg))[1], 2)
+        else:
+            risks = [half.least(pos, neg)[1] for half in self.halves]
+        left, right = (total * risk.reshape(total.shape) for risk in risks)
+        return Infima(left, right, 4 * EPS * (np.abs(left) + np.abs(right)) + 2 * self._noise * total)
 
     def minimizer(self, w_pos: ArrayLike, w_neg: ArrayLike, half: ArrayLike = 0.0) -> Array:
         """The best score nearest 0, the negative one in a tie. A `half` of ±1 confines it to that sign."""
@@ -102,7 +108,8 @@ class LossCurve:
     @cached_property
     def draft(self) -> "LossCurve":
         """The same curve answered by look-up, to about 6 digits."""
-        return LossCurve(self.left.draft, self.right.draft, self.factors)
+        right = self.right.draft
+        return LossCurve(right.mirrored() if self.is_mirrored else self.left.draft, right, self.factors)
 
     @property
     def is_draft(self) -> bool:
@@ -167,15 +174,39 @@ class LossCurve:
         return max(max(pos * line.pos.tail.doubt, neg * line.neg.tail.doubt) for line in self.halves)
 
     @property
-    def rough(self) -> bool:
-        return any(line.rough for line in self.halves)
+    def _noise(self) -> float:
+        return max(line.table.noise for line in self.halves)
+
+    @property
+    def rounding(self) -> float:
+        """About how far rounding moves a value of the loss, where the loss is of its usual size."""
+        return max(self._noise, EPS * self.right.table.magnitude) * max(self.factors)
+
+    @property
+    def fault(self) -> str | None:
+        """Why the scan cannot be trusted, if so."""
+        return self.right.fault or self.left.fault
+
+    def pinned(self, label: int, t: Array, values: Array) -> Array:
+        """One side's values at t, made exact where t is on a jump or a cusp."""
+        for line, sign in zip(self.halves, (-1, 1), strict=True):
+            if pins := (line.pos if label > 0 else line.neg).pins:
+                values = pins.applied(sign * t, values)
+        return values
 
 
-def _magnitude(pos: Side, neg: Side) -> float:
-    """The size of the loss's values, against which rounding is judged: at 0, or failing that nearby."""
+def _magnitude(pos: Side, neg: Side, directions: tuple[float, ...]) -> float:
+    """The size of the loss's values, against which rounding is judged.
+
+    It is their size at 0. If they are 0 there, it is their size nearby, or how far they dip if that is less.
+    """
     for scores in (np.zeros(1), np.array([-1.0, 1.0]), np.outer([-1, 1], np.logspace(-12, 12, 25)).ravel()):
         sizes = np.abs(np.concatenate([pos(scores), neg(scores)]))
         sizes = sizes[np.isfinite(sizes) & (sizes > 0)]
+        if sizes.size and scores.size == 1:
+            return float(sizes.max())
         if sizes.size:
-            return float(sizes.max() if scores.size <= 2 else sizes.min())
+            values, error = np.hstack([side.sampled(direction) for side in (pos, neg) for direction in directions])
+            dip = -values[values / 1e3 < -error].min(initial=0.0)
+            return float(min(sizes.max() if scores.size == 2 else sizes.min(), dip or np.inf))
     return 1.0

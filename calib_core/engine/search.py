@@ -26,7 +26,7 @@ def descend(objective: Callable[[Array, Index], Array], x: Array, f: Array, floo
             x, f, rows = x[unsettled], f[unsettled], rows[unsettled]
         if not rows.size:
             break
-        each = int(np.clip(_POINTS_PER_CALL // rows.size, 1, 31))
+        each = min(max(_POINTS_PER_CALL // rows.size, 1), 31)
         shares = np.arange(1, each + 1) / (each + 1)
         low, middle, high = x[:, :1], x[:, 1:2], x[:, 2:]
         new_x = np.hstack([low + (middle - low) * shares, middle + (high - middle) * shares])
@@ -50,7 +50,7 @@ def _unsettled(x: Array, f: Array, floor: float) -> Mask:
 def parabola_bottom(x: Array, f: Array) -> tuple[Array, Array]:
     """The lowest point of the parabola through each row's three points, or NaN if it is not between them."""
     with np.errstate(all="ignore"):
-        falling, rising = (np.diff(f) / np.diff(x)).T
+        falling, rising = ((f[:, at + 1] - f[:, at]) / (x[:, at + 1] - x[:, at]) for at in (0, 1))
         bend = (rising - falling) / (x[:, 2] - x[:, 0])
         step = -(falling / bend + x[:, 1] - x[:, 0]) / 2
         step = np.where((falling < 0) & (rising > 0) & np.isfinite(bend), step, np.nan)
@@ -67,8 +67,8 @@ def _follow_parabolas(objective: Callable[[Array, Index], Array], x: Array, f: A
         if not rows.size:
             return
         new_f = objective(new_x, rows) if shrink else objective(new_x[:, :1], rows).repeat(3, axis=1)
-        noise = 4 * EPS * np.abs(predicted)
-        borne_out = (new_f[:, 1] <= new_f.min(axis=1)) & (new_f[:, 1] <= f[rows, 1] + noise)
+        noise = 16 * EPS * np.abs(predicted)
+        borne_out = (new_f[:, 1] <= np.minimum(new_f[:, 0], new_f[:, 2])) & (new_f[:, 1] <= f[rows, 1] + noise)
         if not shrink:
             borne_out &= np.abs(new_f[:, 1] - predicted) <= noise
         rows = rows[borne_out]
@@ -82,7 +82,7 @@ def boundary(holds: Callable[[Array], Mask], inside: Array, outside: Array, digi
 
 def narrowed(holds: Callable[[Array], Mask], inside: Array, outside: Array, digits: float) -> tuple[Array, Array]:
     """The same point, and the first one beyond it at which the condition was seen to fail."""
-    sections = int(np.clip(_POINTS_PER_CALL // max(inside.size, 1), 4, 128))
+    sections = min(max(_POINTS_PER_CALL // max(inside.size, 1), 4), 128)
     shares = np.linspace(0.0, 1.0, sections + 1)
     rows = np.arange(inside.size)
     for _ in range(int(np.ceil(digits / np.log10(sections))) if inside.size else 0):

@@ -2,42 +2,136 @@
 
 import math
 from collections.abc import Callable
-from dataclasses import dataclass
-from typing import Any
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from calib_core.arrays import Array
+from calib_core.arrays import EPS, Array, Mask, runs
 from calib_core.errors import InputError
-from calib_core.formula import evaluate, landmarks
+from calib_core.formula import landmarks
+from calib_core.formula.evaluate import evaluate, plain, shaken, with_error
 from calib_core.formula.shape import is_convex
 from calib_core.formula.slopes import slopes_at
 from calib_core.formula.tree import Node
-from calib_core.threads import cached_property
+from calib_core.threads import cached_property, pause_point
+
+# The distances from 0 at which a side is first sampled: two a decade, off the round numbers where kinks sit.
+COARSE = 10.0 ** (np.arange(-600, 600) / 2 + 0.0437)
+# Plain floats do for a formula where they are this close to its precise values, relative to its size. A formula that
+# cancels a little all over may be off by more: the engine allows for that noise, and is many times faster so.
+_PLAIN_ERROR, _BEARABLE_NOISE = 32 * EPS, 2e-11
+# Values this many times the size at 0 are hardly ever best, and may be off by more.
+_FAR_ABOVE, _PLAIN_ERROR_FAR_ABOVE = 1e3, 1e-12
+# A callable whose whole change is a step this small shows the rounding of numbers near 1, and nothing else.
+_ROUNDING_STEP = 1e-13
+
+
+class Samples(NamedTuple):
+    """A side's values at the `COARSE` distances in one direction, and how far each may be off."""
+
+    values: Array
+    error: Array
+
+
+def onset_of(samples: Samples, magnitude: float) -> int:
+    """The first sample at which a side has surely changed by a good part of `magnitude`, or of all that it does."""
+    values, error = samples
+    with np.errstate(invalid="ignore", over="ignore"):
+        moved = np.nan_to_num(np.abs(values - values[0]), posinf=magnitude)
+        moved = np.where((moved > 8 * error) | np.isinf(values), moved, 0.0)
+    return int(np.argmax(moved >= min(magnitude / 4, moved.max() / 2)))
+
+
+class _Trial(NamedTuple):
+    """A formula's samples in one direction, and between which distances plain floats do. `noise` is how noisy they are
+    there, and up to `finite_until` an infinite value is more likely theirs than the formula's."""
+
+    samples: Samples
+    nearest: float
+    farthest: float
+    noise: float
+    finite_until: float
+
+    def covers(self, largest: float) -> bool:
+        return self.nearest == 0 and largest <= self.farthest
+
+    def doubts(self, u: Array, values: Array) -> Mask:
+        """Which of these plain values, at the distances u in this direction, need precise arithmetic."""
+        untried = (u < self.nearest) | (u > self.farthest) | (np.isinf(values) & (u < self.finite_until))
+        return np.asarray((u >= 0) & (u < np.inf) & untried)
+
+
+def _tried(tree: Node, direction: float) -> _Trial:
+    u = np.append(0.0, COARSE)
+    exact, error = with_error(tree, direction * u)
+    with np.errstate(all="ignore"):
+        quick, sizes = plain(tree, direction * u), np.abs(exact)
+        off, size = np.where(quick == exact, 0.0, np.abs(quick - exact)), sizes[0] if sizes[0] < np.inf else 0.0
+        onset = onset_of(Samples(exact, error), size)
+        off[onset:] = np.maximum(off, np.nan_to_num(np.abs(shaken(tree, direction * u) - quick)) / 2)[onset:]
+        allowed = np.where(sizes > _FAR_ABOVE * size, _PLAIN_ERROR_FAR_ABOVE, _PLAIN_ERROR) * np.maximum(sizes, size)
+        if _PLAIN_ERROR * size < (usual := 4 * off[max(onset - 8, 0) : onset + 1].max()) < _BEARABLE_NOISE * size:
+            fall = exact[0] - np.fmin.reduce(np.append(exact, plain(tree, -direction * u)))
+            allowed = np.maximum(allowed, usual if usual < _BEARABLE_NOISE * fall else 0.0)
+        starts, stops = runs((off <= allowed) & (off < np.inf))
+        around_one = np.flatnonzero((starts < u.size // 2) & (stops > u.size // 2))
+        run = slice(starts[around_one[0]], stops[around_one[0]] + 1) if around_one.size else slice(0)
+        noise = 2 * off[run][(off[run] > 4 * EPS * sizes[run]) & (sizes[run] < 4 * size)].max(initial=0.0)
+    nearest, farthest = u[run].min(initial=1.0), u[run].max(initial=0.0)
+    return _Trial(Samples(exact[1:], error[1:]), nearest, farthest, noise, u[np.isfinite(exact)].max(initial=0.0))
 
 
 @dataclass(frozen=True)
 class FormulaSide:
+    """Plain floats are tried against precise arithmetic once, and then used wherever they were right."""
+
     tree: Node
     label: float
+    _trials: dict[float, _Trial] = field(default_factory=dict, compare=False, repr=False)
 
     def __call__(self, t: Array) -> Array:
-        return evaluate.evaluate(self.tree, t)
+        pause_point()
+        t = np.asarray(t)
+        with np.errstate(all="ignore"):
+            values = np.asarray(plain(self.tree, t) + np.zeros(t.shape))
+        if not t.size:
+            return values
+        farthest = {1.0: t.max(), -1.0: -t.min()}
+        ways = [way for way in farthest if farthest[way] > 0] or [1.0]
+        if np.isfinite(values).all() and all(self._trial(way).covers(farthest[way]) for way in ways):
+            return values
+        doubtful = np.isnan(values)
+        for way in ways:
+            doubtful |= self._trial(way).doubts(way * t, values)
+        if doubtful.any():
+            values[doubtful] = evaluate(self.tree, t[doubtful])
+        return values
+
+    def _trial(self, direction: float) -> _Trial:
+        if direction not in self._trials:
+            self._trials[direction] = _tried(self.tree, direction)
+        return self._trials[direction]
+
+    def sampled(self, direction: float) -> Samples:
+        return self._trial(direction).samples
 
     def raw(self, t: Array) -> Array:
-        return np.asarray(evaluate.plain(self.tree, t))
+        """In plain floats, under the caller's floating-point settings."""
+        return np.asarray(plain(self.tree, t))
 
     def rounding_error(self, t: Array) -> Array:
-        return evaluate.with_error(self.tree, t)[1]
+        return with_error(self.tree, t)[1]
 
-    def landmarks(self, grid: Array, known: Array) -> Array:
-        """`known`, and the further scores along `grid` at which the formula switches."""
-        for switch in self._switches:
-            known = np.append(known, landmarks.zeros(switch, grid, known))
-        return known
+    def noise(self, direction: float, onset: int) -> float:
+        """What plain floats add, and the error over the decade or so before the sample at which the side gets going."""
+        trial = self._trial(direction)
+        return trial.noise + float(
+            np.nan_to_num(trial.samples.error[max(onset - 3, 0) : onset], nan=np.inf).max(initial=0)
+        )
 
     @cached_property
-    def _switches(self) -> tuple[Node, ...]:
+    def switches(self) -> tuple[Node, ...]:
         return landmarks.switches(self.tree)
 
     @cached_property
@@ -55,6 +149,7 @@ class CallableSide:
 
     function: Callable[[Any], Any]
     label: float
+    _samples: dict[float, Samples] = field(default_factory=dict, compare=False, repr=False)
     proved_convex = False
 
     def __call__(self, t: Array) -> Array:
@@ -84,21 +179,45 @@ class CallableSide:
         except TypeError as error:
             raise InputError(f"The loss must return one real number for each score: {error}.") from error
 
+    def sampled(self, direction: float) -> Samples:
+        """No difference can show a term that is absorbed whole, as the 1 in 1 − a + |a| at 1e17. So scores more
+        than 1e17 times the first at which the loss moves count as unreliable."""
+        if direction not in self._samples:
+            values = self(direction * COARSE)
+            with np.errstate(all="ignore"):
+                moved = np.abs(values - values[0]) > 1e-3 * np.abs(values[0])
+            too_far = np.greater(COARSE / 1e17, max(COARSE[np.argmax(moved)], 1e-3))
+            error = np.where(too_far, np.inf, self.rounding_error(direction * COARSE))
+            # Values such as −log(1 + tanh(a)) lose all their digits between two samples, and then turn infinite.
+            if (last := int(np.argmin(np.isfinite(values))) - 1) > 0 and values[last - 1] < values[last] < 1e100:
+                places = direction * np.geomspace(COARSE[last - 1], COARSE[last + 1], 48)
+                with np.errstate(invalid="ignore", over="ignore"):
+                    lost = np.abs(np.diff(self(np.outer(places, 1 + 1e-6 * np.arange(5))), 4)) / 4
+                error[last] = max(error[last], lost[np.isfinite(lost)].max(initial=0.0))
+            self._samples[direction] = Samples(values, error)
+        return self._samples[direction]
+
     def rounding_error(self, t: Array) -> Array:
-        """A second difference over so short a step shows only rounding.
-
-        It cannot show a term that is absorbed whole, as the 1 in 1 − a + |a| at 1e17. So scores
-        more than 1e17 times the first at which the loss moves count as unreliable too.
-        """
-        values = self(t)
+        """A second difference over so short a step shows only rounding. It is taken beside t, where no jump is."""
         with np.errstate(all="ignore"):
-            error = np.abs(self(t * (1 - 1e-9)) - 2 * values + self(t * (1 + 1e-9)))
-            moved = np.abs(values - values[0]) > 1e-3 * np.abs(values[0])
-        onset = max(abs(t[np.argmax(moved)]), 1e-3)
-        return np.where(np.abs(t) / 1e17 > onset, np.inf, error)
+            return np.abs(self(t * (1 + 1e-9)) - 2 * self(t * (1 + 2e-9)) + self(t * (1 + 3e-9)))
 
-    def landmarks(self, grid: Array, known: Array) -> Array:
-        return known
+    def noise(self, direction: float, onset: int) -> float:
+        """The scatter of the values before the sample at which the side gets going.
+
+        Sixth differences leave nothing of a smooth function. Rounding may hold the values still over a short
+        step, so several lengths are tried; and a kink or a jump spoils only a few of the places.
+        """
+        places, steps = np.linspace(0.11, 0.97, 16)[:, None], np.array([1e-9, 1e-7, 1e-5, 1e-3])[:, None, None]
+        # With an even spacing, the rounding errors of neighbours could follow a line.
+        spacing = steps * np.sqrt(np.arange(2.0, 18.0) / 9)[:, None]
+        values = self(direction * COARSE[max(onset - 1, 0)] * (places + spacing * np.arange(7)))
+        with np.errstate(invalid="ignore"):
+            scatter = np.nan_to_num(np.abs(np.diff(values, 6))[..., 0], posinf=0.0) / math.sqrt(math.comb(12, 6))
+            change = np.abs(self.sampled(direction).values[onset] - values[0, 0, 0])
+        if change < _ROUNDING_STEP and (np.diff(values[0]) == 0).all():
+            return float(change)
+        return 3 * float(np.quantile(scatter, 0.7, axis=1).max())
 
     def slopes(self, t: float) -> tuple[float, float]:
         return math.nan, math.nan

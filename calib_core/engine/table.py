@@ -17,17 +17,18 @@ CLOSE = 1e-12
 
 @dataclass(frozen=True, eq=False)
 class Table:
-    """`u` rises from 0 to ∞; the last row holds the limits."""
+    """`u` rises from 0 to ∞; the last row holds the limits. Values may be off by `noise` besides their last digit."""
 
     u: Array
     pos: Array
     neg: Array
     magnitude: float
+    noise: float
 
     def merged(self, u: Array, pos: Array, neg: Array) -> "Table":
         all_u, kept = np.unique(np.concatenate([self.u, u]), return_index=True)
         all_pos, all_neg = np.concatenate([self.pos, pos]), np.concatenate([self.neg, neg])
-        return Table(all_u, all_pos[kept], all_neg[kept], self.magnitude)
+        return Table(all_u, all_pos[kept], all_neg[kept], self.magnitude, self.noise)
 
     @property
     def _plane(self) -> tuple[Array, Array]:
@@ -74,7 +75,7 @@ class Table:
         close, apart = self._neighbours(rows, CLOSE / 2), self._neighbours(rows, 1e-7)
         near, far = (self.risk(w_pos[:, None], w_neg[:, None], around) for around in (close, apart))
         with np.errstate(invalid="ignore"):
-            noise = 16 * EPS * (np.abs(near[:, 1:2]) + self.magnitude)
+            noise = 16 * EPS * (np.abs(near[:, 1:2]) + self.magnitude) + 2 * self.noise
             rises = near[:, ::2] - near[:, 1:2] > noise
             level = np.abs(far[:, ::2] - far[:, 1:2]) <= noise
             crowded = self.u[close[:, 2]] < self.u[close[:, 0]] * (1 + 40 * CLOSE)

@@ -40,7 +40,10 @@ class Tail:
 def fit_tail(function: Function, reach: float, noise: float) -> Tail:
     """The trend whose steps shrink by the most nearly constant ratio. They sum as a geometric series."""
     *earlier_values, start = function(reach * np.array([*_STARTS, 1.0])).tolist()
-    best, least_misfit = Tail(reach, start, start), math.inf
+    # Where no trend fits, the values may well move as far again as they have just done.
+    unexplained = abs(earlier_values[0] - start)
+    best = Tail(reach, start, start, doubt=unexplained if noise < unexplained < math.inf else 0.0)
+    least_misfit = math.inf
     with np.errstate(all="ignore"):
         for share, value in zip(_STARTS, earlier_values, strict=True):
             # A shorter stretch helps only if the longer one began before the tail did.

@@ -2,16 +2,19 @@
 
 from collections.abc import Callable
 from functools import partial
+from itertools import cycle
 from typing import Any
 
 import numpy as np
 
-from calib_core.arrays import Array
+from calib_core.arrays import EPS, Array
 from calib_core.formula import precise
 from calib_core.formula.operations import OPERATIONS
 from calib_core.formula.precise import Precise
 from calib_core.formula.tree import COMPARISONS, Call, Node, Number
 from calib_core.threads import pause_point
+
+Amendment = Callable[[str, list[Precise], Precise], Precise]
 
 _PRECISE: dict[str, Callable[..., Precise]] = {
     "add": precise.add,
@@ -39,6 +42,22 @@ def plain(node: Node, t: Array) -> Any:
     return np.float64(node.value) if isinstance(node, Number) else t
 
 
+def shaken(root: Node, t: Array) -> Any:
+    """The plain value with each sum moved by a last digit, up and down in turn.
+
+    It shows what rounding could do where it happens not to: (1 + t) − t is exact except just below a power of 2.
+    """
+    factors = cycle((1 + EPS, 1 - EPS, 1 - EPS / 2))
+
+    def value(node: Node) -> Any:
+        if not isinstance(node, Call):
+            return plain(node, t)
+        result = OPERATIONS[node.op].values(*map(value, node.args))
+        return result * next(factors) if node.op in ("add", "sub") else result
+
+    return value(root)
+
+
 def evaluate(node: Node, t: Array) -> Array:
     """The values at t of a tree in one variable: NaN where undefined, and ±∞ only where the result is that large.
 
@@ -55,8 +74,8 @@ def with_error(node: Node, t: Array) -> tuple[Array, Array]:
     return values + np.zeros(np.shape(t)), error + np.zeros(np.shape(t))
 
 
-def precisely(root: Node, x: Precise, given: dict[Node, Precise] | None = None, inside: str = "") -> Precise:
-    """The tree's value with x for its variable, and the `given` values for some of its parts.
+def precisely(root: Node, x: Precise, amended: Amendment | None = None, inside: str = "") -> Precise:
+    """The tree's value with x for its variable. `amended(op, args, result)` may change the result of each operation.
 
     `inside` names the operation that the tree spells out. Where that calls itself, the library's function is meant.
     """
@@ -66,7 +85,9 @@ def precisely(root: Node, x: Precise, given: dict[Node, Precise] | None = None, 
         if not isinstance(node, Call):
             return precise.constant(node.value) if isinstance(node, Number) else x
         if id(node) not in known:
-            known[id(node)] = given[node] if given and node in given else apply(node.op, *map(value, node.args))
+            args = [value(arg) for arg in node.args]
+            result = apply(node.op, *args)
+            known[id(node)] = amended(node.op, args, result) if amended else result
         return known[id(node)]
 
     def apply(op: str, *args: Precise) -> Precise:

@@ -47,6 +47,7 @@ class Operation:
     inverse: the operation that f^{-1} names.
     definition: an equal formula in simpler operations, which every analysis can follow.
     steadied: for lack of a definition, an equal formula that calls the function only where that keeps its digits.
+    for_series: an equal formula that is fit only for many digits, where mpmath has no function of this name.
     slope: its derivative. It is needed with `monotone`, and for a series where there is no definition.
     monotone: its shape. Without that or a definition, nothing is proved about a formula that uses it.
 
@@ -62,6 +63,7 @@ class Operation:
     inverse: str = ""
     definition: Term | None = None
     steadied: Term | None = None
+    for_series: Term | None = None
     slope: Term | None = None
     monotone: Monotone | None = None
 
@@ -163,7 +165,13 @@ _FUNCTIONS = (
     _blackboard(
         "asin", np.arcsin, "arcsin", latex=r"\arcsin", definition=2 * _atan(X / (1 + _sqrt((1 - X) * (1 + X))))
     ),
-    _blackboard("acos", np.arccos, "arccos", latex=r"\arccos", definition=2 * _atan(_sqrt(1 - X) / _sqrt(1 + X))),
+    _blackboard(
+        "acos",
+        np.arccos,
+        "arccos",
+        latex=r"\arccos",
+        definition=_if(X > 0, 2 * _atan(_sqrt((1 - X) / (1 + X))), 4 * _atan(1) - 2 * _atan(_sqrt((1 + X) / (1 - X)))),
+    ),
     _blackboard(
         "atan",
         np.arctan,
@@ -224,7 +232,7 @@ _FUNCTIONS = (
         slope=-_BELL,
         monotone=Monotone(("concave", "convex"), (0, 2), 1, log_concave=True, falls=True, ulps=_NORMAL_TAIL_ULPS),
     ),
-    Operation("erfcx", special.erfcx, spellings="erfcx"),
+    Operation("erfcx", special.erfcx, spellings="erfcx", for_series=_exp(X**2) * _erfc(X)),
     Operation(
         "erfinv",
         special.erfinv,
@@ -232,7 +240,13 @@ _FUNCTIONS = (
         steadied=_if(abs(X) < 0.5, term("erfinv", X), -_SIGN * _ndtri((1 - abs(X)) / 2) / _sqrt(2)),
         slope=_sqrt(math.pi) / 2 * _exp(term("erfinv", X) ** 2),
     ),
-    Operation("ndtri", special.ndtri, spellings="ndtri", steadied=_if(X < 0.5, _ndtri(X), -_ndtri(1 - X))),
+    Operation(
+        "ndtri",
+        special.ndtri,
+        spellings="ndtri",
+        steadied=_if(X < 0.5, _ndtri(X), -_ndtri(1 - X)),
+        for_series=_sqrt(2) * term("erfinv", 2 * X - 1),
+    ),
     Operation(
         "log_ndtr",
         special.log_ndtr,

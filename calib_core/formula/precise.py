@@ -22,6 +22,7 @@ _LN2_HIGH, _LN2_LOW = math.log(2), 2.3190468138462996e-17
 # exp(1e20) has no right digit, yet 1/exp(1e20) and log(exp(1e20)) are as good as exact. So the relative error of
 # an exponential stops at this, which is still too much for anything that depends on its digits.
 _SIZE_ONLY = 1e-3
+_VAST = 1e15  # Past this, an exponent is itself rounded.
 _SERIES_REACH = 1 / 32
 _EXP_SERIES = [1 / math.factorial(k) for k in range(9, 1, -1)]
 _LOG_SERIES = [(-1) ** (k + 1) / k for k in range(12, 1, -1)]
@@ -71,6 +72,9 @@ def made(high: Array | float, low: ArrayLike = 0.0, error: ArrayLike = 0.0, expo
     shift = np.frexp(size)[1]
     exponent = np.where(size == 0, -_TOP, np.minimum(np.maximum(np.add(exponent, shift), -_TOP), _TOP))
     return Precise(np.ldexp(high, -shift), np.ldexp(low, -shift), np.ldexp(error, -shift), exponent)
+
+
+_LN2 = made(_LN2_HIGH, _LN2_LOW)
 
 
 def as_typed(value: float) -> Fraction | None:
@@ -130,11 +134,18 @@ def subtract(x: Precise, y: Precise) -> Precise:
     return add(x, negative(y))
 
 
+def _scaled_by(high: Array, low: Array, error: Array, exponent: Array, shift: Array) -> Precise:
+    """Where two rounded exponents cancel, not even the size of the result is known."""
+    total, size = exponent + shift, np.abs(exponent)
+    lost = (size > _VAST) & (np.abs(total) < _SIZE_ONLY * size) & (high != 0)
+    return made(high, low, np.where(lost, np.inf, error), total)
+
+
 def multiply(x: Precise, y: Precise) -> Precise:
     high, rest = _two_product(x.high, y.high)
     x_error, y_error = x.error + EPS * np.abs(x.low), y.error + EPS * np.abs(y.low)
     error = np.abs(x.high) * y_error + np.abs(y.high) * x_error + x.error * y.error
-    return made(high, rest + (x.high * y.low + x.low * y.high), error, x.exponent + y.exponent)
+    return _scaled_by(high, rest + (x.high * y.low + x.low * y.high), error, x.exponent, y.exponent)
 
 
 def divide(x: Precise, y: Precise) -> Precise:
@@ -145,7 +156,7 @@ def divide(x: Precise, y: Precise) -> Precise:
     rounding = 2 * EPS * (np.abs(x.low) + np.abs(high * y.low) + np.abs(remainder))
     error = (x.error + np.abs(high) * y.error + rounding) / (np.abs(divisor) - y.error)
     error = np.where(y.unsure, np.inf, np.where(np.isinf(divisor), 0.0, error))
-    return made(high, remainder / divisor, error, x.exponent - y.exponent)
+    return _scaled_by(high, remainder / divisor, error, x.exponent, -y.exponent)
 
 
 def _beyond_linear(x: Array, series: list[float], whole: Array) -> tuple[Array, Array]:
@@ -160,7 +171,7 @@ def exp(x: Precise) -> Precise:
     exponent = np.rint(high / _LN2_HIGH)
     whole, rest = _two_product(exponent, _LN2_HIGH)
     reduced, low = _two_sum(high - whole, low - rest - exponent * _LN2_LOW)
-    vast = np.abs(high) > 1e15
+    vast = np.abs(high) > _VAST
     reduced, low = np.where(vast, 0.0, reduced), np.where(vast, 0.0, low)
     grown = np.expm1(reduced)
     curved, rounding = _beyond_linear(reduced, _EXP_SERIES, grown)
@@ -179,7 +190,8 @@ def log(x: Precise) -> Precise:
     offset, low = _two_sum(mantissa - 1, x.low * doubled)
     curved, rounding = _beyond_linear(offset, _LOG_SERIES, np.log1p(offset))
     error = np.where(unsure, np.inf, x.error / (x.high - x.error) + rounding + EPS * np.abs(low))
-    octaves = multiply(made(x.exponent - (doubled - 1)), made(_LN2_HIGH, _LN2_LOW))
+    rounded = np.where(np.abs(x.exponent) > _VAST, 2 * EPS * np.abs(x.exponent), 0.0)
+    octaves = multiply(made(x.exponent - (doubled - 1), 0.0, rounded), _LN2)
     ordinary = (mantissa > 0) & (mantissa < np.inf)
     return add(octaves, made(np.where(ordinary, offset, np.log(mantissa)), curved + low / mantissa, error))
 

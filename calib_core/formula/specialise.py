@@ -66,6 +66,10 @@ def _stable(node: Call) -> Node:
             return call("sigmoid", _stable(call("neg", x)))
         case "add", (Number(1.0), Call("tanh" | "erf" as op, (x,))) | (Call("tanh" | "erf" as op, (x,)), Number(1.0)):
             return _stable(call("sub", _ONE, call(op, _stable(call("neg", x)))))
+        case "add" | "sub" as op, (Number(c), Call("mul", (Number(d), Call("tanh" | "erf") as step))) if c == d:
+            return call("mul", Number(c), _stable(call(op, _ONE, step)))
+        case "sub", (Number(1.0), Call("exp", (x,))):
+            return call("neg", call("expm1", x))
         case "sub", (Number(1.0), Call("tanh", (x,))):
             return call("mul", Number(2.0), call("sigmoid", call("mul", Number(-2.0), x)))
         case "sub", (Number(1.0), Call("erf", (x,))):

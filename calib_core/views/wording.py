@@ -17,6 +17,7 @@ from calib_core.views.quoting import apart, equals, in_full, rounded_down, round
 
 BASIS = {"proved": "proved", "numerical": "checked numerically", "undecided": "undecided"}
 _CONVEX = {"proved": "yes (proved)", "numerical": "yes (checked numerically)", "no": "no"}
+_ORDER_BASIS = {"formula": "from its formula", "measured": "measured"}
 _SHAPES = {
     "proved": "The loss is convex in the score. That follows from how its formula is composed.",
     "numerical": "The loss looks convex wherever it was sampled, but its formula's structure does not prove it.",
@@ -47,9 +48,6 @@ def verdict_sentence(cal: Calibration, r: float) -> tuple[str, Tone]:
     if verdict.calibrated is None:
         return f"Undecided, so do not trust these curves. {verdict.reason}", "doubt"
     basis = BASIS[verdict.basis]
-    if reason := unresolved(cal.loss):
-        answer = "Calibrated" if verdict.calibrated else "Not calibrated"
-        return f"{answer} ({basis}), but its curves and bound are undecided, so do not trust them. {reason}", "doubt"
     bound = _bound(cal, r)
     promise = f"a surrogate regret of {in_full(r)} means a regret of at most {rounded_up(bound)}"
     if bound >= cal.max_eps * (1 - 1e-9):
@@ -89,8 +87,6 @@ def reasoning(cal: Calibration) -> list[str]:
     steps.append(verdict.reason)
     if verdict.calibrated is None:
         return steps
-    if reason := unresolved(loss):
-        return [*steps, f"The curves, the bound and its rate are undecided. {reason}"]
     if verdict.calibrated:
         steps.append("By Theorem 2, ψ is invertible: as the surrogate regret goes to 0, so does the regret.")
         steps.append(rate_sentence(cal))
@@ -108,13 +104,14 @@ def _jumps_at_zero(loss: Loss, label: int) -> bool:
 
 
 def rate_sentence(cal: Calibration) -> str:
-    order = cal.order
-    if order is None:
-        return "ψ is too flat at 0 for its order to be measured."
-    power = "r itself" if order == 1 else f"r^({fraction(1 / order)})"
+    law = cal.power_law
+    if law is None:
+        return "The order of ψ at 0 is not established: no formula gives it, and its measured slope does not settle."
+    power = "r itself" if law.order == 1 else f"r^({fraction(1 / law.order)})"
     return (
-        f"ψ has order {order:g} at 0 (computed), so the bound on the regret falls like {power} in the surrogate "
-        f"regret r. A bound 10 times smaller takes an r {shown(10**order, 3)} times smaller."
+        f"ψ has order {law.order:g} at 0 ({_ORDER_BASIS[law.basis]}), so as the surrogate regret r goes to 0, the "
+        f"bound on the regret falls like {power}. A bound 10 times smaller then takes an r "
+        f"{shown(10**law.order, 3)} times smaller."
     )
 
 

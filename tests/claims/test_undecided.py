@@ -17,7 +17,7 @@ from calib_core.views.panel import Panel
 from calib_core.views.training import Training
 from calib_core.views.wording import reasoning
 
-# The first is proved calibrated all the same.
+# The first has a proof of calibration, which must not vouch for its curves.
 LOSSES = ["1e12 + exp(-a)", "exp(-a) + sin(a^2) + 1"]
 
 

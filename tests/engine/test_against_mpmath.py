@@ -1,4 +1,4 @@
-"""Random formulas, each written once as text and once for mpmath, minimised at 40 digits."""
+"""Random formulas against mpmath. `make bench ARGS=accuracy` runs 2,000 of them."""
 
 import random
 
@@ -7,6 +7,27 @@ import numpy as np
 import pytest
 
 import calib_core as cc
+from calib_core.formula.operations import OPERATIONS
+from calib_core.formula.parse import parse_formula
+from calib_core.formula.tree import Call, walk
+from tests.engine.random_losses import SHAPES, outcome, random_loss
+
+SEEDS = range(len(SHAPES))
+
+
+@pytest.mark.parametrize("seed", SEEDS)
+def test_a_random_formula_over_eight_decades(seed):
+    assert outcome(seed)[0] == "right", (random_loss(seed).text, outcome(seed))
+
+
+def test_the_random_formulas_use_every_operation():
+    trees = [parse_formula(random_loss(seed).text, ()) for seed in SEEDS]
+    assert {node.op for tree in trees for node in walk(tree) if isinstance(node, Call)} == set(OPERATIONS)
+
+
+def test_the_judge_notices_a_wrong_curve(monkeypatch):
+    monkeypatch.setattr(cc.Calibration, "gap", lambda self, eta: self.optimal_risk(eta))
+    assert outcome(0)[0] == "wrong"
 
 
 def random_term(rng):
@@ -41,7 +62,7 @@ def least(risk, sign):
 
 
 @pytest.mark.parametrize("seed", range(30))
-def test_infima_agree_with_mpmath(seed):
+def test_ordinary_formulas_agree_to_eleven_digits(seed):
     rng = random.Random(seed)
     texts, terms = zip(*(random_term(rng) for _ in range(rng.randint(1, 3))), strict=True)
     cal, eta = cc.calibrate(" + ".join(texts)), rng.uniform(0.51, 0.99)

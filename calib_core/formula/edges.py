@@ -1,0 +1,93 @@
+"""A formula's exact value on a jump or a cusp, which may lie between two floats.
+
+It matters: max(0, 1.5 − floor(a)) is best at exactly a = 1, where both labels get the lower step, and |a² − 2|^0.1
+is 0 at √2 but 0.03 at the nearest float.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from calib_core.arrays import Array, Index, Mask
+from calib_core.formula import precise
+from calib_core.formula.evaluate import precisely
+from calib_core.formula.landmarks import CROSSING_ZERO
+from calib_core.formula.operations import OPERATIONS
+from calib_core.formula.precise import Precise
+from calib_core.formula.tree import COMPARISONS, Call, Node, Number, walk
+
+# Whatever switches within this relative distance of a score, switches at that score.
+EDGE_WIDTH = 1e-13
+# Across so short a way, a sum that changes sign by more than this share of its terms has jumped, not passed 0.
+_PASSES = 1e-6
+# The rows of each array: a little before the edge, the limit from there, on it, and the same two after it.
+_OFFSETS, _ON = EDGE_WIDTH * np.array([[-1.0], [0.0], [0.0], [0.0], [1.0]]), 2
+_OUTER = np.array([0, 0, _ON, 4, 4])
+_IS_ON, _IS_INNER = (np.isin(np.arange(5), rows)[:, None] for rows in ([_ON], [1, _ON, 3]))
+_VANISHING = -1e300  # The exponent of a number that stands for a limit toward 0.
+
+
+class Pins(NamedTuple):
+    """Sorted distances `u` from 0, each with the value that holds there, and within rounding of there."""
+
+    u: Array
+    values: Array
+
+    def _nearest(self, u: Array) -> tuple[Index, Mask]:
+        nearest = np.searchsorted((self.u[1:] + self.u[:-1]) / 2, u)
+        return nearest, np.abs(u - self.u[nearest]) <= 2 * EDGE_WIDTH * self.u[nearest]
+
+    def applied(self, u: Array, values: Array) -> Array:
+        """`values` at the distances u, with the pinned ones in their place."""
+        nearest, on_pin = self._nearest(u)
+        return np.where(on_pin, self.values[nearest], values)
+
+    def centred(self, u: Array) -> Array:
+        """The distances u, each moved onto the pin that it counts as."""
+        nearest, on_pin = self._nearest(u)
+        return np.where(on_pin, self.u[nearest], u)
+
+
+def has_edges(tree: Node) -> bool:
+    """Whether the formula can jump, or have a cusp or a pole."""
+
+    def is_sharp(node: Call) -> bool:
+        if node.op == "pow":
+            return not (isinstance(node.args[1], Number) and node.args[1].value >= 1)
+        if node.op == "div":
+            return not isinstance(node.args[1], Number)
+        return node.op not in ("add", "sub", "mul", "neg", "abs", "max", "min") and not OPERATIONS[node.op].monotone
+
+    return any(is_sharp(node) for node in walk(tree) if isinstance(node, Call))
+
+
+def on_edges(tree: Node, t: Array) -> tuple[Array, Array]:
+    """The formula's values on the edges at t, and the lower of its two limits there. Each is NaN where unknown."""
+    with np.errstate(all="ignore"):
+        result = precisely(tree, precise.made(t + 0 * _OFFSETS, t * _OFFSETS), _exactly_on_edge)
+        values, error = (part + np.zeros((5, t.size)) for part in precise.to_floats(result))
+        values = np.where(np.isfinite(error) & ~(result.unsure & (np.abs(values) > 1e100)), values, np.nan)
+    return values[_ON], np.fmin(values[1], values[3])
+
+
+def _exactly_on_edge(op: str, args: list[Precise], result: Precise) -> Precise:
+    if np.ndim(result.high) < 2:
+        return result
+    if op in CROSSING_ZERO:
+        size = args[0] if op in ("add", "sub") else precise.constant(1.0)
+        limits = precise.made(np.where(_IS_ON, 0.0, np.sign(result.high[_OUTER])), exponent=_VANISHING)
+        return precise.choose(_passes_zero(result, size) & _IS_INNER, limits, result)
+    if op in COMPARISONS:
+        on_edge, value = _passes_zero(precise.subtract(*args), args[0]), OPERATIONS[op].values(0.0, 0.0)
+    elif op in ("floor", "ceil"):
+        value = np.rint(precise.to_floats(args[0])[0][_ON])
+        on_edge = _passes_zero(precise.subtract(args[0], precise.made(value)), precise.made(np.abs(value) + 1))
+    else:
+        return result
+    return precise.choose(on_edge, precise.made(np.where(_IS_ON, value, precise.to_floats(result)[0][_OUTER])), result)
+
+
+def _passes_zero(x: Precise, size: Precise) -> Mask:
+    """Whether x goes through 0 from the first row to the last, without a jump that is large against `size`."""
+    clear = ~x.unsure & (x.exponent - size.exponent < np.log2(_PASSES))
+    return np.asarray((x.high[0] * x.high[-1] < 0) & clear[0] & clear[-1])
