@@ -7,8 +7,10 @@ import numpy as np
 
 from calib_core.arrays import Array, Mask, runs, weighted_sum
 from calib_core.closeup import LENGTHS, change_from_zero, exact_risk
+from calib_core.engine.branch import NEGLIGIBLE
 from calib_core.engine.infimum import LossCurve
 from calib_core.engine.search import boundary, descend
+from calib_core.formula.series import real
 from calib_core.loss import Loss
 
 EVEN_POINTS = 400
@@ -20,11 +22,15 @@ _EXACT_TILT, _MEASURED_TILT = 1e-13, 1e-6
 
 @dataclass(frozen=True)
 class Departure:
-    """How the two sides change as the score leaves 0 in one direction, scaled to |pos| + |neg| = 1."""
+    """How the two sides change as the score leaves 0 in one direction, scaled to |pos| + |neg| = 1.
+
+    With `faint`, only the series shows the change: it is lost in the loss's values.
+    """
 
     pos: float
     neg: float
     tolerance: float
+    faint: bool = False
 
     def tilt(self, eta: float) -> float:
         """The slope of the conditional risk: positive where leaving 0 this way costs more."""
@@ -53,8 +59,9 @@ def _by_series(loss: Loss, direction: int) -> Departure | None:
     if power >= min(pos.unknown, neg.unknown):
         return None
     firsts = [dict(side.terms).get(power, 0) for side in (pos, neg)]
-    first_pos, first_neg = (float(first / sum(map(abs, firsts))) for first in firsts)
-    return Departure(first_pos, first_neg, _EXACT_TILT)
+    size = sum(map(abs, firsts))
+    faint = size * real(loss.curve.score_scale) ** power < NEGLIGIBLE * loss.curve.scale
+    return Departure(float(firsts[0] / size), float(firsts[1] / size), _EXACT_TILT, bool(faint))
 
 
 def _by_secants(loss: Loss, direction: int) -> Departure | None:
@@ -150,7 +157,7 @@ def _only_rounding(
         return False
     at_zero = weighted_sum(eta, loss(1, 0.0), 1 - eta, loss(-1, 0.0))
     zero_is_best_wrong = bool((at_zero - infima.wrong(sign) <= 2 * slack).all())
-    downhill = leaving is not None and leaving.tilt(float(sign > 0)) < -leaving.tolerance
+    downhill = leaving is not None and not leaving.faint and leaving.tilt(float(sign > 0)) < -leaving.tolerance
     return (downhill and zero_is_best_wrong) or bool(distance[-1] < _blind(curve))
 
 

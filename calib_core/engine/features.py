@@ -152,15 +152,18 @@ def with_pins(u: Array, pos: Branch, neg: Branch, magnitude: float) -> tuple[Bra
     u = _rounded(u[u <= min(pos.tail.reach, neg.tail.reach)])
     exact, sharp = [], np.zeros(u.size, dtype=bool)
     for branch, side in zip((pos, neg), sides, strict=True):
-        values, limit = on_edges(side.tree, branch.direction * u)
-        if (bottomless := np.fmin(values, limit) / _BOTTOMLESS < -magnitude).any():
+        values = on_edges(side.tree, branch.direction * u)
+        if (bottomless := np.fmin.reduce(values) / _BOTTOMLESS < -magnitude).any():
             raise pole(branch.direction * u[bottomless][0])
         around = branch(np.outer(1 + EDGE_WIDTH * np.array([-3, 0, 3]), u))
-        exact.append(np.where(np.isnan(values), around[1], values))
-        sharp |= ~np.isclose(around, exact[-1], rtol=_VISIBLE_STEP, atol=_VISIBLE_STEP * magnitude).all(axis=0)
+        known = np.isfinite(values)
+        known[1] = ~np.isnan(values[1])
+        exact.append(np.where(known, values, around))
+        sharp |= ~np.isclose(around, exact[-1][1], rtol=_VISIBLE_STEP, atol=_VISIBLE_STEP * magnitude).all(axis=0)
     if not sharp.any():
         return pos, neg
-    return replace(pos, pins=Pins(u[sharp], exact[0][sharp])), replace(neg, pins=Pins(u[sharp], exact[1][sharp]))
+    pos_pins, neg_pins = (Pins(u[sharp], values[:, sharp]) for values in exact)
+    return replace(pos, pins=pos_pins), replace(neg, pins=neg_pins)
 
 
 def pole(score: float) -> InputError:
@@ -173,7 +176,7 @@ def refuse_poles(branch: Branch, u: Array, table: Table) -> None:
     """Toward a true minimum the drops shrink fast. Toward a pole, even a logarithmic one, they do not."""
     u = u[(u > 0) & (u < np.inf)]
     if branch.pins:  # Their limits are known exactly.
-        u = u[~np.isin(branch.pins.centred(u), branch.pins.u)]
+        u = u[~branch.pins.hold_at(u)]
     # Three drops in a row, since a jump beside u makes one.
     points = u[:, None, None] * (1 + np.array([[-1], [1]]) * np.array([1e-8, 1e-10, 1e-12, 1e-14]))
     points = np.where(u[:, None, None] < 1e-290, [1e-75, 1e-150, 1e-225, 1e-300], points)

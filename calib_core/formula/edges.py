@@ -18,6 +18,7 @@ from calib_core.formula.tree import COMPARISONS, Call, Node, Number, walk
 
 # Whatever switches within this relative distance of a score, switches at that score.
 EDGE_WIDTH = 1e-13
+_ON_PIN = 2  # In such widths.
 # Across so short a way, a sum that changes sign by more than this share of its terms has jumped, not passed 0.
 _PASSES = 1e-6
 # The rows of each array: a little before the edge, the limit from there, on it, and the same two after it.
@@ -28,24 +29,34 @@ _VANISHING = -1e300  # The exponent of a number that stands for a limit toward 0
 
 
 class Pins(NamedTuple):
-    """Sorted distances `u` from 0, each with the value that holds there, and within rounding of there."""
+    """Sorted distances `u` from 0. `values` has three rows: the limit from below, the value at u, and that from above.
+
+    The value holds within rounding of u, and each limit on the next few floats. So the least risk at the open end of
+    a step is attained at a score, even where the formula is as steep there as a root.
+    """
 
     u: Array
     values: Array
 
-    def _nearest(self, u: Array) -> tuple[Index, Mask]:
+    def _nearest(self, u: Array) -> tuple[Index, Array]:
+        """For each distance, the nearest pin, and the way from it in widths of an edge."""
         nearest = np.searchsorted((self.u[1:] + self.u[:-1]) / 2, u)
-        return nearest, np.abs(u - self.u[nearest]) <= 2 * EDGE_WIDTH * self.u[nearest]
+        with np.errstate(over="ignore"):
+            return nearest, (u - self.u[nearest]) / self.u[nearest] / EDGE_WIDTH
 
     def applied(self, u: Array, values: Array) -> Array:
         """`values` at the distances u, with the pinned ones in their place."""
-        nearest, on_pin = self._nearest(u)
-        return np.where(on_pin, self.values[nearest], values)
+        nearest, way = self._nearest(u)
+        row = 1 + (way > _ON_PIN).astype(np.intp) - (way < -_ON_PIN)
+        return np.where(np.abs(way) <= 2 * _ON_PIN, self.values[row, nearest], values)
+
+    def hold_at(self, u: Array) -> Mask:
+        return np.abs(self._nearest(u)[1]) <= 2 * _ON_PIN
 
     def centred(self, u: Array) -> Array:
         """The distances u, each moved onto the pin that it counts as."""
-        nearest, on_pin = self._nearest(u)
-        return np.where(on_pin, self.u[nearest], u)
+        nearest, way = self._nearest(u)
+        return np.where(np.abs(way) <= _ON_PIN, self.u[nearest], u)
 
 
 def has_edges(tree: Node) -> bool:
@@ -61,13 +72,16 @@ def has_edges(tree: Node) -> bool:
     return any(is_sharp(node) for node in walk(tree) if isinstance(node, Call))
 
 
-def on_edges(tree: Node, t: Array) -> tuple[Array, Array]:
-    """The formula's values on the edges at t, and the lower of its two limits there. Each is NaN where unknown."""
+def on_edges(tree: Node, t: Array) -> Array:
+    """Three rows for the edges at t: the formula's limit from the side of 0, its value, and its limit from outside.
+
+    Each is NaN where it is unknown.
+    """
     with np.errstate(all="ignore"):
         result = precisely(tree, precise.made(t + 0 * _OFFSETS, t * _OFFSETS), _exactly_on_edge)
         values, error = (part + np.zeros((5, t.size)) for part in precise.to_floats(result))
         values = np.where(np.isfinite(error) & ~(result.unsure & (np.abs(values) > 1e100)), values, np.nan)
-    return values[_ON], np.fmin(values[1], values[3])
+    return values[1:-1]
 
 
 def _exactly_on_edge(op: str, args: list[Precise], result: Precise) -> Precise:

@@ -76,6 +76,16 @@ def test_a_cusp_between_two_floats_is_reached():
     assert cc.calibrate("abs(a^2 - 2)^0.1").optimal_risk(0.7) == 0
 
 
+def test_a_cusp_at_the_open_end_of_a_step_is_reached():
+    cal = cc.calibrate("abs(1 - a)^0.25 + 3*(a <= 1)")
+    assert cal.optimal_risk(0.9) == pytest.approx(0.1 * (2**0.25 + 3), abs=1e-12)
+    assert cal.conditional_risk(0.9, cal.minimizer(0.9)) == pytest.approx(cal.optimal_risk(0.9), abs=1e-12)
+
+
+def test_a_slope_that_no_value_shows_does_not_vouch_for_a_flat_gap():
+    assert cc.calibrate("max(1 - exp(-1e4*(1 - a)^2), -40*a)").verdict.basis == "undecided"
+
+
 @both_ways
 def test_a_single_round_score_is_found(make):
     cal = cc.calibrate(make("where(a == 0.5, 0, 1)"))
