@@ -2,10 +2,10 @@
 
 from functools import lru_cache
 
-from calib_core.engine.sides import FormulaSide
+from calib_core.engine.sides import FormulaSide, Side
 from calib_core.formula import series
 from calib_core.formula.series import Real, Series
-from calib_core.formula.tree import Node
+from calib_core.formula.tree import SCORE, Node, call, substitute
 from calib_core.loss import Loss
 
 # Three terms show the slope and the curvature; only a flatter loss needs the longer and slower series.
@@ -36,6 +36,15 @@ def change_from_zero(loss: Loss, weights: tuple[float, float], direction: int, l
             return None
         parts.append((series.real(weight * factor), beside.change))
     return series.combined(parts, _BALANCED) if parts else None
+
+
+def is_smooth_at_zero(side: Side) -> bool:
+    """Whether the series shows that the two slopes at 0 are equal: then f(t) + f(−t) has no term in t."""
+    if not isinstance(side, FormulaSide):
+        return False
+    mirrored = substitute(side.tree, lambda leaf: call("neg", leaf) if leaf == SCORE else leaf)
+    even = _expanded(call("add", side.tree, mirrored), 0.0, 1.0, LENGTHS[0])
+    return even is not None and even.change.lowest_power > 1
 
 
 def exact_risk(loss: Loss, eta: float, t: float) -> Real | None:

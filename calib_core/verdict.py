@@ -9,6 +9,7 @@ from typing import Literal, NamedTuple
 import numpy as np
 
 from calib_core.arrays import EPS, Array, Mask, weighted_sum
+from calib_core.closeup import is_smooth_at_zero
 from calib_core.engine.branch import out_of_range
 from calib_core.engine.infimum import LossCurve
 from calib_core.engine.search import boundary
@@ -122,13 +123,17 @@ def _by_convexity(loss: Loss, threshold: float) -> Verdict | None:
     classic = threshold == 0.5 and loss.is_margin
     for label, (left, right) in (("L(+1, ·)", pos), ("L(−1, ·)", neg)):
         if not math.isclose(left, right, rel_tol=_SAME_SLOPE):
+            digits = 10 if f"{left:.10g}" != f"{right:.10g}" else 15
             return Verdict(
                 False,
                 "proved",
-                f"{'φ' if loss.is_margin else label} is convex with a kink at 0 (slopes {left:.10g} and "
-                f"{right:.10g}), so the score 0 stays best on a band of η.",
+                f"{'φ' if loss.is_margin else label} is convex with a kink at 0 (slopes {left:.{digits}g} and "
+                f"{right:.{digits}g}), so the score 0 stays best on a band of η.",
             )
-    if not all(math.isclose(*side, rel_tol=8 * EPS) for side in (pos, neg)):
+    if any(
+        left != right and not is_smooth_at_zero(side)
+        for side, (left, right) in zip(loss.sides, (pos, neg), strict=True)
+    ):
         return None  # A kink this faint cannot be told from rounding.
     falls, rises = pos[0], neg[0]
     if classic:

@@ -10,6 +10,8 @@ from calib_core.engine.sides import COARSE, FormulaSide, Side, onset_of
 from calib_core.engine.tail import Tail, fit_tail
 from calib_core.errors import InputError
 from calib_core.formula.edges import Pins
+from calib_core.formula.evaluate import evaluate
+from calib_core.formula.tree import Call, Node, Number, walk
 
 # A value is trusted if its error is at most this share of the loss's size, or this many times the noise near 0.
 TRUSTED_ERROR, _TRUSTED_NOISE = 1e-11, 30
@@ -17,6 +19,7 @@ TRUSTED_ERROR, _TRUSTED_NOISE = 1e-11, 30
 NEGLIGIBLE = 1e-24
 # A falling trend shows that there is no floor only after a long way: in the score, or in the loss.
 _LONG_WAY, _LONG_FALL = 1e8, 1e3
+_DELICATE_WITHIN = 1e-3
 
 
 @dataclass(frozen=True)
@@ -24,7 +27,8 @@ class Branch:
     """Rounding spoils some losses below `floor` or past the tail's reach; there the trend is continued.
 
     Values within `wobble` of the limit are rounding noise on a plateau, and count as the limit. `noise` is how far
-    the values may be off where the loss does most, and `pins` are its exact values at jumps and cusps.
+    the values may be off where the loss does most, and `pins` are its exact values at jumps and cusps. Near the
+    `delicate` distances, a formula needs precise arithmetic although plain floats do on both sides.
     """
 
     side: Side
@@ -34,6 +38,7 @@ class Branch:
     wobble: float = 0.0
     noise: float = 0.0
     pins: Pins | None = None
+    delicate: Array | None = None
 
     def __call__(self, u: Array) -> Array:
         tail = self.tail
@@ -42,6 +47,9 @@ class Branch:
         if self.floor:
             inside = np.where(u > 0, np.maximum(inside, self.floor), 0.0)
         values = self.side(self.direction * inside)
+        if self.delicate is not None and isinstance(self.side, FormulaSide):
+            near = (np.abs(inside[..., None] - self.delicate) < _DELICATE_WITHIN * self.delicate).any(axis=-1)
+            values[near] = evaluate(self.side.tree, self.direction * inside[near]) if near.any() else 0.0
         if self.pins:
             values = self.pins.applied(u, values)
         if self.wobble:
@@ -166,8 +174,15 @@ def refuse_undefined(side: Side, scores: Array) -> None:
     rounded = float(f"{score:.0e}")
     if np.isnan(side(np.array([rounded]))[0]):
         score = rounded
+    causes = "the logarithm, root or fractional power of a negative number, or 0/0"
+    if isinstance(side, FormulaSide) and any(map(_is_missing_case, walk(side.tree))):
+        causes = "a case that no condition covers, and give it a value with 'otherwise'"
     raise InputError(
         f"The loss is undefined at the margin {side.label * score + 0.0:.6g} (y = {side.label:+g}, "
-        f"t = {score + 0.0:.6g}): look for the logarithm, root or fractional power of a negative number, "
-        "or 0/0. A loss needs a value at every score."
+        f"t = {score + 0.0:.6g}): look for {causes}. A loss needs a value at every score."
     )
+
+
+def _is_missing_case(node: Node) -> bool:
+    otherwise = node.args[2] if isinstance(node, Call) and node.op == "where" else None
+    return isinstance(otherwise, Number) and math.isnan(otherwise.value)

@@ -23,6 +23,7 @@ _OFFSETS = np.concatenate([2.0**-53 * np.arange(1, 7), np.logspace(-15, -1.5, 55
 _VISIBLE_STEP, _HARMFUL_STEP = 1e-11, 1e-7
 # A limit this far below the loss's magnitude is −∞.
 _BOTTOMLESS = 1e100
+_PLAIN_FAILS = 1e-12
 _ZOOM = np.linspace(0.0, 1.0, 17)
 
 
@@ -122,16 +123,19 @@ def breaks(table: Table, grid: Array, known: Array, pos: Branch, neg: Branch) ->
 
 
 def _zoomed(branch: Branch, low: Array, high: Array, floor: float) -> Array:
-    before = np.zeros(low.size)
-    while low.size and (high - low > 16 * EPS * high).any():
+    before, found = np.zeros(low.size), [np.empty(0)]
+    while low.size:
         u = low[:, None] + (high - low)[:, None] * _ZOOM
         values = branch(u)
         with np.errstate(invalid="ignore", over="ignore"):
             bends = np.nan_to_num(np.abs(np.diff(values, 2)), nan=0.0)
         at, bend, rows = bends.argmax(axis=1), bends.max(axis=1), np.arange(low.size)
         stays = (bend > floor + 64 * EPS * np.abs(values[rows, at + 1])) & (bend > before / 4)
-        low, high, before = u[rows, at][stays], u[rows, at + 2][stays], bend[stays]
-    return (low + high) / 2
+        low, high = u[rows, at], u[rows, at + 2]
+        arrived = high - low <= 12 * np.spacing(high)
+        found.append(((low + high) / 2)[stays & arrived])
+        low, high, before = (part[stays & ~arrived] for part in (low, high, bend))
+    return np.concatenate(found)
 
 
 def _rounded(u: Array) -> Array:
@@ -150,6 +154,7 @@ def with_pins(u: Array, pos: Branch, neg: Branch, magnitude: float) -> tuple[Bra
     if not u.size or not any(has_edges(side.tree) for side in sides):
         return pos, neg
     u = _rounded(u[u <= min(pos.tail.reach, neg.tail.reach)])
+    pos, neg = (_with_precision(branch, u, magnitude) for branch in (pos, neg))
     exact, sharp = [], np.zeros(u.size, dtype=bool)
     for branch, side in zip((pos, neg), sides, strict=True):
         values = on_edges(side.tree, branch.direction * u)
@@ -166,6 +171,15 @@ def with_pins(u: Array, pos: Branch, neg: Branch, magnitude: float) -> tuple[Bra
     return replace(pos, pins=pos_pins), replace(neg, pins=neg_pins)
 
 
+def _with_precision(branch: Branch, u: Array, magnitude: float) -> Branch:
+    """The branch, told near which of the distances u plain floats fail, as they do for √(a² − 2a + 1) near 1."""
+    u = u[:MAX_SWITCH_POINTS]
+    beside = branch.direction * np.outer(u, 1 + np.array([-1e-8, 1e-7]))
+    allowed = _PLAIN_FAILS * np.fmax(np.abs(branch.side(beside)), magnitude) + 2 * branch.noise
+    off = (branch.side.local_error(beside) > allowed).any(axis=1)
+    return replace(branch, delicate=u[off]) if off.any() else branch
+
+
 def pole(score: float) -> InputError:
     """The refusal of a loss that falls without limit near this score."""
     shown = 0.0 if abs(score) < 1e-100 else score
@@ -177,12 +191,12 @@ def refuse_poles(branch: Branch, u: Array, table: Table) -> None:
     u = u[(u > 0) & (u < np.inf)]
     if branch.pins:  # Their limits are known exactly.
         u = u[~branch.pins.hold_at(u)]
-    # Three drops in a row, since a jump beside u makes one.
-    points = u[:, None, None] * (1 + np.array([[-1], [1]]) * np.array([1e-8, 1e-10, 1e-12, 1e-14]))
-    points = np.where(u[:, None, None] < 1e-290, [1e-75, 1e-150, 1e-225, 1e-300], points)
+    # Many drops in a row, since a jump beside u makes one, and a dense sawtooth a few by chance.
+    points = u[:, None, None] * (1 + np.array([[-1], [1]]) * np.logspace(-8, -13, 11))
+    points = np.where(u[:, None, None] < 1e-290, np.logspace(-50, -300, 11), points)
     with np.errstate(invalid="ignore"):
-        drops = -np.diff(branch(points)) if u.size else np.empty((0, 2, 3))
-    keep_up = (drops[..., 1:] > 0.8 * drops[..., :-1]).all(axis=-1)
-    falls = keep_up & (drops[..., 0] > 1e-9 * table.magnitude + 100 * table.noise)
+        drops = -np.diff(branch(points)) if u.size else np.empty((0, 2, 10))
+    keep_up = (drops[..., 1:] > 0.93 * drops[..., :-1]).all(axis=-1)
+    falls = keep_up & (drops[..., 0] > 1e-10 * table.magnitude + 100 * table.noise)
     if falls.any():
         raise pole(branch.direction * u[falls.any(axis=1)][0])

@@ -15,6 +15,7 @@ from calib_core.formula.edges import EDGE_WIDTH
 
 POINTS_PER_DECADE = 96
 MAX_DENSE_POINTS = 6000
+_DENSEST_DECADES = 36
 MAX_RIVALS = 200
 MAX_LANDMARKS_KEPT = 160
 # Relative offsets around a jump: the adjacent floats, and the first scores that no longer count as on it.
@@ -38,9 +39,11 @@ def scan(pos_side: Side, neg_side: Side, direction: float, magnitude: float) -> 
     found = breaks(table, grid, landmarks, pos, neg)
     fault = _OSCILLATES if not edges.size and _is_rough(table, pos, neg) else None if complete else _TOO_MANY_STEPS
     pos, neg = with_pins(landmarks, pos, neg, magnitude)
-    if pos.pins or edges.size or found.size:
+    if pos.pins or edges.size or found.size or pos.delicate is not None or neg.delicate is not None:
         jumps = np.concatenate([edges, found, pos.pins.u if pos.pins else []])
         u = np.union1d(u, np.outer(jumps, 1 + np.concatenate([[0], _BESIDE_JUMP, -_BESIDE_JUMP])))
+        # Only a single float may give both labels the lower step, and zooming stops a few floats short of it.
+        u = np.union1d(u, found[:, None] + np.spacing(found)[:, None] * np.arange(-12, 13))
         table = _tabulated(np.unique(pos.pins.centred(u)) if pos.pins else u, pos, neg, magnitude)
     half_line = polished(HalfLine(pos, neg, table, np.append(landmarks, found)[:MAX_LANDMARKS_KEPT]))
     for branch, row in zip((pos, neg), half_line.table.lowest_rows, strict=True):
@@ -65,7 +68,11 @@ def _grid(pos: Branch, neg: Branch, magnitude: float) -> Array:
         moving = (np.abs(steps) > 1e-30 * magnitude).any(axis=0)
     busy = COARSE[:-1][active]
     low, high = np.log10(busy.min(initial=1e-3)), np.log10(min(busy.max(initial=1e3), 1e298)) + 1
-    dense = np.logspace(low, high, min(int((high - low) * POINTS_PER_DECADE), MAX_DENSE_POINTS))
+    # A side that creeps on for ever, as a logarithm does, must not thin out the decades in which it gets going.
+    middle = min(high, low + _DENSEST_DECADES)
+    dense = np.logspace(low, middle, int((middle - low) * POINTS_PER_DECADE))
+    further = min(int((high - middle) * POINTS_PER_DECADE), MAX_DENSE_POINTS - dense.size)
+    dense = np.append(dense, np.logspace(middle, high, further + 1)[1:])
     start = COARSE[:-1][moving].min(initial=1e-12)
     outer = COARSE[(start <= COARSE) & ((dense[0] / 1.5 > COARSE) | (dense[-1] * 1.5 < COARSE))]
     return np.union1d(outer, dense)

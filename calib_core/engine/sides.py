@@ -25,6 +25,8 @@ _PLAIN_ERROR, _BEARABLE_NOISE = 32 * EPS, 2e-11
 _FAR_ABOVE, _PLAIN_ERROR_FAR_ABOVE = 1e3, 1e-12
 # A callable whose whole change is a step this small shows the rounding of numbers near 1, and nothing else.
 _ROUNDING_STEP = 1e-13
+# The relative steps over which a callable's scatter is measured, and how much a sixth difference amplifies it.
+_SCATTER_STEPS, _SIXTH_DIFFERENCE = np.array([1e-9, 1e-7, 1e-5, 1e-3]), math.sqrt(math.comb(12, 6))
 
 
 class Samples(NamedTuple):
@@ -123,6 +125,12 @@ class FormulaSide:
     def rounding_error(self, t: Array) -> Array:
         return with_error(self.tree, t)[1]
 
+    def local_error(self, t: Array) -> Array:
+        """How far the values that this side gives at t are off, whichever arithmetic it has used."""
+        exact, error = with_error(self.tree, t)
+        with np.errstate(invalid="ignore", over="ignore"):
+            return np.asarray(np.abs(self(t) - exact) + error)
+
     def noise(self, direction: float, onset: int) -> float:
         """What plain floats add, and the error over the decade or so before the sample at which the side gets going."""
         trial = self._trial(direction)
@@ -202,18 +210,25 @@ class CallableSide:
         with np.errstate(all="ignore"):
             return np.abs(self(t * (1 + 1e-9)) - 2 * self(t * (1 + 2e-9)) + self(t * (1 + 3e-9)))
 
+    def local_error(self, t: Array) -> Array:
+        """The scatter of the values just beyond t. It is slower than `rounding_error`, and misses less."""
+        offsets = np.outer(_SCATTER_STEPS, np.sqrt(np.arange(2.0, 6.0)))[..., None] * np.arange(1, 8)
+        with np.errstate(invalid="ignore", over="ignore"):
+            scatter = np.abs(np.diff(self(t[:, None, None, None] * (1 + offsets)), 6))[..., 0] / _SIXTH_DIFFERENCE
+        return np.asarray(np.nan_to_num(scatter, posinf=0.0).max(axis=(1, 2)))
+
     def noise(self, direction: float, onset: int) -> float:
         """The scatter of the values before the sample at which the side gets going.
 
         Sixth differences leave nothing of a smooth function. Rounding may hold the values still over a short
         step, so several lengths are tried; and a kink or a jump spoils only a few of the places.
         """
-        places, steps = np.linspace(0.11, 0.97, 16)[:, None], np.array([1e-9, 1e-7, 1e-5, 1e-3])[:, None, None]
+        places, steps = np.linspace(0.11, 0.97, 16)[:, None], _SCATTER_STEPS[:, None, None]
         # With an even spacing, the rounding errors of neighbours could follow a line.
         spacing = steps * np.sqrt(np.arange(2.0, 18.0) / 9)[:, None]
         values = self(direction * COARSE[max(onset - 1, 0)] * (places + spacing * np.arange(7)))
         with np.errstate(invalid="ignore"):
-            scatter = np.nan_to_num(np.abs(np.diff(values, 6))[..., 0], posinf=0.0) / math.sqrt(math.comb(12, 6))
+            scatter = np.nan_to_num(np.abs(np.diff(values, 6))[..., 0], posinf=0.0) / _SIXTH_DIFFERENCE
             change = np.abs(self.sampled(direction).values[onset] - values[0, 0, 0])
         if change < _ROUNDING_STEP and (np.diff(values[0]) == 0).all():
             return float(change)

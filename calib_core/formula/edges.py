@@ -21,6 +21,8 @@ EDGE_WIDTH = 1e-13
 _ON_PIN = 2  # In such widths.
 # Across so short a way, a sum that changes sign by more than this share of its terms has jumped, not passed 0.
 _PASSES = 1e-6
+# A sum that is only this share of itself beside the edge, is 0 on it.
+_DIPS = 1e-2
 # The rows of each array: a little before the edge, the limit from there, on it, and the same two after it.
 _OFFSETS, _ON = EDGE_WIDTH * np.array([[-1.0], [0.0], [0.0], [0.0], [1.0]]), 2
 _OUTER = np.array([0, 0, _ON, 4, 4])
@@ -89,16 +91,26 @@ def _exactly_on_edge(op: str, args: list[Precise], result: Precise) -> Precise:
         return result
     if op in CROSSING_ZERO:
         size = args[0] if op in ("add", "sub") else precise.constant(1.0)
-        limits = precise.made(np.where(_IS_ON, 0.0, np.sign(result.high[_OUTER])), exponent=_VANISHING)
-        return precise.choose(_passes_zero(result, size) & _IS_INNER, limits, result)
+        signs = np.where(result.unsure, 1.0, np.sign(result.high))
+        limits = precise.made(np.where(_IS_ON, 0.0, signs[_OUTER]), exponent=_VANISHING)
+        return precise.choose((_passes_zero(result, size) | _touches_zero(result, size)) & _IS_INNER, limits, result)
     if op in COMPARISONS:
         on_edge, value = _passes_zero(precise.subtract(*args), args[0]), OPERATIONS[op].values(0.0, 0.0)
     elif op in ("floor", "ceil"):
         value = np.rint(precise.to_floats(args[0])[0][_ON])
         on_edge = _passes_zero(precise.subtract(args[0], precise.made(value)), precise.made(np.abs(value) + 1))
+        # Where steps lie closer together than an edge is wide, no score is on one.
+        on_edge &= (np.abs(precise.to_floats(result)[0] - value) <= 1).all(axis=0)
     else:
         return result
     return precise.choose(on_edge, precise.made(np.where(_IS_ON, value, precise.to_floats(result)[0][_OUTER])), result)
+
+
+def _touches_zero(x: Precise, size: Precise) -> Mask:
+    """Whether x is far smaller on the edge than beside it, or too small to tell from 0, without changing sign."""
+    small = (x.exponent - size.exponent < np.log2(_PASSES)).all(axis=0)
+    dips = x.exponent[_ON] < np.minimum(x.exponent[0], x.exponent[-1]) + np.log2(_DIPS)
+    return np.asarray(small & (dips | x.unsure[_ON]))
 
 
 def _passes_zero(x: Precise, size: Precise) -> Mask:

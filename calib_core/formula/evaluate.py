@@ -97,6 +97,6 @@ def precisely(root: Node, x: Precise, amended: Amendment | None = None, inside: 
         spelled_out = operation.steadied or operation.definition
         if spelled_out is None or op == inside:
             return precise.from_library(operation.values, args[0])
-        return precisely(spelled_out.node, args[0], inside=op)
+        return precisely(spelled_out.node, args[0], amended if operation.poles else None, op)
 
     return value(root)

@@ -3,7 +3,8 @@
 import numpy as np
 
 from calib_core.arrays import Array
-from calib_core.formula.evaluate import plain
+from calib_core.formula.evaluate import evaluate, plain
+from calib_core.formula.operations import OPERATIONS
 from calib_core.formula.tree import COMPARISONS, Call, Node, Number, call, walk
 
 # The operations that can be 0 where none of their arguments is.
@@ -15,24 +16,56 @@ _SECTIONS = np.linspace(0.0, 1.0, 257)
 
 
 def switches(node: Node) -> tuple[Node, ...]:
-    """The subexpressions whose change of sign marks a feature of the formula."""
+    """The subexpressions whose zeros mark a feature of the formula."""
     found: dict[Node, None] = {}
     for part in walk(node):
         if isinstance(part, Call) and part.op in CROSSING_ZERO:
             found[part] = None
+            if part.op in ("sin", "cos"):  # The zeros of the one are the peaks of the other.
+                found[call("cos" if part.op == "sin" else "sin", *part.args)] = None
         elif isinstance(part, Call) and part.op in ("max", "min", *COMPARISONS):
             found[call("sub", *part.args)] = None
+        elif isinstance(part, Call):
+            found |= {call("sub", part.args[0], Number(pole)): None for pole in OPERATIONS[part.op].poles}
     return tuple(found)[:MAX_SWITCHES]
 
 
 def zeros(switch: Node, grid: Array, known: Array) -> Array:
-    """The last float before each change of sign along `grid`, apart from those `known`."""
+    """The scores along `grid` at which a switch changes sign or touches 0, apart from those `known`."""
     with np.errstate(all="ignore"):
-        signs = np.sign(plain(switch, grid))
+        values = plain(switch, grid) + np.zeros(grid.shape)
+    crossings = _crossings(switch, grid, np.sign(values), known)
+    return np.append(crossings, _touches(switch, grid, np.abs(values), np.append(known, crossings)))
+
+
+def _touches(switch: Node, grid: Array, sizes: Array, known: Array) -> Array:
+    """The bottom of each dip toward 0 that is too sharp for the grid, such as that of a² − 0.6·a + 0.09."""
+    with np.errstate(invalid="ignore", over="ignore"):
+        rows = np.flatnonzero((sizes[2:-2] < sizes[1:-3]) & (sizes[2:-2] <= sizes[3:-1])) + 2
+        rows = rows[(sizes[rows - 2] > 1.5 * sizes[rows - 1]) & (sizes[rows + 2] > 1.5 * sizes[rows + 1])]
+    if rows.size and known.size:
+        ends, u = np.abs(grid[np.stack([rows - 1, rows + 1])])[..., None], np.abs(known)
+        rows = rows[~((ends[0] * (1 - 1e-6) <= u) & (u <= ends[1] * (1 + 1e-6))).any(axis=1)]
+    rows = rows[:MAX_ZEROS_EACH]
+    near, far, at = grid[rows - 1], grid[rows + 1], np.arange(rows.size)
+    for _ in range(8 if rows.size else 0):
+        points = near[:, None] + (far - near)[:, None] * _SECTIONS
+        # Plain floats would place a double zero only to eight digits.
+        lowest = np.clip(np.fmin(np.abs(evaluate(switch, points)), np.inf).argmin(axis=1), 1, _SECTIONS.size - 2)
+        near, far = points[at, lowest - 1], points[at, lowest + 1]
+    return (near + far) / 2
+
+
+def _crossings(switch: Node, grid: Array, signs: Array, known: Array) -> Array:
+    """The last float before each change of sign."""
+    with np.errstate(all="ignore"):
         changes = np.flatnonzero(np.abs(np.diff(signs)) > 0)
         if changes.size and known.size:
             nearest = np.abs(grid[changes, None] / known - 1).min(axis=1)
-            changes = changes[nearest > 1e-14]
+            changes, beside = changes[nearest > 1e-14], nearest[nearest > 1e-14] < 1e-5
+            if beside.any():  # Around a double zero, rounding alone changes the sign.
+                before, after = np.sign(evaluate(switch, grid[np.stack([changes, changes + 1])]))
+                changes = changes[~beside | (before != after)]
         changes = changes[:MAX_ZEROS_EACH]
         near, far, sign = grid[changes], grid[changes + 1], signs[changes]
         rows = np.arange(changes.size)

@@ -48,6 +48,7 @@ class Operation:
     definition: an equal formula in simpler operations, which every analysis can follow.
     steadied: for lack of a definition, an equal formula that calls the function only where that keeps its digits.
     for_series: an equal formula that is fit only for many digits, where mpmath has no function of this name.
+    poles: the arguments, other than 0, at which it is infinite.
     slope: its derivative. It is needed with `monotone`, and for a series where there is no definition.
     monotone: its shape. Without that or a definition, nothing is proved about a formula that uses it.
 
@@ -64,6 +65,7 @@ class Operation:
     definition: Term | None = None
     steadied: Term | None = None
     for_series: Term | None = None
+    poles: tuple[float, ...] = ()
     slope: Term | None = None
     monotone: Monotone | None = None
 
@@ -138,7 +140,9 @@ _ARITHMETIC = (
 )
 _FUNCTIONS = (
     Operation("expm1", np.expm1, spellings="expm1", definition=_exp(X) - 1, steadied=_if(_SLIGHT, X, _exp(X) - 1)),
-    Operation("log1p", np.log1p, spellings="log1p", definition=_log(1 + X), steadied=_if(_SLIGHT, X, _log(1 + X))),
+    Operation(
+        "log1p", np.log1p, spellings="log1p", definition=_log(1 + X), steadied=_if(_SLIGHT, X, _log(1 + X)), poles=(-1,)
+    ),
     Operation("log2", np.log2, spellings="log2", latex=r"\log_{2}", definition=_log(X) / _log(2)),
     Operation("log10", np.log10, spellings="log10", latex=r"\log_{10}", definition=_log(X) / _log(10)),
     Operation(
@@ -157,7 +161,7 @@ _FUNCTIONS = (
         slope=_sigmoid(X),
         monotone=Monotone(("convex", "convex"), (0, math.inf), None),
     ),
-    Operation("logit", special.logit, inverse="sigmoid", definition=_log(X) - _log(1 - X)),
+    Operation("logit", special.logit, inverse="sigmoid", definition=_log(X) - _log(1 - X), poles=(1,)),
     _blackboard("sin", np.sin, latex=r"\sin", inverse="asin", slope=term("cos", X)),
     _blackboard(
         "cos", np.cos, latex=r"\cos", inverse="acos", steadied=1 - 2 * term("sin", X / 2) ** 2, slope=-term("sin", X)
@@ -216,7 +220,7 @@ _FUNCTIONS = (
         monotone=Monotone(_S_SHAPE),
     ),
     _blackboard("acosh", np.arccosh, "arccosh arcosh", definition=_log(X + _sqrt(X - 1) * _sqrt(X + 1))),
-    _blackboard("atanh", np.arctanh, "arctanh artanh", definition=(_log(1 + X) - _log(1 - X)) / 2),
+    _blackboard("atanh", np.arctanh, "arctanh artanh", definition=(_log(1 + X) - _log(1 - X)) / 2, poles=(-1, 1)),
     _blackboard(
         "erf",
         special.erf,
@@ -251,6 +255,7 @@ _FUNCTIONS = (
         "log_ndtr",
         special.log_ndtr,
         spellings="log_ndtr norm_logcdf logcdf",
+        latex=r"\operatorname{logcdf}",
         definition=_log(_erfc(-X / _sqrt(2)) / 2),
         slope=_exp(-(X**2) / 2 - term("log_ndtr", X)) / _sqrt(2 * math.pi),
         monotone=Monotone(("concave", "concave"), (-math.inf, 0), None, ulps=_NORMAL_TAIL_ULPS),

@@ -216,4 +216,6 @@ def slopes_at(node: Node, t: float = 0.0) -> tuple[float, float]:
     if not math.isfinite(t):
         return math.nan, math.nan
     left, right = enclose_slopes(to_steps(node), Fraction(float(t)))
-    return _as_float(left), _as_float(right)
+    slopes = _as_float(left), _as_float(right)
+    # Slopes that may differ must not come out equal, or the faintest kink would pass for smooth.
+    return (math.nextafter(slopes[0], 0), slopes[1]) if left != right and slopes[0] == slopes[1] else slopes

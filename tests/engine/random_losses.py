@@ -117,6 +117,7 @@ SHAPES = [
 ]
 # Added to a loss, each of these makes it none.
 FAULTS = ["log(abs({x}^2 - 2))", "1/({x} - 0.3)", "sqrt({p} - {x})", "(-{x}^2)/abs({x}^2 - 3)", "asin({x})"]
+FAULTS += ["log({x}^2 - 0.6*{x} + 0.09)", "(-1)/({x}^4 - 4*{x}^2 + 4)"]
 _OWN_SCALE = [0, 0.25, 0.5, 0.75, 1, 1.25, 1.5, 2, 2.5, 3, 3.5, 4, 5, 7, 10, 20, 40]
 
 

@@ -57,7 +57,7 @@ def test_digits_lost_far_out_are_not_taken_for_a_change(k, offset):
 
 
 @both_ways
-@pytest.mark.parametrize("width", [1, 0.1, 0.3, 250])
+@pytest.mark.parametrize("width", [1, 0.1, 0.3, 250, "(1/7)"])
 def test_both_labels_get_the_lower_step_on_an_edge(make, width):
     n = np.arange(3.0)[:, None]
     likelier = np.maximum(ETA, 1 - ETA)
@@ -136,3 +136,75 @@ def test_a_limit_of_zero_is_zero():
 
 def test_values_far_out_stay_in_range():
     assert cc.Loss.parse("acos(tanh(a))")(1, [-1e4, 1e4]) == pytest.approx([np.pi, 0])
+
+
+@pytest.mark.parametrize(
+    "pole",
+    [
+        "0.01*log(a^2 - 0.6*a + 0.09)",
+        "0.001*log(a^4 - 4*a^2 + 4)",
+        "0.001*log(9*a^2 - 6*a + 1)",
+        "0.01*log(a^2 - 2*sqrt(2)*a + 2)",
+        "0.001*log(1 - sin(min(max(a, 0), 3)))",
+        "0.001*log(a^4 + 2.8*a^3 + 2.94*a^2 + 1.372*a + 0.2401)",
+        "-1e-20/(a^2 - 0.6*a + 0.09)",
+    ],
+)
+def test_a_pole_at_a_zero_that_is_only_touched_is_refused(pole):
+    with pytest.raises(cc.InputError, match="unbounded below"):
+        cc.Loss.parse(f"exp(-a) + {pole}")
+
+
+def test_a_dip_that_stays_clear_of_zero_is_no_pole():
+    loss = cc.Loss.parse("1 + 0.01*log(a^2 - 0.6*a + 0.09 + 1e-12)")
+    assert min(loss.curve.lowest) == pytest.approx(1 + 0.01 * np.log(1e-12), abs=1e-6)
+
+
+@pytest.mark.parametrize(
+    ("formula", "score"),
+    [
+        ("exp(-a) - 0.5*exp(-1e5*(a^2 - 2.74*a + 1.8769))", 1.37),
+        ("exp(-a) - 0.5*exp(-1e9*(a^2 - 2.74*a + 1.8769))", 1.37),
+        ("softplus(-a) - 0.3*sin(a)^1000000*(abs(a - 1.5) < 1)", np.pi / 2),
+    ],
+)
+def test_a_narrow_well_at_such_a_zero_is_found(formula, score):
+    cal = cc.calibrate(formula)
+    assert cal.optimal_risk(0.85) == pytest.approx(cal.conditional_risk(0.85, score), abs=1e-6)
+    assert cc.convexity(formula) == "no"
+
+
+@both_ways
+@pytest.mark.parametrize("formula", ["exp(-a) + 0.1*(a - floor(a))", "min(2, max(0, 1 - a) + 0.3*(ceil(a) - a))"])
+def test_a_sawtooth_is_no_pole(make, formula):
+    assert min(make(formula).curve.lowest) >= 0
+
+
+@both_ways
+@pytest.mark.parametrize("formula", ["sqrt(a*a + 4) - a", "cosh(a) - sinh(a)", "sqrt(abs(a^2 - 0.2*a + 0.01))"])
+def test_rounding_makes_no_bulge(make, formula):
+    assert cc.convexity(make(formula)) != "no"
+
+
+@both_ways
+@pytest.mark.parametrize("formula", ["sigmoid(-a - 15)", "erfc(a + 4)", "min(1e7, exp(-a))", "max(0, 3 - floor(40*a))"])
+def test_a_bulge_counts_however_high_up(make, formula):
+    assert cc.convexity(make(formula)) == "no"
+
+
+@pytest.mark.parametrize(
+    ("formula", "proved"), [("exp(-a) + 1e-16*abs(a)", False), ("where(a < 0, 1 - a*log(2), 2^(-a))", True)]
+)
+def test_only_a_smooth_joint_is_proved_calibrated(formula, proved):
+    assert (cc.calibrate(formula).verdict.basis == "proved") is proved
+
+
+def test_a_kink_under_a_root_keeps_its_digits():
+    cal = cc.calibrate("sqrt(a^2 - 2*a + 1)")
+    np.testing.assert_allclose(cal.gap(ETA), np.abs(2 * ETA - 1), rtol=0, atol=1e-12)
+    assert cal.order == 1
+
+
+def test_a_missing_case_is_named():
+    with pytest.raises(cc.InputError, match="no condition covers"):
+        cc.Loss.parse("{x<1: 1-x}")

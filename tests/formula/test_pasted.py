@@ -200,3 +200,27 @@ def test_a_real_function_is_not_taken_for_another():
     suggested = {word: told(f"{word}(1 - a)") for word in words - {*CALLABLE}}
     assert [word for word, message in suggested.items() if "Did you mean" in message] == []
     assert "Did you mean" not in told("softmax")
+
+
+def test_a_thousands_separator_is_offered_both_readings():
+    with pytest.raises(cc.InputError, match=r"Write 1000 or 1\.000"):
+        cc.Loss.parse("max(0, 1 - z)*1,000")
+
+
+@pytest.mark.parametrize(
+    ("typed", "meant"),
+    [
+        ("sec(tanh(a))", "1/cos(tanh(a))"),
+        ("csc(1 + sigmoid(a)) + cot(1 + sigmoid(a))", "(1 + cos(1 + sigmoid(a)))/sin(1 + sigmoid(a))"),
+        ("coth(1 + a^2) + csch(1 + a^2)", "1/tanh((1 + a^2)/2)"),
+        ("acoth(2 + a^2)", "log((3 + a^2)/(1 + a^2))/2"),
+        ("asech(sigmoid(a))", "acosh(1 + exp(-a))"),
+    ],
+)
+def test_reciprocal_functions(typed, meant):
+    scores = [-2.0, 0.3, 1.5]
+    assert cc.Loss.parse(typed)(1, scores) == pytest.approx(cc.Loss.parse(meant)(1, scores))
+
+
+def test_logcdf_is_typeset_by_a_name_without_a_subscript():
+    assert r"\operatorname{logcdf}(a)" in cc.Loss.parse("-logcdf(z)").latex

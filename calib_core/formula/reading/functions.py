@@ -135,6 +135,13 @@ _TABLE = {
     "log": Function("x base?", logarithm),
     "tan": Function("x", lambda x: call("div", call("sin", x), call("cos", x))),
     "sech": Function("x", lambda x: call("div", ONE, call("cosh", x))),
+    "sec": Function("x", lambda x: call("div", ONE, call("cos", x))),
+    "csc": Function("x", lambda x: call("div", ONE, call("sin", x))),
+    "cot": Function("x", lambda x: call("div", call("cos", x), call("sin", x))),
+    "csch": Function("x", lambda x: call("div", ONE, call("sinh", x))),
+    "coth": Function("x", lambda x: call("div", ONE, call("tanh", x))),
+    "acoth arcoth arccoth": Function("x", lambda x: call("atanh", call("div", ONE, x))),
+    "asech arsech arcsech": Function("x", lambda x: call("acosh", call("div", ONE, x))),
     "exp2": Function("x", partial(call, "pow", TWO)),
     "square": Function("x", lambda x: call("pow", x, TWO)),
     "reciprocal": Function("x", partial(call, "div", ONE)),
@@ -193,7 +200,16 @@ LIBRARY_SIGN = Function("x", lambda x: call("sub", call("gt", x, ZERO), call("lt
 
 # On a blackboard these take their argument without brackets, as in ln 2.
 BRACKETS_OPTIONAL = frozenset(
-    {"tan", "sech", *(name for each in OPERATIONS.values() if each.bare for name in each.spellings.split())}
+    {
+        "tan",
+        "sech",
+        "sec",
+        "csc",
+        "cot",
+        "csch",
+        "coth",
+        *(name for each in OPERATIONS.values() if each.bare for name in each.spellings.split()),
+    }
 )
 # f^{-1} names the inverse function.
 INVERSES = {

@@ -212,6 +212,11 @@ def is_decimal_comma(tokens: Sequence[Token], index: int) -> bool:
 
 def decimal_comma(tokens: Sequence[Token], index: int) -> InputError:
     whole, fraction = tokens[index - 1].text[-20:], tokens[index + 1].text[:20]
+    if len(fraction) == 3 and len(whole) <= 3 and not whole.startswith("0"):
+        return tokens[index].refusal(
+            f"{whole},{fraction} is ambiguous: it could have a decimal comma or a thousands separator. Write "
+            f"{whole}{fraction} or {whole}.{fraction}, or put a space after a comma that separates arguments."
+        )
     return tokens[index].refusal(
         f"{whole},{fraction} is ambiguous: it looks like a decimal comma. "
         f"Write {whole}.{fraction}, or put a space after a comma that separates arguments."
