@@ -123,18 +123,20 @@ def breaks(table: Table, grid: Array, known: Array, pos: Branch, neg: Branch) ->
 
 
 def _zoomed(branch: Branch, low: Array, high: Array, floor: float) -> Array:
-    before, found = np.zeros(low.size), [np.empty(0)]
+    least, found = np.full(low.size, np.inf), [np.empty(0)]
     while low.size:
         u = low[:, None] + (high - low)[:, None] * _ZOOM
         values = branch(u)
         with np.errstate(invalid="ignore", over="ignore"):
             bends = np.nan_to_num(np.abs(np.diff(values, 2)), nan=0.0)
         at, bend, rows = bends.argmax(axis=1), bends.max(axis=1), np.arange(low.size)
-        stays = (bend > floor + 64 * EPS * np.abs(values[rows, at + 1])) & (bend > before / 4)
+        # A sample that happens to fall beside a pole makes one bend large, so the least of several is the measure.
+        keeps_up = (bend > least / 4) | (len(found) < 4)
+        stays = (bend > floor + 64 * EPS * np.abs(values[rows, at + 1])) & keeps_up
         low, high = u[rows, at], u[rows, at + 2]
         arrived = high - low <= 12 * np.spacing(high)
         found.append(((low + high) / 2)[stays & arrived])
-        low, high, before = (part[stays & ~arrived] for part in (low, high, bend))
+        low, high, least = (part[stays & ~arrived] for part in (low, high, np.minimum(least, bend)))
     return np.concatenate(found)
 
 

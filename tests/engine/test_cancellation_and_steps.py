@@ -208,3 +208,9 @@ def test_a_kink_under_a_root_keeps_its_digits():
 def test_a_missing_case_is_named():
     with pytest.raises(cc.InputError, match="no condition covers"):
         cc.Loss.parse("{x<1: 1-x}")
+
+
+def test_a_callables_pole_is_refused_wherever_it_lies():
+    for at in np.random.default_rng(0).uniform(0.05, 9, 40):
+        with pytest.raises(cc.InputError, match="unbounded below"):
+            cc.Loss.from_margin(lambda a, at=at: np.exp(-a) + 0.001 * np.log(np.abs(a * a - at) + 1e-300))
