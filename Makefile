@@ -3,7 +3,7 @@ PYTHON ?= $(shell for python in python3 python3.13 python3.12 python3.11 python;
 	$$python -c 'import sys; sys.exit(sys.version_info < (3, 11))' 2>/dev/null && echo $$python && break; done)
 BIN := .venv/bin
 
-.PHONY: run test lint bench
+.PHONY: run test test-browsers lint bench
 
 run: .venv/installed
 	$(BIN)/calib $(ARGS)
@@ -11,6 +11,9 @@ run: .venv/installed
 test: lint
 	$(BIN)/python tests/browser/chromium.py
 	$(BIN)/pytest $(ARGS)
+
+test-browsers: .venv/installed-dev
+	xvfb-run -a -s '-screen 0 1600x1000x24' $(BIN)/pytest tests/other_browsers $(ARGS)
 
 lint: .venv/installed-dev
 	$(BIN)/ruff check .

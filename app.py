@@ -1,17 +1,19 @@
 """Calib's navigation. Start it with `calib` or `streamlit run app.py`."""
 
+from collections.abc import Callable
+from typing import Any
+
 import streamlit as st
 from starlette.middleware import Middleware
 
 from pages import bound, costs, exercises, explorer, lessons, reference, training
 from pages._ui.navigation import run_pages
-from pages._ui.overrun import within_the_time_limit
 from pages._ui.plotly_script import plotly_route, preloading
 from pages._ui.shell import page_style
 from pages._ui.startup import warmed_up
 from pages._ui.upload_bytes import UploadGate, free_stray_uploads
 
-PAGES = {
+PAGES: dict[str, tuple[str, Callable[[Any], None]]] = {
     "": ("Explorer", explorer.show),
     "costs": ("Costs and noise", costs.show),
     "bound": ("The bound", bound.show),
@@ -25,8 +27,7 @@ PAGES = {
 def main() -> None:
     st.set_page_config(page_title="Calib", page_icon="📐", layout="wide")
     page_style()
-    with within_the_time_limit():
-        run_pages(PAGES)
+    run_pages(PAGES)
     free_stray_uploads()
 
 

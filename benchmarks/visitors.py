@@ -1,6 +1,7 @@
 """Visitors without a browser: each speaks Streamlit's protocol over a real websocket."""
 
 import asyncio
+import json
 import time
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
@@ -17,8 +18,9 @@ PATIENCE = 600
 
 
 class Guest:
-    def __init__(self, socket: Any) -> None:
-        self.socket, self.errors, self.formula_box = socket, 0, ""
+    def __init__(self, socket: Any, address: str) -> None:
+        self.socket, self.address, self.errors = socket, address, 0
+        self.desk, self.receipt = "", dict[str, Any]()
 
     def require_no_errors(self) -> None:
         if self.errors:
@@ -26,12 +28,8 @@ class Guest:
 
     async def show(self, page: str = "", query: str = "", formula: str | None = None, frames: bool = True) -> float:
         """Seconds until a page has all arrived or, without `frames`, until its picture has."""
-        request = BackMsg()
-        request.rerun_script.page_name, request.rerun_script.query_string = page, query
-        if formula is not None:
-            request.rerun_script.widget_states.widgets.add(id=self.formula_box, string_value=formula)
         start, begun = time.perf_counter(), False
-        await self.socket.send(request.SerializeToString())
+        await self.socket.send(self._request(page, query, formula).SerializeToString())
         async with asyncio.timeout(PATIENCE):
             while True:
                 message = ForwardMsg.FromString(await self.socket.recv())
@@ -39,20 +37,38 @@ class Guest:
                 # What comes before a new run's announcement belongs to the run that it replaces.
                 begun |= kind == "new_session"
                 self.errors += element.HasField("exception") or 'calib-error" role' in element.html.body
-                self.formula_box = (
-                    element.text_input.id if element.text_input.label == "or type one" else self.formula_box
-                )
+                self._note(element.bidi_component)
                 finished = kind == "script_finished" and message.script_finished == ForwardMsg.FINISHED_SUCCESSFULLY
                 pictured = element.bidi_component.component_name == "calib_player" and not frames
                 if begun and (finished or pictured):
                     return time.perf_counter() - start
+
+    def _request(self, page: str, query: str, formula: str | None) -> BackMsg:
+        """The first request opens a link. Each later one is an action, as the desk would send it."""
+        request = BackMsg()
+        request.rerun_script.context_info.url = f"{self.address}/{page}"
+        if not self.receipt:
+            request.rerun_script.query_string = query
+            return request
+        name, value = ("formula", formula) if formula else ("open" if query else "go", query)
+        action = {"page": page, "name": name, "value": value, "typed": bool(formula)}
+        message = {"serial": self.receipt["serial"], "visit": self.receipt["visit"], "actions": [action]}
+        request.rerun_script.widget_states.widgets.add(id=self.desk, json_value=json.dumps({"message": message}))
+        return request
+
+    def _note(self, component: Any) -> None:
+        if component.component_name == "calib_desk":
+            self.desk = component.id
+        elif component.id.endswith("-receipt"):
+            self.receipt = json.loads(component.json)
+            self.errors += len(self.receipt["visit"]["refusals"])
 
 
 @asynccontextmanager
 async def guest(address: str) -> AsyncIterator[Guest]:
     url = f"{address.replace('http', 'ws')}/_stcore/stream"
     async with connect(url, max_size=None, open_timeout=PATIENCE, ping_interval=None, proxy=None) as socket:
-        yield Guest(socket)
+        yield Guest(socket, address)
 
 
 async def fetch_plotly(address: str) -> bool:

@@ -20,7 +20,7 @@ from calib_core.engine.sides import CallableSide, FormulaSide, Side
 from calib_core.errors import InputError
 from calib_core.formula import tree
 from calib_core.formula.parse import Reading, parse_formula, read_formula
-from calib_core.formula.printing import to_latex, to_text
+from calib_core.formula.printing import abridge, to_latex, to_text
 from calib_core.formula.remarks import remarks
 from calib_core.formula.rewriting import by_label, side_of
 from calib_core.formula.singular import singular_parts
@@ -56,6 +56,8 @@ class Loss:
     typed: _Typed | None = field(default=None, repr=False)
     # What was decided or doubted in reading its text. `notes` starts with these.
     reading_notes: tuple[str, ...] = field(default=(), repr=False)
+    # Stands for a name that is too long for a figure's key, or is not plain text.
+    abridged: str = field(default="", repr=False)
 
     @classmethod
     def parse(cls, text: str, params: Mapping[str, float] | None = None) -> Loss:
@@ -121,30 +123,36 @@ class Loss:
     def cost_weighted(self, threshold: float) -> Loss:
         """2(1 − γ)·L(+1, t) and 2γ·L(−1, t): calibrated at γ whenever L is at ½."""
         gamma = checked_threshold(threshold)
-        return self if gamma == 0.5 else self._weighted(2 * (1 - gamma), 2 * gamma, f"cost-weighted {self.name}")
+        return self if gamma == 0.5 else self._weighted(2 * (1 - gamma), 2 * gamma, "cost-weighted ")
 
     def uneven_margin(self, threshold: float, rho: float) -> Loss:
         """The cost-weighted form with its negative side stretched: 2γ·L(−1, ρt)/ρ."""
         gamma, rho = checked_threshold(threshold), number(rho, "ρ", 1e-6, 1e6)
         if rho == 1:
             return self.cost_weighted(gamma)
-        return _stretched(self, rho)._weighted(2 * (1 - gamma), 2 * gamma / rho, f"uneven-margin {self.name}")
+        return _stretched(self, rho)._weighted(2 * (1 - gamma), 2 * gamma / rho, "uneven-margin ")
 
     def normalised(self) -> Loss:
         """The loss scaled so that φ(0) = 1, or so that its two sides average 1 at t = 0."""
         at_zero = float(np.mean(self([1, -1], 0.0)))
         if not 0 < at_zero < np.inf:
             raise InputError(f"This loss is {at_zero:g} at t = 0, so it cannot be scaled to 1 there.")
-        return self if at_zero == 1 else self._weighted(1 / at_zero, 1 / at_zero, self.name)
+        return self if at_zero == 1 else self._weighted(1 / at_zero, 1 / at_zero, "")
 
-    def _weighted(self, pos: float, neg: float, name: str) -> Loss:
+    def _weighted(self, pos: float, neg: float, prefix: str) -> Loss:
         def shown(node: Node) -> Node:
             if pos == neg:
                 return call("mul", _rounded(pos), node)
             return by_label(*(call("mul", _rounded(w), side_of(node, y)) for w, y in ((pos, 1), (neg, -1))))
 
         curve = self.curve.scaled(pos, neg)
-        return replace(self, name=name, curve=curve, tree=self.tree and shown(self.tree), typed=None)
+        name, abridged = prefix + self.name, prefix + self.short_name
+        return replace(self, name=name, curve=curve, tree=self.tree and shown(self.tree), typed=None, abridged=abridged)
+
+    @property
+    def short_name(self) -> str:
+        r"""The name in plain text that fits a key or a table: for `\frac{1}{1+e^{z}}` it is "1/(1 + exp(a))"."""
+        return self.abridged or self.name
 
     @cached_property
     def is_margin(self) -> bool:
@@ -295,7 +303,17 @@ def _parse(text: str, negative: str | None, given: tuple[tuple[str, float], ...]
         notes = (f"{starts}, since the formula gives no loss with {_settings(dict.fromkeys(moved, 1.0))}.", *notes)
     title = entry.name if entry else " ; ".join(side.strip() for side in (text, negative) if side is not None)
     params, typed = MappingProxyType(scanned.params), _Typed(text, negative, given)
-    return Loss(title, scanned.sides, scanned.curve, params, reading.tree, entry, typed, notes)
+    return Loss(
+        title,
+        scanned.sides,
+        scanned.curve,
+        params,
+        reading.tree,
+        entry,
+        typed,
+        notes,
+        "" if entry else abridge(title, reading.tree),
+    )
 
 
 class _Scanned(NamedTuple):
@@ -362,4 +380,4 @@ def _stretched(loss: Loss, rho: float) -> Loss:
         stretched = CallableSide(lambda t: negative.raw(rho * t), -1.0)
     curve = LossCurve.scan(positive, stretched, symmetric=False).scaled(*loss.curve.factors)
     shown = loss.tree and by_label(side_of(loss.tree, 1), side_of(loss.tree, -1, score))
-    return Loss(loss.name, (positive, stretched), curve, loss.params, shown, reading_notes=loss.reading_notes)
+    return replace(loss, sides=(positive, stretched), curve=curve, tree=shown, entry=None, typed=None)

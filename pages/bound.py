@@ -6,14 +6,15 @@ import streamlit as st
 
 from calib_core.views.bound import Bound
 from calib_core.views.panel import Panel
-from pages._ui.distribution_editor import distribution_editor, table_problem
+from pages._ui.controls import button, one_of, tabs, text_box
+from pages._ui.distribution_editor import distribution_editor
 from pages._ui.lecture import lecture_view
 from pages._ui.live import live_panel
-from pages._ui.loss_picker import loss_picker, parameter_boxes, weight_toggle
+from pages._ui.loss_picker import loss_picker, weight_switch
 from pages._ui.messages import note
+from pages._ui.screen import Screen
 from pages._ui.share import share_menu
-from pages._ui.shell import heading, tabs
-from pages._ui.url import Link
+from pages._ui.shell import heading
 
 _TABS = {"break": "Try to break it", "proof": "The proof", "consistency": "Consistency", "rates": "Low noise"}
 _HINTS = {
@@ -31,35 +32,35 @@ _CHAIN = (
 )
 
 
-def show() -> None:
-    link = Link(Bound)
-    if lecture_view(link):
+def show(screen: Screen[Bound]) -> None:
+    if lecture_view(screen):
         return
-    view = link.view
+    view = screen.view
     heading("ψ(regret) ≤ surrogate regret", _HINTS[view.tab])
-    with loss_picker(link, view.drawn_loss):
+    with loss_picker(screen, view.drawn_loss):
         if view.tab in ("break", "proof"):
             with st.popover("Distribution"):
-                distribution_editor(link)
+                distribution_editor(screen)
         with st.popover("More"):
             if view.tab == "rates":
                 st.caption("Low noise is shown at γ = ½.")
             else:
-                st.number_input("Threshold γ", step=0.05, format="%g", **link.bind("gamma"))
-                weight_toggle(link)
-            parameter_boxes(link)
+                text_box(screen, "gamma", "Threshold γ")
+                weight_switch(screen)
+            for name in view.chosen.params:
+                text_box(screen, f"p.{name}", f"Parameter {name} of the loss")
+    with st.container(horizontal=True, vertical_alignment="center"):
+        tabs(screen, _TABS)
+        _tab_options(screen)
     with st.container():
-        link.show_notes()
-        _remarks(link)
+        screen.show_notes()
+        _remarks(screen)
     figures, *beside = st.columns([3, 2] if view.tab == "proof" else 1, gap="large")
     with figures:
-        send_frames = live_panel(link)
+        send_frames = live_panel(screen)
     if beside:
         with beside[0]:
             _proof(view)
-    with st.container(horizontal=True, vertical_alignment="center"):
-        tabs(link, _TABS)
-        _tab_options(link)
     with st.expander("What the bound does not say"):
         st.markdown(
             "Both regrets are measured against the best of **all** functions. Inside a small class, such as linear "
@@ -67,16 +68,14 @@ def show() -> None:
             "even for a calibrated loss. Every number here is computed numerically for the distribution shown, "
             "not estimated from a sample."
         )
-    share_menu(link)
+    share_menu(screen)
     send_frames()
 
 
-def _remarks(link: Link[Bound]) -> None:
-    view = link.view
+def _remarks(screen: Screen[Bound]) -> None:
+    view = screen.view
     if view.tab not in ("break", "proof"):
         return
-    if problem := table_problem(link):
-        note(f"{problem} The figures show the last good table.", "error")
     if remarks := " ".join(filter(None, (view.threshold_note, view.mass_note, view.witness_note))):
         note(remarks, "hint")
 
@@ -91,17 +90,9 @@ def _proof(view: Bound) -> None:
             st.html(f'<p class="calib-reason">{reason}</p>')
 
 
-def _tab_options(link: Link[Bound]) -> None:
-    if link.view.tab in ("break", "proof"):
-        st.button("Meet the bound at regret ε =", on_click=link.try_change, args=(Bound.meeting_the_bound,))
-        st.number_input("Regret ε", step=0.1, format="%g", width=130, label_visibility="collapsed", **link.bind("eps"))
-    if link.view.tab == "rates":
-        names = {"plain": "Equal costs, γ = ½", "costs": "Costs that vary by example"}
-        st.radio(
-            "Setting",
-            list(names),
-            format_func=names.__getitem__,
-            horizontal=True,
-            label_visibility="collapsed",
-            **link.bind("setting"),
-        )
+def _tab_options(screen: Screen[Bound]) -> None:
+    if screen.view.tab in ("break", "proof"):
+        button(screen, "meet the bound", "Meet the bound at regret ε =")
+        text_box(screen, "eps", "Regret ε", width="content", hidden_label=True)
+    if screen.view.tab == "rates":
+        one_of(screen, "setting", "Setting", {"plain": "Equal costs, γ = ½", "costs": "Costs that vary by example"})

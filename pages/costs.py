@@ -5,14 +5,23 @@ import streamlit as st
 from calib_core.views import examples
 from calib_core.views.cost_wording import zhang_sentence
 from calib_core.views.costs import MAX_PEOPLE, Costs
+from pages._ui.controls import any_of, select, switch, tabs, text_box
 from pages._ui.examples import example_hint, example_menu
 from pages._ui.lecture import lecture_view
 from pages._ui.live import live_panel
-from pages._ui.mailing_controls import compared_losses, draw_again, focus_menu, noise_menu, parameter_notes, shape_boxes
+from pages._ui.loss_picker import parameter_boxes
+from pages._ui.mailing_controls import (
+    compared_losses,
+    draw_again,
+    focus_menu,
+    noise_menu,
+    shape_boxes,
+    show_reading_notes,
+)
 from pages._ui.messages import plain
+from pages._ui.screen import Screen
 from pages._ui.share import share_menu
-from pages._ui.shell import heading, opened, tabs
-from pages._ui.url import Link
+from pages._ui.shell import heading, opened
 
 _TABS = {
     "main": "People and bound",
@@ -32,67 +41,62 @@ _LAYERS = {
 }
 
 
-def show() -> None:
-    link = Link(Costs)
-    if lecture_view(link):
+def show(screen: Screen[Costs]) -> None:
+    if lecture_view(screen):
         return
     # A 0/1 outcome has no σ to drag.
-    invitation = "Drag γ" if link.view.noise == "zero_one" else "Drag σ"
+    invitation = "Drag γ" if screen.view.noise == "zero_one" else "Drag σ"
     heading(
         "Who should get a letter?",
         f"Person x would give Z, and a letter costs γ. {invitation}, and see whose bound the noise weakens.",
     )
-    _choices(link)
-    with st.container():
-        link.show_notes()
-        example_hint(link, examples.COSTS)
-        parameter_notes(link)
-    send_frames = live_panel(link)
+    _choices(screen)
+    parameter_boxes(screen)
     with st.container(horizontal=True, vertical_alignment="center"):
-        tabs(link, _TABS)
-        _tab_options(link)
-    _explanation(link.view)
-    share_menu(link)
+        tabs(screen, _TABS)
+        _tab_options(screen)
+    with st.container():
+        screen.show_notes()
+        example_hint(screen, examples.COSTS)
+        show_reading_notes(screen)
+    send_frames = live_panel(screen)
+    _explanation(screen.view)
+    share_menu(screen)
     send_frames()
 
 
-def _choices(link: Link[Costs]) -> None:
+def _choices(screen: Screen[Costs]) -> None:
     with st.container(horizontal=True, vertical_alignment="bottom"):
-        compared_losses(link)
-        noise_menu(link)
+        compared_losses(screen)
+        noise_menu(screen)
         with st.popover("Settings"):
-            _settings(link)
-        draw_again(link)
-        example_menu(link, examples.COSTS)
+            _settings(screen)
+        draw_again(screen)
+        example_menu(screen, examples.COSTS)
 
 
-def _settings(link: Link[Costs]) -> None:
-    view = link.view
-    st.number_input("Surrogate regret at which to read the bound", 0.0, step=0.01, format="%g", **link.bind("r"))
-    shape_boxes(link)
+def _settings(screen: Screen[Costs]) -> None:
+    view = screen.view
+    text_box(screen, "r", "Surrogate regret at which to read the bound", short="The surrogate regret")
+    shape_boxes(screen)
     if view.noise != "zero_one":
-        st.selectbox("Standard deviation at x", list(_SPREADS), format_func=_SPREADS.__getitem__, **link.bind("spread"))
+        select(screen, "spread", "Standard deviation at x", _SPREADS)
         if view.spread == "boundary":
-            st.number_input("Power p, from 0 to 1", step=0.25, format="%g", **link.bind("power"))
-    st.number_input(f"Sample size, up to {MAX_PEOPLE:,}", step=100, **link.bind("n"))
-    st.number_input("Seed", step=1, **link.bind("seed"))
+            text_box(screen, "power", "Power p, from 0 to 1", short="Power p")
+    text_box(screen, "n", f"Sample size, up to {MAX_PEOPLE}", short="Sample size")
+    text_box(screen, "seed", "Seed")
 
 
-def _tab_options(link: Link[Costs]) -> None:
-    view = link.view
+def _tab_options(screen: Screen[Costs]) -> None:
+    view = screen.view
     if view.tab in ("person", "guarantees", "classifiers"):
-        focus_menu(link)
+        focus_menu(screen)
     if view.tab in ("main", "guarantees"):
-        st.toggle("Log-log axes", **link.bind("log"))
+        switch(screen, "log", "Log-log axes")
     if view.tab == "guarantees":
         with st.popover("Layers"):
-            st.pills(
-                "Lay over the bound",
-                list(_LAYERS),
-                selection_mode="multi",
-                format_func=_LAYERS.__getitem__,
-                **link.bind("layers"),
-            )
+            st.caption("Lay over the bound")
+            any_of(screen, "layers", "Lay over the bound", _LAYERS)
 
 
 def _explanation(view: Costs) -> None:

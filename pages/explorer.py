@@ -6,84 +6,83 @@ from calib_core import Loss, calibrated_threshold
 from calib_core.closed_forms import closed_forms
 from calib_core.views.doubt import undecided
 from calib_core.views.examples import GALLERY
-from calib_core.views.explorer import MAX_COMPARED, Explorer
+from calib_core.views.explorer import Explorer
 from calib_core.views.quoting import equals
 from calib_core.views.wording import reasoning, witness_place
+from pages._ui.controls import button, switch, tabs, text_box
 from pages._ui.examples import example_hint, example_menu
 from pages._ui.formula_check import formula_check
 from pages._ui.lecture import lecture_view
 from pages._ui.live import live_panel
-from pages._ui.loss_picker import loss_list, loss_picker, weight_toggle
+from pages._ui.loss_picker import loss_list, loss_picker, parameter_boxes, weight_switch
 from pages._ui.messages import plain, steps
+from pages._ui.screen import Screen
 from pages._ui.share import share_menu
-from pages._ui.shell import heading, opened, tabs
-from pages._ui.url import Link
+from pages._ui.shell import heading, opened
 
 _TABS = {"main": "From loss to bound", "more": "C*, C⁻ and t* against η"}
 
 
-def show() -> None:
-    link = Link(Explorer)
-    if lecture_view(link):
+def show(screen: Screen[Explorer]) -> None:
+    if lecture_view(screen):
         return
-    view = link.view
+    view = screen.view
     heading("Is this loss calibrated?", "Drag η and watch the gap H: what a score of the wrong sign must cost.")
-    with loss_picker(link, view.effective):
-        weight_toggle(link, forced=view.uneven)
+    with loss_picker(screen, view.effective):
+        weight_switch(screen, forced=view.uneven)
         with st.popover("More"):
-            _options(link)
-    with st.container():
-        link.show_notes()
-        example_hint(link, GALLERY)
-    send_frames = live_panel(link)
+            _options(screen)
     with st.container(horizontal=True, vertical_alignment="center"):
-        tabs(link, _TABS)
-        example_menu(link, GALLERY, "Surprises")
-        _remedies(link)
+        tabs(screen, _TABS)
+        example_menu(screen, GALLERY, "Surprises")
+        _remedies(screen)
+    with st.container():
+        screen.show_notes()
+        example_hint(screen, GALLERY)
+    send_frames = live_panel(screen)
     if why := opened("Why this verdict?"):
         with why:
             steps(reasoning(view.calibration))
     if check := opened("Is my formula for C*, H or ψ right?", at_first=bool(view.claim)):
         with check:
-            formula_check(link)
+            formula_check(screen)
     if view.chosen.entry and (about := opened("About this loss")):
         with about:
             _about(view.chosen, view.chosen.entry.use)
-    share_menu(link)
+    share_menu(screen)
     send_frames()
 
 
-def _options(link: Link[Explorer]) -> None:
-    view = link.view
-    loss_list("Compare with up to three others", view.compare, MAX_COMPARED - 1, link.bind("compare"))
-    st.toggle(
-        "Scale each loss to φ(0) = 1",
-        help="A loss's size changes its ψ, but not its best scores.",
-        **link.bind("scaled"),
+def _options(screen: Screen[Explorer]) -> None:
+    view = screen.view
+    loss_list(screen, "Compare with up to three others", view.listed_losses)
+    parameter_boxes(screen)
+    switch(
+        screen, "scaled", "Scale each loss to φ(0) = 1", help="A loss's size changes its ψ, but not its best scores."
     )
-    st.toggle("Give the two sides separately", **link.bind_to("sides", bool(view.neg), Explorer.with_two_sides))
-    st.toggle("Uneven margin", help="Weights by cost, and stretches one side: 2γ·L(−1, ρt)/ρ.", **link.bind("uneven"))
-    st.number_input("Surrogate regret at which to read the bound", 0.0, step=0.01, format="%g", **link.bind("r"))
+    switch(screen, "two sides", "Give the two sides separately", bool(view.neg))
+    switch(screen, "uneven", "Uneven margin", help="Weights by cost, and stretches one side: 2γ·L(−1, ρt)/ρ.")
+    text_box(screen, "r", "Surrogate regret at which to read the bound", short="The surrogate regret")
 
 
-def _remedies(link: Link[Explorer]) -> None:
+def _remedies(screen: Screen[Explorer]) -> None:
     """For a loss that is not calibrated: where it fails, and the threshold at which it does not."""
-    cal = link.view.calibration
+    cal = screen.view.calibration
     if cal.verdict.calibrated is not False or undecided([cal.loss]):
         return
     if witness := cal.verdict.witness:
         place = witness_place(cal, witness.eta)
-        st.button(f"Jump to the witness, {place}", on_click=lambda: link.set(eta=witness.eta))
+        button(screen, "go to witness", f"Jump to the witness, {place}")
     gamma = calibrated_threshold(cal.loss)
     if gamma is None:
         st.markdown("No γ was found at which it is calibrated.", width="content")
         return
     there = f"calibrated at γ {equals(gamma, cal.threshold)}"
-    if link.view.weighted or link.view.uneven:
+    if screen.view.weighted or screen.view.uneven:
         # Moving γ would change the weights too, so no button can lead there.
         st.markdown(f"With these weights kept, it is {there}.", width="content")
     else:
-        st.button(f"It is {there}", on_click=lambda: link.set(gamma=gamma))
+        button(screen, "go to calibrated threshold", f"It is {there}")
 
 
 def _about(loss: Loss, use: str) -> None:

@@ -11,15 +11,24 @@ from calib_core.views import examples
 from calib_core.views.panel import Panel
 from calib_core.views.real_data import Outcome
 from calib_core.views.training import MAX_PEOPLE, Training
+from pages._ui.controls import name_list, select, switch, tabs, text_box
 from pages._ui.examples import example_hint, example_menu
 from pages._ui.lecture import lecture_view
 from pages._ui.live import live_panel
-from pages._ui.mailing_controls import compared_losses, draw_again, focus_menu, noise_menu, parameter_notes, shape_boxes
+from pages._ui.loss_picker import loss_boxes, loss_problem, parameter_boxes
+from pages._ui.mailing_controls import (
+    compared_losses,
+    draw_again,
+    focus_menu,
+    noise_menu,
+    shape_boxes,
+    show_reading_notes,
+)
 from pages._ui.messages import note, plain, refusal, showing_progress
+from pages._ui.screen import Screen
 from pages._ui.share import share_menu
-from pages._ui.shell import heading, tabs
+from pages._ui.shell import heading
 from pages._ui.upload import kept_outcome, uploaded_outcome, uploaded_table
-from pages._ui.url import Link
 
 _TABS = {"linear": "Linear model", "boosting": "Boosting", "curves": "Learning curves", "real": "Real data"}
 _HINTS = {
@@ -31,51 +40,54 @@ _HINTS = {
 _SOURCES = ("RAND medical spending", "Your own file")
 
 
-def show() -> None:
-    link = Link(Training)
+def show(screen: Screen[Training]) -> None:
     if st.session_state.get("data source") == _SOURCES[1] and (outcome := kept_outcome()):
-        link.view = replace(link.view, uploaded=outcome.methods)
-    if lecture_view(link):
+        screen = replace(screen, view=replace(screen.view, uploaded=outcome.methods))
+    if lecture_view(screen):
         return
-    heading("Train a classifier", _HINTS[link.view.tab])
-    share_menu(link)
-    _choices(link)
-    with st.container(horizontal=True, vertical_alignment="center"):
-        tabs(link, _TABS)
-        if link.view.tab != "curves":
-            focus_menu(link)
-        if link.view.tab == "real":
-            st.caption("is the loss for boosting and for ignoring costs", width="content")
+    heading("Train a classifier", _HINTS[screen.view.tab])
+    share_menu(screen)
+    _choices(screen)
     with st.container():
-        link.show_notes()
-        example_hint(link, examples.TRAINING)
-        parameter_notes(link)
-    (_real_data if link.view.tab == "real" else _simulated)(link)()
+        loss_problem(screen)
+    parameter_boxes(screen)
+    with st.container(horizontal=True, vertical_alignment="center"):
+        tabs(screen, _TABS)
+        if screen.view.tab == "real":
+            focus_menu(screen, "Loss for boosting and for ignoring costs")
+    with st.container():
+        screen.show_notes()
+        example_hint(screen, examples.TRAINING)
+        show_reading_notes(screen)
+    (_real_data if screen.view.tab == "real" else _simulated)(screen)()
 
 
-def _choices(link: Link[Training]) -> None:
-    simulated = link.view.tab != "real"
+def _choices(screen: Screen[Training]) -> None:
+    simulated = screen.view.tab != "real"
     with st.container(horizontal=True, vertical_alignment="bottom"):
-        compared_losses(link)
+        if screen.view.compares:
+            compared_losses(screen)
+        else:
+            loss_boxes(screen)
         if simulated:
-            noise_menu(link)
-            st.selectbox("Best boundary", BOUNDARIES, width=130, **link.bind("boundary"))
+            noise_menu(screen)
+            select(screen, "boundary", "Best boundary", {name: name for name in BOUNDARIES}, width=130)
         with st.popover("Settings"):
-            st.number_input("Penalty λ on the linear weights", step=0.01, format="%g", **link.bind("lam"))
-            shape_boxes(link)
+            text_box(screen, "lam", "Penalty λ on the linear weights", short="Penalty λ")
+            shape_boxes(screen)
             if simulated:
-                st.number_input("Cost of a letter γ", step=0.1, format="%g", **link.bind("gamma"))
-                st.number_input("Noise σ", step=0.5, format="%g", **link.bind("sigma"))
-                st.number_input(f"People to train on, up to {MAX_PEOPLE:,}", step=500, **link.bind("n"))
+                text_box(screen, "gamma", "Cost of a letter γ")
+                text_box(screen, "sigma", "Noise σ")
+                text_box(screen, "n", f"People to train on, up to {MAX_PEOPLE}", short="The number of people")
             else:
-                st.number_input("Splits into training and held-out rows", step=1, **link.bind("splits"))
-                st.toggle("Boosting too", **link.bind("boost"))
-        draw_again(link)
-        example_menu(link, examples.TRAINING)
+                text_box(screen, "splits", "Splits into training and held-out rows", short="The number of splits")
+                switch(screen, "boost", "Boosting too")
+        draw_again(screen)
+        example_menu(screen, examples.TRAINING)
 
 
-def _simulated(link: Link[Training]) -> Callable[[], None]:
-    send_frames = live_panel(link)
+def _simulated(screen: Screen[Training]) -> Callable[[], None]:
+    send_frames = live_panel(screen)
     with st.expander("What do the numbers rest on?"):
         st.markdown(
             "The training sample is **simulated**, and up to 300 of its people are shown. Both regrets are then "
@@ -86,43 +98,40 @@ def _simulated(link: Link[Training]) -> Callable[[], None]:
     return send_frames
 
 
-def _real_data(link: Link[Training]) -> Callable[[], None]:
+def _real_data(screen: Screen[Training]) -> Callable[[], None]:
     source = st.radio(
         "Data", _SOURCES, horizontal=True, label_visibility="collapsed", key="data source", persist_state="session"
     )
     with st.container():
-        outcome = _own_file(link) if source == _SOURCES[1] else _rand(link)
+        outcome = _own_file(screen) if source == _SOURCES[1] else _rand(screen)
     if outcome is None:
         return lambda: None
     own = outcome.methods if source == _SOURCES[1] else ()
-    send_frames = live_panel(link, Panel(replace(link.view, uploaded=own)))
+    send_frames = live_panel(screen, Panel(replace(screen.view, uploaded=own)))
     st.download_button("Download the scores", outcome.scores_file, "calib-scores.csv", "text/csv", on_click="ignore")
     for remark in outcome.notes:
         note(remark, "hint")
     return send_frames
 
 
-def _own_file(link: Link[Training]) -> Outcome | None:
+def _own_file(screen: Screen[Training]) -> Outcome | None:
     table = uploaded_table()
-    return uploaded_outcome(table, link.view.settings) if table else None
+    return uploaded_outcome(table, screen.view.settings) if table else None
 
 
-def _rand(link: Link[Training]) -> Outcome | None:
+def _rand(screen: Screen[Training]) -> Outcome | None:
     from calib_core.training import rand
 
-    columns = [name for name in rand.rand_table().columns if name != rand.OUTCOME]
+    columns = rand.feature_names()
     with st.container(horizontal=True, vertical_alignment="bottom"):
-        st.number_input(
-            "Cost of acting γ, against a year's spending", step=50.0, format="%g", width=300, **link.bind("act_cost")
-        )
-        known = tuple(name for name in link.view.features if name in columns)
-        binding = link.bind_to("features", known, lambda view, new: replace(view, features=new))
-        st.multiselect("Features", columns, placeholder="All", **binding)
+        text_box(screen, "act_cost", "Cost of acting γ, against a year's spending", short="Cost of acting γ", width=300)
+        known = {name: name for name in screen.view.features}
+        name_list(screen, "features", "Features", known, columns, "Add one" if known else "All")
         with st.popover("About the data"):
             plain(rand.CREDIT)
     try:
         with showing_progress():
-            return link.view.rand_outcome
+            return screen.view.rand_outcome
     except InputError as error:
         refusal(error)
         return None

@@ -53,12 +53,12 @@ FLAGS = {
     "report": "--threshold --param --weighted --json --html --compare",
     "train": "--outcome --gamma --weight --loss --lambda --json --label --cost --features --splits --scores",
 }
-LOSS = "neg= p.* lecture=0 slide=0 hide=0"
-MAILING = f"{LOSS} loss=logistic losses=hinge;;squared;;exponential;;logistic gamma=2 df=3 s=0.8 seed=0"
+LOSS = "neg= p.* span.* lecture=0 slide=0 hide=0"
+MAILING = f"{LOSS} q.* loss=logistic losses=hinge;;squared;;exponential;;logistic gamma=2 df=3 s=0.8 seed=0"
 # A link leaves defaults out, so each default is part of the format.
 LINKS = {
     (Explorer, ""): f"{LOSS} loss=hinge gamma=0.5 weighted=0 eta=0.75 uneven=0 rho=2 compare= scaled=0 r=0.01 tab=main "
-    "check_quantity=psi claim=",
+    "check_quantity=psi claim= q.*",
     (Costs, "costs"): f"{MAILING} sigma=1 noise=gaussian x=0.7 spread=constant power=1 n=300 r=0.1 log=0 "
     "layers=envelope;;A;;B tab=main",
     (Bound, "bound"): f"{LOSS} loss=hinge gamma=0.5 weighted=0 points=0.25:0.1,0.25:0.4,0.25:0.7,0.25:0.95 f.* eps=0.5 "

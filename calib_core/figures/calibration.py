@@ -153,12 +153,14 @@ def _threshold_line(cal: Calibration, span: Span) -> list[Trace]:
 
 def _named_lines(others: list[Calibration], curves: list[tuple[Array, Array]], first: str) -> list[Trace]:
     styles = theme.loss_styles([first, *(other.loss.name for other in others)])[1:]
-    return [line(*curve, style, other.loss.name) for other, curve, style in zip(others, curves, styles, strict=True)]
+    return [
+        line(*curve, style, other.loss.short_name) for other, curve, style in zip(others, curves, styles, strict=True)
+    ]
 
 
 def _own(cal: Calibration, others: list[Calibration], style: theme.Style, name: str) -> tuple[theme.Style, str]:
     """Alone, a curve has its quantity's colour and name. In a comparison it has its loss's."""
-    return (theme.loss_styles([cal.loss.name])[0], cal.loss.name) if others else (style, name)
+    return (theme.loss_styles([cal.loss.name])[0], cal.loss.short_name) if others else (style, name)
 
 
 def gap_chart(cal: Calibration, eta: float, ranges: Ranges, others: list[Calibration]) -> Chart:
@@ -173,12 +175,16 @@ def gap_chart(cal: Calibration, eta: float, ranges: Ranges, others: list[Calibra
         ETA_AXIS,
         Axis("H(η)", span),
         [
-            *answers(line(*gap_curve(cal), style, name)),
-            *_named_lines(others, [gap_curve(other) for other in others], cal.loss.name),
-            *answers(bands(failing, span, theme.WRONG, "H = 0: not calibrated", 0.18)),
+            *answers(
+                line(*gap_curve(cal), style, name),
+                *_named_lines(others, [gap_curve(other) for other in others], cal.loss.name),
+                bands(failing, span, theme.WRONG, "H = 0: not calibrated", 0.18),
+            ),
             *_threshold_line(cal, span),
-            line([eta, eta], [0, gap], theme.Style(theme.GAP.colour, width=5)),
-            dots(eta, gap, theme.GAP, "H at this η"),
+            *answers(
+                line([eta, eta], [0, gap], theme.Style(theme.GAP.colour, width=5)),
+                dots(eta, gap, theme.GAP, "H at this η"),
+            ),
         ],
         (Readout("gap", "H(η)", shown(gap)),),
     )
@@ -195,14 +201,14 @@ def psi_chart(cal: Calibration, eta: float, ranges: Ranges, others: list[Calibra
         "ν is the least gap at a distance ε from the threshold, and ψ its convex hull: ψ(regret) ≤ surrogate regret.",
         Axis("regret ε = 2|η − γ|", (0.0, ranges.eps)),
         Axis("surrogate regret", (0.0, ranges.gap)),
-        [
-            *answers(line(eps, psi, *_own(cal, others, theme.PSI, "ψ = ν**"))),
+        answers(
+            line(eps, psi, *_own(cal, others, theme.PSI, "ψ = ν**")),
             *_named_lines(others, [psi_curve(other)[::2] for other in others], cal.loss.name),
             # In a comparison, a ν that equals ψ would only paint over the first loss's colour.
             line(eps[removed], nu[removed], theme.NU, "ν of the first") if others else line(eps, nu, theme.NU, "ν"),
-            *answers(between(eps[removed], psi[removed], nu[removed], theme.NU, "removed by the hull", 0.22)),
+            between(eps[removed], psi[removed], nu[removed], theme.NU, "removed by the hull", 0.22),
             dots([here, here], [nu_here, psi_here], theme.GAP, "ν and ψ at this ε", size=9),
-        ],
+        ),
         (
             Readout("eps", "ε", shown(here)),
             Readout("nu", "ν", shown(nu_here)),
@@ -225,11 +231,11 @@ def loss_chart(loss: Loss, ranges: Ranges, others: list[Loss]) -> Chart:
         Axis("margin a = y·t", (-reach, reach)),
         Axis("loss", (floor, max(top, 2.5) if top - floor > 0.3 and floor < 1 else top)),
         [
-            line(a, pos, theme.Style(own.colour, width=4), loss.name if loss.entry or others else "your loss"),
+            line(a, pos, theme.Style(own.colour, width=4), loss.short_name if loss.entry or others else "your loss"),
             line(a[second], loss(-1, -a)[second], theme.Style(own.colour, "dash", 3), "for y = −1"),
             line([-reach, 0, 0, reach], [1, 1, 0, 0], theme.STEP, "0/1"),
             *(
-                line(*_sides(other, reach)[:2], style if others else style.thin(), other.name)
+                line(*_sides(other, reach)[:2], style if others else style.thin(), other.short_name)
                 for other, style in zip(background, styles, strict=True)
             ),
         ],
@@ -254,13 +260,17 @@ def infima_chart(cal: Calibration, eta: float, ranges: Ranges) -> Chart:
         ETA_AXIS,
         Axis("expected loss", span),
         [
-            line(grid, best, theme.BEST, "C*(η)"),
-            line(grid, wrong, theme.Style(theme.WRONG.colour, "dash"), "C⁻(η)"),
-            between(grid, best, wrong, theme.GAP, "gap H", 0.12),
+            *answers(
+                line(grid, best, theme.BEST, "C*(η)"),
+                line(grid, wrong, theme.Style(theme.WRONG.colour, "dash"), "C⁻(η)"),
+                between(grid, best, wrong, theme.GAP, "gap H", 0.12),
+            ),
             *_threshold_line(cal, span),
-            line([eta, eta], here, theme.Style(theme.GAP.colour, width=5)),
-            dots(eta, here[1], theme.WRONG, symbol="diamond", size=11),
-            dots(eta, here[0], theme.BEST),
+            *answers(
+                line([eta, eta], here, theme.Style(theme.GAP.colour, width=5)),
+                dots(eta, here[1], theme.WRONG, symbol="diamond", size=11),
+                dots(eta, here[0], theme.BEST),
+            ),
         ],
         (Readout("infima_gap", "H(η) = C⁻ − C*", shown(cal.gap(eta))),),
     )
@@ -282,10 +292,12 @@ def minimizer_chart(cal: Calibration, eta: float, ranges: Ranges) -> Chart:
         ETA_AXIS,
         Axis("t*(η)", (-reach, reach)),
         [
-            line(grid, np.where(endless, np.nan, score), theme.BEST, "t*(η)"),
-            *pinned(dots(grid[endless], score[endless], theme.BEST, "t* = ±∞", True, 4)),
+            *answers(
+                line(grid, np.where(endless, np.nan, score), theme.BEST, "t*(η)"),
+                *pinned(dots(grid[endless], score[endless], theme.BEST, "t* = ±∞", True, 4)),
+            ),
             *_threshold_line(cal, (-reach, reach)),
-            *pinned(dots(eta, here, theme.BEST)),
+            *answers(*pinned(dots(eta, here, theme.BEST))),
         ],
         (Readout("best_score", "t*(η)", shown_score(here, reach)),),
     )

@@ -14,6 +14,7 @@ from calib_core.figures.chart import (
     Chart,
     Readout,
     Trace,
+    answers,
     between,
     dots,
     finite_max,
@@ -53,7 +54,7 @@ def bound_chart(bounds: list[CostBound], r: float, axes: tuple[Axis, Axis]) -> C
     eps = _eps(bounds[0], axes[0])
     traces, readouts = [line(axes[0].span, [r, r], theme.GUIDE, f"surrogate regret {shown(r)}")], []
     for at, (bound, style) in enumerate(zip(bounds, styles, strict=True)):
-        name, most = bound.loss.name, bound.regret_bound(r)
+        name, most = bound.loss.short_name, bound.regret_bound(r)
         traces += [line(eps, bound.psi(eps), style, name), dots(most, bound.psi(most), style, size=8)]
         readout = Readout(f"bound {at}", name if at else f"most regret: {name}", shown(most, 3))
         readouts.append(_slope(str(at), name, bound.psi) if axes[0].log else readout)
@@ -72,7 +73,9 @@ def guarantee_chart(
     """One loss's bound, with the chosen layers. A guarantee whose assumption fails has an empty line."""
     eps = _eps(bound, axes[0])
     (style,) = theme.loss_styles([bound.loss.name])
-    traces: list[Trace] = [line(eps, bound.psi(eps), theme.Style(style.colour, width=4), f"ψ** of {bound.loss.name}")]
+    traces: list[Trace] = [
+        line(eps, bound.psi(eps), theme.Style(style.colour, width=4), f"ψ** of {bound.loss.short_name}")
+    ]
     readouts = [_slope("psi", "ψ**", bound.psi)]
     if "gap" in layers:
         traces.append(dots(np.abs(bound.model.stake), bound.gap, theme.GAP, "H at each x", True, 4))
@@ -110,8 +113,8 @@ def noise_chart(bounds: list[CostBound], r: float, sigma: float, sweep: tuple[Ar
     traces, readouts = [line([sigma] * 2, [0, top], theme.GUIDE)], []
     for at, (bound, row, style) in enumerate(zip(bounds, sweep[1], styles, strict=True)):
         most = bound.regret_bound(r)
-        traces += [line(sweep[0], row, style, bound.loss.name), dots(sigma, most, style)]
-        readouts.append(Readout(f"guaranteed {at}", bound.loss.name, shown(most, 3)))
+        traces += answers(line(sweep[0], row, style, bound.loss.short_name), dots(sigma, most, style))
+        readouts.append(Readout(f"guaranteed {at}", bound.loss.short_name, shown(most, 3)))
     return Chart(
         "What noise costs: lower is better",
         "The most regret that the chosen surrogate regret allows, against the noise σ.",
@@ -135,7 +138,7 @@ def classifier_chart(bound: CostBound, classifiers: dict[str, Regrets]) -> Chart
         *axes,
         [
             between(eps, 0 * eps, psi, theme.WRONG, "impossible", 0.1),
-            line(eps, psi, theme.Style(style.colour, width=3), f"ψ** of {bound.loss.name}"),
+            line(eps, psi, theme.Style(style.colour, width=3), f"ψ** of {bound.loss.short_name}"),
             line(frontier.x, frontier.y, theme.FRONTIER, "frontier of this population"),
             *(
                 dots(*classifiers[name], look, f"{name} best score", True, 8, symbol=symbol, opacity=0.8)

@@ -9,7 +9,20 @@ from calib_core.costs.mailing import Mailing
 from calib_core.costs.model import CostModel, to_label_and_cost
 from calib_core.figures import theme
 from calib_core.figures.calibration import gap_curve
-from calib_core.figures.chart import Axis, Chart, Readout, Span, Trace, between, dots, label, line, segments, shown
+from calib_core.figures.chart import (
+    Axis,
+    Chart,
+    Readout,
+    Span,
+    Trace,
+    answers,
+    between,
+    dots,
+    label,
+    line,
+    segments,
+    shown,
+)
 
 _X = np.linspace(0, 1, 61)
 _BAND = (0.1, 0.9)
@@ -90,12 +103,12 @@ def scaling_chart(bounds: list[CostBound], cals: list[Calibration], top: float) 
     traces = []
     for bound, cal, style in zip(bounds, cals, styles, strict=True):
         eta, gap = gap_curve(cal)
-        traces += [line(eta, size * gap, style, cal.loss.name), dots(share, bound.gap, style)]
+        traces += answers(line(eta, size * gap, style, cal.loss.short_name), dots(share, bound.gap, style))
     return Chart(
         "Their gap under each loss",
         "Noise raises the mean cost m and moves η₁/m toward ½. If H is a V the two cancel; if a parabola, it sinks.",
         Axis("η = η₁/m, with m = η₁ + η₋₁", (0.0, 1.0)),
         Axis("cost of the wrong sign, m·H(η)", (0.0, top)),
         [line([share] * 2, [0, top], theme.GUIDE), *traces],
-        tuple(Readout(f"gap {at}", each.loss.name, shown(each.gap[0], 3)) for at, each in enumerate(bounds)),
+        tuple(Readout(f"gap {at}", each.loss.short_name, shown(each.gap[0], 3)) for at, each in enumerate(bounds)),
     )

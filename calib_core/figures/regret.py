@@ -9,7 +9,20 @@ from calib_core.arrays import Array
 from calib_core.classifiers import random_classifiers
 from calib_core.figures import theme
 from calib_core.figures.calibration import ETA_AXIS
-from calib_core.figures.chart import Axis, Chart, Readout, Trace, area, between, dots, label, line, pinned, shown
+from calib_core.figures.chart import (
+    Axis,
+    Chart,
+    Readout,
+    Trace,
+    answers,
+    area,
+    between,
+    dots,
+    label,
+    line,
+    pinned,
+    shown,
+)
 from calib_core.rates import measured_slope
 from calib_core.regret import Chain, Problem, Regrets
 
@@ -90,14 +103,14 @@ def chain_chart(chain: Chain, top: float) -> Chart:
         "The five terms of the proof. None is shorter than the one above it.",
         Axis("value; e = 2|η − γ|, and W is 1 if wrong", (0.0, top)),
         Axis("", (-4.4, 0.6), ticks=False),
-        [
+        answers(
             bars(0 * values, before, theme.STEP, "the term above"),
             bars(before, values, theme.GAP, "given away by this step"),
             *(
                 label(0, 0.3 - at, f"{name} = {shown(chain[at])}{_STEPS[at]}", theme.RISK, "middle right")
                 for at, name in enumerate(LINKS)
             ),
-        ],
+        ),
     )
 
 
@@ -110,9 +123,9 @@ def sequence_chart(regrets: Regrets, step: int, top: float) -> Chart:
         Axis("regret", (0.0, top)),
         [
             line(steps, regrets.surrogate, theme.Style(theme.GAP.colour, "dash"), "surrogate regret"),
-            line(steps, regrets.regret, theme.WRONG, "regret"),
+            *answers(line(steps, regrets.regret, theme.WRONG, "regret")),
             dots(step, regrets.surrogate[step], theme.GAP),
-            dots(step, regrets.regret[step], theme.WRONG, symbol="diamond"),
+            *answers(dots(step, regrets.regret[step], theme.WRONG, symbol="diamond")),
         ],
         (
             Readout("surrogate", "surrogate regret", shown(regrets.surrogate[step], 3)),
@@ -157,6 +170,6 @@ def rates_chart(
         "The most regret that each surrogate regret allows, on log-log axes. The slope is the rate's exponent.",
         Axis("surrogate regret r", (float(r[0]), float(r[-1])), log=True),
         Axis("regret", (1e-9, 1.0), log=True),
-        [line(r, curve(r), style, name) for (name, curve), style in zip(curves.items(), styles, strict=True)],
+        answers(*(line(r, curve(r), style, name) for (name, curve), style in zip(curves.items(), styles, strict=True))),
         (*slopes, Readout("predicted", "(1 + β)/(s + β)", shown(predicted, 3))),
     )

@@ -16,6 +16,7 @@ class Slider:
     """`key` is its URL key. A typed value may lie anywhere within `limits`, between the stops or past them.
 
     `gaps` are stops known to give no figure. The slider passes over them, and over any that its frames refuse.
+    With `only_stops`, a typed value goes to the nearest stop; `extra` is one more, which need not be a step away.
     """
 
     key: str
@@ -28,12 +29,14 @@ class Slider:
     limits: tuple[float, float] | None = None
     only_stops: bool = False
     gaps: tuple[float, ...] = ()
+    extra: float | None = None
 
     @property
     def stops(self) -> tuple[float, ...]:
         count = round((self.high - self.low) / self.step) + 1
-        stops = self.low + self.step * np.arange(count)
-        return tuple(float(f"{stop:.12g}") if abs(stop) > 1e-9 * self.step else 0.0 for stop in stops)
+        steps = self.low + self.step * np.arange(count)
+        stops = tuple(float(f"{stop:.12g}") if abs(stop) > 1e-9 * self.step else 0.0 for stop in steps)
+        return stops if self.extra is None else tuple(sorted({*stops, self.extra}))
 
 
 @dataclass(frozen=True)

@@ -13,6 +13,7 @@ from calib_core.figures.chart import (
     Chart,
     Readout,
     Trace,
+    answers,
     between,
     dots,
     finite_max,
@@ -23,6 +24,7 @@ from calib_core.figures.chart import (
     shown,
 )
 from calib_core.figures.mailing import cost_dots
+from calib_core.loss import Loss
 from calib_core.regret import Regrets
 from calib_core.training.town import AXIS, CELLS, Town
 from calib_core.training.trials import SIZES, LearningCurve
@@ -79,7 +81,7 @@ def models_chart(
         Axis("surrogate regret", (0.0, top)),
         [
             between(eps, 0 * eps, psi, theme.WRONG, "impossible", 0.1),
-            line(eps, psi, theme.PSI, f"ψ** of {bound.loss.name}"),
+            line(eps, psi, theme.PSI, f"ψ** of {bound.loss.short_name}"),
             *([line(*trail, MODELS["boosting"][0].thin())] if trail else []),
             *(
                 dots(*regrets, MODELS[name][0], name, True, 13, symbol=MODELS[name][1])
@@ -112,10 +114,11 @@ def rounds_chart(boosted: Regrets, linear: Regrets, at: int) -> Chart:
     )
 
 
-def learning_chart(title: str, curves: dict[str, LearningCurve], span: tuple[float, float]) -> Chart:
+def learning_chart(title: str, curves: list[tuple[Loss, LearningCurve]], span: tuple[float, float]) -> Chart:
     """Each loss's mean regret with its range over the seeds, and its mean bound as a thin line."""
-    traces = []
-    for at, ((name, curve), style) in enumerate(zip(curves.items(), theme.loss_styles(list(curves)), strict=True)):
+    traces, styles = [], theme.loss_styles([loss.name for loss, _ in curves])
+    for at, ((loss, curve), style) in enumerate(zip(curves, styles, strict=True)):
+        name = loss.short_name
         regret, bound = np.ma.masked_invalid(curve.regret), np.ma.masked_invalid(curve.bound)
         low, mean, high = (part(axis=0).filled(np.nan) for part in (regret.min, regret.mean, regret.max))
         # A small shift keeps the losses' ranges apart.
@@ -130,7 +133,7 @@ def learning_chart(title: str, curves: dict[str, LearningCurve], span: tuple[flo
         "Regret against the sample size. Thick lines are mean regrets, and thin lines above them their bounds.",
         Axis("people in the training sample; strokes span the seeds", (0.85 * SIZES[0], 1.15 * SIZES[-1]), log=True),
         Axis("regret (thick), and its bound (thin)", span, log=True),
-        traces,
+        answers(*traces),
     )
 
 
@@ -149,12 +152,12 @@ def profit_chart(methods: tuple[Profits, ...]) -> Chart:
         "Each method's profit on rows that it was not trained on, for each split and on average.",
         Axis("profit, scaled to the whole data set", (low - pad, high + pad)),
         Axis("", (-0.5, len(rows) - 0.5), names=tuple(each.name[:36] for each in rows)),
-        [
+        answers(
             *(
                 dots(each.profits, [at] * len(each.profits), theme.STEP, each.name, size=6, opacity=0.6)
                 for at, each in enumerate(rows)
             ),
             means(True, theme.BEST, "mean: best, or tied with it", "diamond"),
             means(False, theme.WRONG, "mean: worse", "square"),
-        ],
+        ),
     )

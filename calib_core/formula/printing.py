@@ -284,3 +284,11 @@ def _is_product(node: Node) -> bool:
 def _flattened(node: Call) -> Iterator[Node]:
     for arg in node.args:
         yield from _flattened(arg) if isinstance(arg, Call) and arg.op == node.op else [arg]
+
+
+def abridge(typed: str, tree: Node, most: int = 30) -> str:
+    """A formula in at most `most` characters of plain text: as it was typed if that will do, else as it was read."""
+    if len(typed) <= most and not re.search(r"[\\{}$\n]", typed):
+        return typed
+    text = to_text(tree, head=False)
+    return text if len(text) <= most else f"{text[: most - 12].rstrip()}…{text[-11:].lstrip()}"

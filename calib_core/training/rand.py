@@ -18,3 +18,7 @@ CREDIT = (
 def rand_table() -> Table:
     packed = files("calib_core.training") / "data" / "randhie_spending.csv.gz"
     return read_table(gzip.decompress(packed.read_bytes()))
+
+
+def feature_names() -> list[str]:
+    return [name for name in rand_table().columns if name != OUTCOME]

@@ -21,7 +21,7 @@ from calib_core.rates import low_noise_bound, low_noise_exponent
 from calib_core.regret import Chain, Problem, Regrets
 from calib_core.views import bound_wording as wording
 from calib_core.views import snippets, state
-from calib_core.views.distribution import PRESETS, Points, read_points, write_points
+from calib_core.views.distribution import PRESETS, Points, as_table, cells, read_points, read_table, write_points
 from calib_core.views.doubt import captioned, undecided
 from calib_core.views.loss_choice import ThresholdChoice
 from calib_core.views.panel import Panel, Slide
@@ -106,6 +106,34 @@ class Bound(ThresholdChoice):
             subject = super().subject if self.tab == "consistency" else f"{super().subject}, γ = {in_full(self.gamma)}"
         return captioned(subject, [self.drawn_loss])
 
+    def entry(self, name: str) -> str:
+        return dict(cells(self.points)).get(name, "") if name.startswith("cell ") else super().entry(name)
+
+    def acted(self, name: str, value: str) -> Self:
+        rows = range(len(self.points))
+        match name:
+            case "meet the bound":
+                return self.meeting_the_bound()
+            case "preset" if value in PRESETS:
+                return self.with_points(PRESETS[value], [None] * len(PRESETS[value]))
+            case "add point":
+                return self.with_points(read_table([*as_table(self.points), ["0.1", "0.5"]]), [*rows, None])
+            case "remove point":
+                kept = [row for row in rows if str(row + 1) != value]
+                return self.with_points(read_table([as_table(self.points)[row] for row in kept]), kept)
+            case _ if self.entry(name) and name.startswith("cell "):
+                texts = list((dict(cells(self.points)) | {name: value}).values())
+                return self.with_points(read_table(list(zip(texts[::2], texts[1::2], strict=True))), rows)
+        return super().acted(name, value)
+
+    def control_after(self, control: str, name: str, value: str) -> str | None:
+        if not control.startswith("cell ") or name not in ("preset", "meet the bound", "remove point"):
+            return super().control_after(control, name, value)
+        _, row, column = control.split()
+        if name != "remove point" or row == value:
+            return None
+        return f"cell {int(row) - 1} {column}" if value.isdecimal() and int(row) > int(value) else control
+
     def with_points(self, points: Points, origins: Sequence[int | None]) -> Self:
         """Another distribution. `origins` says which present point each one is, so that it keeps its score."""
         present = self.score_values.tolist()
@@ -167,7 +195,7 @@ class Bound(ThresholdChoice):
         return replace(scene, charts={name: scene.charts[name] for name in names})
 
     def slides(self) -> list[Slide]:
-        return [Slide(f"{self.chosen.name}: {title}", Panel(replace(self, tab=tab))) for tab, title in _SLIDES.items()]
+        return [Slide(self.slide_title(title), Panel(replace(self, tab=tab))) for tab, title in _SLIDES.items()]
 
     def snippet(self) -> str:
         if self.tab == "rates":

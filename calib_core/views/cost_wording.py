@@ -15,7 +15,6 @@ from calib_core.loss import Loss
 from calib_core.rates import measured_slope
 from calib_core.views.doubt import undecided
 from calib_core.views.quoting import in_full, rounded_down, rounded_up
-from calib_core.views.wording import brief
 
 _ON_A_BOUND: dict[Effect, str] = {
     "lowers": "weakens",
@@ -33,7 +32,7 @@ def cost_headline(
     if doubt := undecided([bound.loss for bound in bounds]):
         return doubt
     for bound in bounds:
-        name, verdict = brief(bound.loss.name), calibrate(bound.loss).verdict
+        name, verdict = bound.loss.short_name, calibrate(bound.loss).verdict
         if verdict.calibrated is None:
             return f"The verdict on {name} is undecided, so do not trust its curves. {verdict.reason}", "doubt"
         if not verdict.calibrated:
@@ -54,7 +53,7 @@ def cost_headline(
         return _about_bounds(bounds), "plain"
     if "noise" in charts and mailing.family == "zero_one":
         return "A 0/1 outcome's noise is fixed by its mean, so σ changes nothing here. Choose another noise.", "doubt"
-    promises = ", ".join(f"{rounded_up(each.regret_bound(r))} with {brief(each.loss.name)}" for each in bounds)
+    promises = ", ".join(f"{rounded_up(each.regret_bound(r))} with {each.loss.short_name}" for each in bounds)
     return f"A surrogate regret of {in_full(r)} means a regret of at most {promises}.", "plain"
 
 
@@ -64,10 +63,10 @@ def zhang_sentence(loss: Loss) -> str:
         return doubt[0]
     if constants := zhang_condition(loss):
         basis = "known" if zhang_is_known(loss) else "computed"
-        return f"For {loss.name}: s = {in_full(constants.s)} and c = {rounded_up(constants.c)} ({basis})."
+        return f"For {loss.short_name}: s = {in_full(constants.s)} and c = {rounded_up(constants.c)} ({basis})."
     if calibrate(loss).verdict.calibrated is False:
-        return f"For {loss.name}: no s and c do, since it is not calibrated."
-    return f"For {loss.name}: no s and c could be established, though some may exist."
+        return f"For {loss.short_name}: no s and c do, since it is not calibrated."
+    return f"For {loss.short_name}: no s and c could be established, though some may exist."
 
 
 def _listed(items: Sequence[str], last: str = " and ") -> str:
@@ -79,14 +78,14 @@ def _effects(bounds: list[CostBound], verbs: dict[Effect, str], what: str) -> st
     effects = [noise_effect(bound) for bound in bounds]
     clauses: list[str] = []
     for effect, verb in verbs.items():
-        if names := [brief(bound.loss.name) for bound, found in zip(bounds, effects, strict=True) if found == effect]:
+        if names := [bound.loss.short_name for bound, found in zip(bounds, effects, strict=True) if found == effect]:
             clauses.append(f"{verb} {'that' if clauses else what} of {_listed(names)}")
     return _listed(clauses, ", and ")
 
 
 def _not_calibrated(bound: CostBound, one_person: bool) -> str:
     """Whether the flaw shows depends on where these people's η₁/m lie."""
-    start, flat = f"{brief(bound.loss.name)} is not calibrated", bound.regret_bound(0)
+    start, flat = f"{bound.loss.short_name} is not calibrated", bound.regret_bound(0)
     if one_person:
         return (
             f"{start}, though this person's gap is positive." if bound.gap[0] else f"{start}: this person's gap is 0."

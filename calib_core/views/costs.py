@@ -19,11 +19,11 @@ from calib_core.figures.chart import Axis, Chart, Span, round_up
 from calib_core.figures.scene import Scene, Slider
 from calib_core.loss import Loss
 from calib_core.views import snippets, state
+from calib_core.views.comparison import parameter_remarks
 from calib_core.views.cost_wording import cost_headline
 from calib_core.views.doubt import captioned
 from calib_core.views.mailing_choice import MAX_MONEY, MailingChoice
 from calib_core.views.panel import Panel, Slide
-from calib_core.views.quoting import in_full
 
 TABS = {
     "main": ("points", "bound"),
@@ -75,9 +75,12 @@ class Costs(MailingChoice):
         """The figures name their losses themselves, but not their parameters."""
         # A 0/1 outcome ignores σ(x).
         mailing = replace(self.mailing, spread="constant") if self.noise == "zero_one" else self.mailing
-        values = [f"{name} = {in_full(value)}" for name, value in self.chosen.params.items()]
-        parameters = f"; {self.chosen.name} with {', '.join(values)}" if values else ""
-        return captioned(mailing.description + parameters, self._drawn(self.charts()))
+        drawn = self._drawn(self.charts())
+        return captioned(mailing.description + parameter_remarks(drawn), drawn)
+
+    @property
+    def typed_losses(self) -> list[Loss]:
+        return [loss for loss in self._drawn(self.charts()) if not loss.entry]
 
     def check(self) -> None:
         _ = self.compared, self.mailing.model
@@ -122,7 +125,7 @@ class Costs(MailingChoice):
                 ranges.one_loss.score,
                 (min(floor, 0.0) * 2 * money, top * 1.5 * money),
                 ("C(x, t)", "η₁·L(+1, t)", "η₋₁·L(−1, t)"),
-                f"Their conditional risk: {self.chosen.name}",
+                f"Their conditional risk: {self.chosen.short_name}",
             )
 
         def scaling() -> Chart:
@@ -161,7 +164,7 @@ class Costs(MailingChoice):
         return [Slide(title, Panel(replace(self, tab=tab), names, keys)) for title, tab, names, keys in _SLIDES]
 
     def snippet(self) -> str:
-        losses = [self.loss_code() if loss.name == self.chosen.name else repr(loss.name) for loss in self.compared]
+        losses = [self.loss_code() if loss.name == self.chosen.name else repr(loss.source) for loss in self.compared]
         return snippets.COSTS.format(view=self, mailing=self.mailing, losses=", ".join(losses))
 
     def _drawn(self, charts: Sequence[str]) -> list[Loss]:

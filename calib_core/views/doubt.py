@@ -5,7 +5,6 @@ from collections.abc import Sequence
 from calib_core.figures.scene import Tone
 from calib_core.loss import Loss
 from calib_core.verdict import unresolved
-from calib_core.views.wording import brief
 
 
 def undecided(losses: Sequence[Loss]) -> tuple[str, Tone] | None:
@@ -16,7 +15,7 @@ def undecided(losses: Sequence[Loss]) -> tuple[str, Tone] | None:
     names: dict[str, list[str]] = {}
     for loss in losses:
         if reason := unresolved(loss):
-            names.setdefault(reason, []).append(brief(loss.name))
+            names.setdefault(reason, []).append(loss.short_name)
     sentences = (
         f"The curves of {' and of '.join(group)} are undecided, so do not trust them. {reason}"
         for reason, group in names.items()

@@ -3,8 +3,11 @@
 from dataclasses import dataclass
 from typing import Generic, TypeVar
 
+from calib_core.errors import InputError
+from calib_core.views.comparison import Listed
 from calib_core.views.costs import Costs
 from calib_core.views.explorer import Explorer
+from calib_core.views.mailing_choice import MAX_LOSSES, MailingChoice
 from calib_core.views.panel import View
 from calib_core.views.training import Training
 
@@ -22,10 +25,35 @@ class Example(Generic[V_co]):
 
     def matches(self, view: View) -> bool:
         """Whether the text holds for a view."""
-        return type(view) is type(self.view) and self._fixed(view) == self._fixed(self.view)
+        return type(view) is type(self.view) and self._fixed(view) == self._fixed(self.loaded_over(view))
+
+    def text_for(self, view: View) -> str:
+        """The text, for a view that it matches."""
+        return f"{self.text} That is said of the named losses, not of yours." if _typed(view) else self.text
+
+    def loaded_over(self, before: View) -> View:
+        """The example's view. Where it compares losses, those typed into `before` stay beside its own."""
+        view: View = self.view
+        if isinstance(view, MailingChoice) and (typed := _typed(before)):
+            return view.with_listed([*view.listed[: max(MAX_LOSSES + 1 - len(typed), 0)], *typed])
+        return view
 
     def _fixed(self, view: View) -> dict[str, str]:
         return {key: value for key, value in view.to_query().items() if key not in self.free}
+
+
+def _typed(view: View) -> list[Listed]:
+    if not isinstance(view, MailingChoice):
+        return []
+    return [view.as_listed[loss.name] for loss in view.compared if not loss.entry]
+
+
+def example_called(title: str, kind: type[View]) -> Example[View]:
+    """The example of this title on the page of this kind."""
+    for example in (*GALLERY, *COSTS, *TRAINING):
+        if example.title == title and type(example.view) is kind:
+            return example
+    raise InputError("There is no such example on this page.")
 
 
 GALLERY = (

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import lru_cache
 from typing import Self
+from urllib.parse import parse_qsl, urlencode
 
 from calib_core.answers import Feedback
 from calib_core.errors import InputError
@@ -15,6 +16,8 @@ from calib_core.views.doubt import undecided
 from calib_core.views.exercise_book import EXERCISES, MAX_TERMS, Exercise
 from calib_core.views.formula_check import TONES
 from calib_core.views.panel import Panel, Slide, View
+
+_KEPT = ("answer", "hints", "solution", "terms")
 
 
 @dataclass(frozen=True)
@@ -39,8 +42,46 @@ class Exercises(View):
         """The feedback on the answer, or why it cannot be read, or None while there is none."""
         return _mark(self.current, self.answer) if self.answer.strip() and not self.current.is_proof else None
 
+    @property
+    def is_right(self) -> bool:
+        return isinstance(self.marked, Feedback) and self.marked.outcome == "right"
+
+    @property
+    def has_more_hints(self) -> bool:
+        return self.hints < len(self.current.hints) and not self.is_right
+
+    def is_solved(self, exercise: str) -> bool:
+        """Whether it has had a right answer in this visit."""
+        return f"solved {exercise}" in self.work or (exercise == self.exercise and self.is_right)
+
     def turned_to(self, exercise: str) -> Self:
         return replace(self, exercise=exercise, answer="", hints=0, solution=False, terms=Exercises.terms)
+
+    def acted(self, name: str, value: str) -> Self:
+        match name:
+            case "exercise" | "next exercise":
+                wanted = self.with_key(name, value).exercise if value else self.following or self.exercise
+                view = self._with_work_kept()
+                return view.turned_to(wanted)._as_left()
+            case "more help" if self.has_more_hints:
+                view = replace(self, hints=self.hints + 1)
+            case "more help":
+                view = replace(self, solution=True)
+            case _:
+                view = super().acted(name, value)
+        return view._with_work_kept(even_if_empty=True)
+
+    def _with_work_kept(self, even_if_empty: bool = False) -> Self:
+        """Back may have led to the exercise as it was before its answer, which is no reason to forget that."""
+        left = {key: self.entry(key) for key in _KEPT if key in self.to_query()}
+        kept = {f"exercise {self.exercise}": urlencode(left)} if left or even_if_empty else {}
+        return replace(self, work={**self.work, **kept, **({f"solved {self.exercise}": "1"} if self.is_right else {})})
+
+    def _as_left(self) -> Self:
+        view = self
+        for key, value in parse_qsl(self.work.get(f"exercise {self.exercise}", "")):
+            view = view.with_key(key, value)
+        return view
 
     def check(self) -> None:
         """An unreadable answer is a state too: it stays in its box, with the message."""

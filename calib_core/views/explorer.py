@@ -4,6 +4,7 @@ import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import lru_cache
+from typing import Self
 
 from calib_core.calibration import calibrate
 from calib_core.figures import calibration as charts
@@ -11,9 +12,11 @@ from calib_core.figures.calibration import Ranges
 from calib_core.figures.chart import Chart
 from calib_core.figures.scene import Scene, Slider
 from calib_core.loss import Loss
+from calib_core.verdict import calibrated_threshold
 from calib_core.views import snippets, state
+from calib_core.views.comparison import Comparison, parameter_remarks
 from calib_core.views.doubt import captioned, undecided
-from calib_core.views.loss_choice import ThresholdChoice, adapted, drawable
+from calib_core.views.loss_choice import ThresholdChoice, adapted
 from calib_core.views.panel import Panel, Slide
 from calib_core.views.quoting import in_full
 from calib_core.views.wording import comparison, verdict_sentence
@@ -27,10 +30,13 @@ _SLIDES = (
     ("from the gap to the bound", "main", ("gap", "psi")),
     ("the best risk and the best score", "more", ("infima", "minimizer")),
 )
+# A slide has room for the table of compared losses only beside a single figure.
+_COMPARING_SLIDE = ("the losses compared", "main", ("psi",))
 
 
 @dataclass(frozen=True)
-class Explorer(ThresholdChoice):
+class Explorer(Comparison, ThresholdChoice):
+    LIST, MOST = "compare", MAX_COMPARED - 1
     eta: float = state.real(0.75, 0, 1)
     uneven: bool = state.flag()
     rho: float = state.real(2.0, 1e-3, 1e3)
@@ -48,7 +54,7 @@ class Explorer(ThresholdChoice):
     @property
     def plain_losses(self) -> list[Loss]:
         """The chosen loss and those compared with it, scaled if that is asked for."""
-        losses = [self.chosen, *(drawable(Loss.parse(text)) for text in self.compare)]
+        losses = [self.chosen, *self.listed_losses]
         return [_scaled(loss) for loss in losses] if self.scaled else losses
 
     @property
@@ -70,7 +76,19 @@ class Explorer(ThresholdChoice):
         if self.scaled:
             everywhere = all(map(_scalable, self.plain_losses))
             parts.append("scaled to φ(0) = 1" if everywhere else "scaled to φ(0) = 1 where that is possible")
-        return captioned(", ".join(parts), self.losses)
+        return captioned(", ".join(parts) + parameter_remarks(self.listed_losses), self.losses)
+
+    @property
+    def typed_losses(self) -> list[Loss]:
+        return [loss for loss in (self.chosen, *self.listed_losses) if not loss.entry]
+
+    def acted(self, name: str, value: str) -> Self:
+        if name == "go to witness":
+            witness = self.calibration.verdict.witness
+            return replace(self, eta=witness.eta) if witness else self
+        if name == "go to calibrated threshold":
+            return replace(self, gamma=calibrated_threshold(self.effective) or self.gamma)
+        return super().acted(name, value)
 
     def charts(self) -> tuple[str, ...]:
         return TABS[self.tab]
@@ -84,8 +102,9 @@ class Explorer(ThresholdChoice):
         ]
 
     def ranges(self) -> Ranges:
-        # Weighting by cost makes one side up to twice as large.
-        return _ranges(tuple(self.plain_losses), self.gamma, 2.0 if self.weighted or self.uneven else 1.0)
+        # Weighting by cost makes one side up to twice as large, and an uneven margin divides one by ρ.
+        headroom = 2 / min(self.rho, 1.0) if self.uneven else 2.0 if self.weighted else 1.0
+        return _ranges(tuple(self.plain_losses), self.gamma, headroom)
 
     def scene(self, names: Sequence[str], ranges: Ranges, draft: bool) -> Scene:
         cal, *others = (calibrate(loss, self.gamma, draft=draft) for loss in self.losses)
@@ -97,7 +116,8 @@ class Explorer(ThresholdChoice):
             "infima": lambda: charts.infima_chart(cal, self.eta, ranges),
             "minimizer": lambda: charts.minimizer_chart(cal, self.eta, ranges),
         }
-        table = comparison([cal, *others], self._row_names(), self.r) if others else None
+        has_room = not self.lecture or tuple(names) == _COMPARING_SLIDE[2]
+        table = comparison([cal, *others], self._row_names(), self.r) if others and has_room else None
         headline, tone = verdict_sentence(cal, self.r)
         if doubt := undecided([other.loss for other in others]):
             headline, tone = f"{headline} {doubt[0]}", doubt[1]
@@ -107,14 +127,14 @@ class Explorer(ThresholdChoice):
         own = tuple(slider.key for slider in self.sliders() if slider.key != "eta")
         return [
             Slide(
-                f"{self.chosen.name}: {title}",
+                self.slide_title(title),
                 Panel(replace(self, tab=tab), names, None if "loss" not in names else own),
             )
-            for title, tab, names in _SLIDES
+            for title, tab, names in ((*_SLIDES, _COMPARING_SLIDE) if self.compare else _SLIDES)
         ]
 
     def snippet(self) -> str:
-        codes = [self.loss_code(), *(f"cc.Loss.parse({text!r})" for text in self.compare)]
+        codes = [self.loss_code(), *(f"cc.Loss.parse({loss.source!r})" for loss in self.listed_losses)]
         codes = [
             code + ".normalised()" * (self.scaled and _scalable(loss))
             for code, loss in zip(codes, self.plain_losses, strict=True)
@@ -127,7 +147,7 @@ class Explorer(ThresholdChoice):
         for loss in self.plain_losses:
             details = [f"{name} = {in_full(value)}" for name, value in loss.params.items()]
             details += ["cannot be scaled"] * (self.scaled and not _scalable(loss))
-            names.append(f"{loss.name} ({', '.join(details)})" if details else loss.name)
+            names.append(f"{loss.short_name} ({', '.join(details)})" if details else loss.short_name)
         return names
 
 

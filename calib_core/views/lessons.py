@@ -6,6 +6,7 @@ from typing import Any, Self
 
 from calib_core.errors import InputError
 from calib_core.figures.scene import Scene, Slider
+from calib_core.loss import Loss
 from calib_core.views import state
 from calib_core.views.lesson_files import Course, Lesson, read_course
 from calib_core.views.panel import Panel, Slide, View
@@ -50,6 +51,35 @@ class Lessons(View):
         """With this lesson's sliders back where its text describes them."""
         return replace(self, moves=tuple(move for move in self.moves if not move[0].startswith(f"{self.current.id}.")))
 
+    def prediction(self, lesson: Lesson) -> tuple[int | None, bool]:
+        """The choice that the reader has picked in a lesson, and whether they have asked for its feedback."""
+        picked, _, revealed = self.work.get(f"lesson {lesson.id}", "").partition(" ")
+        known = picked in map(str, range(len(lesson.choices)))
+        return (int(picked), bool(revealed)) if known else (None, False)
+
+    def is_solved(self, lesson: Lesson) -> bool:
+        picked, revealed = self.prediction(lesson)
+        return picked is not None and revealed and lesson.choices[picked].right
+
+    def acted(self, name: str, value: str) -> Self:
+        lessons, picked = self.course.lessons, self.prediction(self.current)[0]
+        match name:
+            case "next lesson":
+                return self.at(lessons[min(self.position + 1, len(lessons) - 1)])
+            case "previous lesson":
+                return self.at(lessons[max(self.position - 1, 0)])
+            case "reset sliders":
+                return self.restarted()
+            case "slide":
+                return self.moved({name: self.with_key(name, value).slide})
+            case "reveal" if picked is None:
+                raise InputError("Pick an answer first.")
+            case "reveal":
+                return replace(self, work={**self.work, f"lesson {self.current.id}": f"{picked} revealed"})
+            case _ if name.startswith("predict "):
+                return replace(self, work={**self.work, f"lesson {name.removeprefix('predict ')}": value})
+        return super().acted(name, value)
+
     def check(self) -> None:
         _ = self.position
         # Every lesson is one click or one slide away, so all of them must be drawable.
@@ -60,8 +90,10 @@ class Lessons(View):
         return self.current.charts
 
     def sliders(self) -> list[Slider]:
-        lesson, by_key = self.current, {slider.key: slider for slider in self.inner.sliders()}
-        return [replace(by_key[key], key=f"{_MOVE}{lesson.id}.{key}") for key in lesson.sliders]
+        # Each slider keeps the range that it starts with.
+        lesson, now = self.current, {slider.key: slider for slider in self.inner.sliders()}
+        first = {slider.key: slider for slider in lesson.start.sliders()}
+        return [replace(first[key], key=f"{_MOVE}{lesson.id}.{key}", value=now[key].value) for key in lesson.sliders]
 
     def ranges(self) -> Any:
         # Axes refitted to a loss's parameter would undo the very change of shape that the lesson shows.
@@ -87,6 +119,10 @@ class Lessons(View):
     @property
     def subject(self) -> str:
         return self.inner.subject
+
+    @property
+    def typed_losses(self) -> list[Loss]:
+        return self.inner.typed_losses
 
     def moved(self, values: Mapping[str, float]) -> Self:
         """The lesson follows the slide, so that leaving the lecture view stays on the same step."""

@@ -18,7 +18,9 @@ from calib_core.formula.tree import parameter_names
 from calib_core.loss import DEFAULT_PARAMETER, Loss, read, written_values
 from calib_core.views import state
 from calib_core.views.panel import View
+from calib_core.views.quoting import in_full
 
+FORMULA_BOXES = ("formula", "negative side")
 _GAMMA_LIMITS = (1e-6, 1 - 1e-6)
 # A parameter called γ, η or σ is not the page's own, so it keeps its spelled-out name.
 _SYMBOLS = {name: letter for letter, name in GREEK.items() if letter not in "γησ"}
@@ -26,11 +28,15 @@ _SYMBOLS = {name: letter for letter, name in GREEK.items() if letter not in "γ�
 
 @dataclass(frozen=True)
 class LossChoice(View, ABC):
-    """`loss` is a name or a formula. With `neg`, they are L(+1, t) and L(−1, t)."""
+    """`loss` is a name or a formula. With `neg`, they are L(+1, t) and L(−1, t).
+
+    A typed parameter's slider fits its value, or its entry in `spans` if the slider was let go far from there.
+    """
 
     loss: str = state.text("hinge")
     neg: str = state.text()
     params: state.Pairs = state.named_numbers("p.")
+    spans: state.Pairs = state.named_numbers("span.")
 
     @property
     def chosen(self) -> Loss:
@@ -40,9 +46,18 @@ class LossChoice(View, ABC):
 
     @property
     def subject(self) -> str:
-        return ", ".join(
-            [f"loss: {self.chosen.name}", *(f"{name} = {value:g}" for name, value in self.chosen.params.items())]
-        )
+        loss = self.chosen
+        # A caption has room for the whole formula, and nothing else in a saved figure says what it is.
+        named = loss.name if loss.short_name == loss.name else loss.text
+        return ", ".join([f"loss: {named}", *(f"{name} = {in_full(value)}" for name, value in loss.params.items())])
+
+    @property
+    def typed_losses(self) -> list[Loss]:
+        return [] if self.chosen.entry else [self.chosen]
+
+    def slide_title(self, topic: str) -> str:
+        """A typed loss is typeset on the slide, so its title need not spell it out."""
+        return f"{self.chosen.name}: {topic}" if self.chosen.entry else topic[0].upper() + topic[1:]
 
     def moved(self, values: Mapping[str, float]) -> Self:
         """Moving one parameter fixes the others, whose starting values could otherwise follow it."""
@@ -52,6 +67,43 @@ class LossChoice(View, ABC):
             if not entry and any(f"p.{name}" not in values for name in unset):
                 values = {**{f"p.{name}": self.chosen.params[name] for name in unset}, **values}
         return super().moved(values)
+
+    def entry(self, name: str) -> str:
+        if name == "formula":
+            return self.chosen.entry.formula if self.chosen.entry else self.loss
+        if name == "negative side":
+            return self.neg
+        if name.startswith("p."):
+            value = self.chosen.params.get(name.removeprefix("p."))
+            return "" if value is None else state.write_number(value)
+        return super().entry(name)
+
+    def acted(self, name: str, value: str) -> Self:
+        match name:
+            case "pick":  # With no name picked, the loss's formula counts as typed.
+                return self.with_loss(value) if value else self.with_loss(self.entry("formula"), self.neg)
+            case "formula":
+                return self.with_loss(value, self.neg)
+            case "negative side":
+                return self.with_loss(self.loss, value)
+            case "two sides":
+                return self.with_two_sides(value == "1")
+            case _ if name.startswith("p."):
+                return self._with_parameter(name, state.read_number(value))
+        return super().acted(name, value)
+
+    def control_after(self, control: str, name: str, value: str) -> str | None:
+        return None if name == "pick" and control in FORMULA_BOXES else control
+
+    def _with_parameter(self, key: str, value: float) -> Self:
+        """A slider that is let go keeps its range, so that the old value can be dragged back to."""
+        name, view = key.removeprefix("p."), self.moved({key: value})
+        spans = {other: span for other, span in self.spans if other != name}
+        slider = next((each for each in self.parameter_sliders() if each.key == key), None)
+        if slider and not self.chosen.entry and value in slider.stops:
+            span = slider.low or slider.high
+            spans |= {name: span} if span != _span_for(value) else {}
+        return replace(view, spans=tuple(sorted(spans.items())))
 
     def with_loss(self, loss: str, neg: str = "") -> Self:
         """An edited formula keeps the values of the parameters that it still has, as far as they give a loss."""
@@ -63,11 +115,11 @@ class LossChoice(View, ABC):
         kept = [pair for pair in kept if pair[0] not in rewritten]
         choices = [kept, *(kept[:at] + kept[at + 1 :] for at in range(len(kept)))] if kept else []
         for params in choices:
-            view = replace(self, loss=loss, neg=neg, params=tuple(params))
+            view = replace(self, loss=loss, neg=neg, params=tuple(params), spans=())
             with suppress(InputError):
                 if not singular_parts(tree, view.chosen.params):
                     return view
-        return replace(self, loss=loss, neg=neg, params=())
+        return replace(self, loss=loss, neg=neg, params=(), spans=())
 
     def _rewritten(self, loss: str, neg: str) -> set[str]:
         """The parameters for which another formula writes a value that this one does not."""
@@ -104,8 +156,8 @@ class LossChoice(View, ABC):
         return f"cc.Loss.parse({self.loss!r}{params})"
 
     def parameter_sliders(self) -> list[Slider]:
-        loss = self.chosen
-        return [_parameter_slider(loss, name, value) for name, value in loss.params.items()]
+        loss, spans = self.chosen, dict(self.spans)
+        return [_parameter_slider(loss, name, spans.get(name, value)) for name, value in loss.params.items()]
 
 
 @dataclass(frozen=True)
@@ -150,16 +202,23 @@ def drawable(loss: Loss) -> Loss:
     return loss
 
 
+def _span_for(value: float) -> float:
+    """The end of a slider that suits this value. If it is negative, the slider reaches as far on both sides of 0."""
+    size = abs(value)
+    top = 4.0 if size == 0 or 0.1 <= size <= 4 else 4 * 10.0 ** math.ceil(math.log10(max(size, 1e-200) / 4) - 1e-9)
+    return -top if value < 0 else top
+
+
 @lru_cache(maxsize=64)
-def _parameter_slider(loss: Loss, name: str, value: float) -> Slider:
-    key = f"p.{name}"
+def _parameter_slider(loss: Loss, name: str, fitted_to: float) -> Slider:
+    key, value = f"p.{name}", loss.params[name]
     if loss.entry:
         known = loss.entry.parameters[name]
         return Slider(key, name, known.meaning, value, known.low, known.high, known.step, (known.least, 1e12))
-    size = abs(value)
-    top = 4.0 if size == 0 or 0.1 <= size <= 4 else 4 * 10.0 ** math.ceil(math.log10(max(size, 1e-200) / 4) - 1e-9)
-    low, step = (-top, top / 20) if value < 0 else (0.0, top / 40)
-    slider = Slider(key, _SYMBOLS.get(name, name), "parameter of the loss", value, low, top, step, (-1e300, 1e300))
+    span = _span_for(fitted_to)
+    low, top = min(span, 0.0), abs(span)
+    symbol = _SYMBOLS.get(name, name)
+    slider = Slider(key, symbol, "parameter of the loss", value, low, top, (top - low) / 40, (-1e300, 1e300))
     # These are known at once, whereas the frames that find any others take seconds to arrive.
     gaps = (stop for stop in slider.stops if loss.tree and singular_parts(loss.tree, {**loss.params, name: stop}))
     return replace(slider, gaps=tuple(gaps))

@@ -11,7 +11,7 @@ from calib_core.figures.calibration import CLASSICS
 from calib_core.figures.chart import Span
 from calib_core.loss import Loss
 from calib_core.views import state
-from calib_core.views.loss_choice import LossChoice, drawable
+from calib_core.views.comparison import Comparison, Listed
 
 MAX_LOSSES = 6
 MAX_MONEY = 1e6
@@ -31,9 +31,10 @@ _SCALES = {"donation": Scale(4, 6, 12, (-1, 50)), "zero_one": Scale(1, 1, 3, (-0
 
 
 @dataclass(frozen=True)
-class MailingChoice(LossChoice, ABC):
+class MailingChoice(Comparison, ABC):
     """`loss` is the one shown in detail. It joins `losses` if it is not among them."""
 
+    LIST, MOST = "losses", MAX_LOSSES
     loss: str = state.text("logistic")
     losses: tuple[str, ...] = state.texts(*CLASSICS, most=MAX_LOSSES + 1)
     gamma: float = state.real(2.0, -MAX_MONEY, MAX_MONEY)
@@ -54,22 +55,50 @@ class MailingChoice(LossChoice, ABC):
     @property
     def compared(self) -> list[Loss]:
         chosen = self.chosen
-        by_name = {loss.name: drawable(loss) for loss in map(Loss.parse, self.losses)}
-        return list((by_name | {chosen.name: chosen}).values())
+        return list(({loss.name: loss for loss in self.listed_losses} | {chosen.name: chosen}).values())
+
+    @property
+    def names(self) -> list[str]:
+        return [loss.name for loss in self.compared]
+
+    @property
+    def as_listed(self) -> dict[str, Listed]:
+        """By name, how each compared loss would be listed if another were in detail."""
+        chosen = self.chosen
+        # A loss given by its two sides has no name that could be read back.
+        own = (chosen.source, {}) if self.neg else (chosen.name, dict(self.params))
+        listed = zip(self.listed_losses, self.listed, strict=True)
+        return {loss.name: (loss.name, params) for loss, (_, params) in listed} | {chosen.name: own}
+
+    def parameter_keys(self) -> list[tuple[str, str, Loss]]:
+        chosen = self.chosen
+        others = [each for each in super().parameter_keys() if each[2].name != chosen.name]
+        return [*((f"p.{name}", name, chosen) for name in chosen.params), *others]
+
+    def acted(self, name: str, value: str) -> Self:
+        match name:
+            case "focus":
+                return self.with_focus(value)
+            case "noise":
+                return self.with_noise(self.with_key(name, value).noise)
+            case "draw again":
+                return replace(self, seed=(self.seed + 1) % 10**9)
+        return super().acted(name, value)
 
     def with_losses(self, names: Sequence[str]) -> Self:
         """Compare these. If the loss in detail is not among them, the last takes its place."""
         if not names:
             raise InputError("Keep at least one loss.")
-        chosen = self.chosen
-        # A loss given by its two sides has no name that could be read back.
-        view = replace(self, losses=tuple(name for name in names if not (self.neg and name == chosen.name)))
-        return view if chosen.name in names else view.with_loss(names[-1])
+        view = super().with_losses([name for name in names if not (self.neg and name == self.chosen.name)])
+        return view if self.chosen.name in names else view._in_detail(view.listed, names[-1])
 
     def with_focus(self, name: str) -> Self:
         """Show another loss in detail. The present one stays in the comparison."""
-        kept = [loss.source if loss.name == self.chosen.name else loss.name for loss in self.compared]
-        return replace(self.with_loss(name), losses=tuple(kept))
+        return self if name == self.chosen.name else self._in_detail(list(self.as_listed.values()), name)
+
+    def _in_detail(self, listed: Sequence[Listed], name: str) -> Self:
+        view = self.with_listed([(text, {} if text == name else params) for text, params in listed])
+        return replace(view, loss=name, neg="", params=tuple(sorted(dict(listed).get(name, {}).items())))
 
     def with_noise(self, family: str) -> Self:
         """Between families of different scales, γ and σ return to values that suit the new one."""

@@ -52,13 +52,13 @@ def offline_file(view: Explorer | Costs) -> bytes:
 
 def _explorer_variants(view: Explorer) -> list[_Variant]:
     view = replace(view, claim="")
-    sources = [view.chosen.source, *view.compare]
+    sources = [loss.source for loss in (view.chosen, *view.listed_losses)]
     variants = []
     for at, source in enumerate(sources):
         others = tuple(sources[:at] + sources[at + 1 :])
-        each = replace(view, loss=source, neg="", params=(), compare=others) if at else view
+        each = replace(view, loss=source, neg="", params=(), compare=others, other_params=()) if at else view
         about = f"{each.chosen.text};  {each.subject}"
-        variants.append(_Variant(each.chosen.name, about, Panel(each, None, ("eta", "gamma"))))
+        variants.append(_Variant(each.chosen.short_name, about, Panel(each, None, ("eta", "gamma"))))
     return variants
 
 
@@ -70,7 +70,9 @@ def _cost_variants(view: Costs) -> list[_Variant]:
         _Variant("all losses", noise, Panel(view, None, keys)),
         *(
             _Variant(
-                each.chosen.name, f"{each.chosen.text};  {noise}", Panel(replace(each, tab="guarantees"), None, keys)
+                each.chosen.short_name,
+                f"{each.chosen.text};  {noise}",
+                Panel(replace(each, tab="guarantees"), None, keys),
             )
             for each in detailed
         ),
@@ -78,11 +80,17 @@ def _cost_variants(view: Costs) -> list[_Variant]:
 
 
 def _coarse(slider: Slider, factor: float, inset: float) -> Slider:
-    ends = {"low": round(slider.low + inset, 9), "high": round(slider.high - inset, 9)}
-    coarse = replace(
-        slider, low=ends["low"], high=ends["high"], step=round(slider.step * factor, 9), limits=None, only_stops=True
-    )
-    return replace(coarse, value=min(coarse.stops, key=lambda stop: abs(stop - slider.value)))
+    """The slider with fewer stops, of which its present value is one."""
+    low, high, step = (round(each, 9) for each in (slider.low + inset, slider.high - inset, slider.step * factor))
+    limits = min(low, slider.value), max(high, slider.value)
+    coarse = replace(slider, low=low, high=high, step=step, limits=limits, only_stops=True)
+    return coarse if slider.value in coarse.stops else replace(coarse, extra=slider.value)
+
+
+def _with_widest_axes(panel: Panel, gammas: tuple[float, ...]) -> Panel:
+    """No server will fit the axes again, so they must hold the curves at every γ."""
+    ends = (panel.view.moved({"gamma": gamma}).ranges() for gamma in (gammas[0], gammas[-1]))
+    return replace(panel, axes=max(ends, key=lambda ranges: ranges.eps))
 
 
 def _blob(name: str, content: bytes) -> str:
@@ -91,11 +99,12 @@ def _blob(name: str, content: bytes) -> str:
 
 def _document(title: str, variants: list[_Variant], grid: _Grid, deadline: float) -> str:
     sliders = [_coarse(slider, *grid[slider.key]) for slider in variants[0].panel.sliders]
+    stops = {slider.key: slider.stops for slider in sliders}
     blobs, listed = [_blob("plotly", assets.plotly_core_gzipped())], []
     for at, (name, about, panel) in enumerate(variants):
         if time.monotonic() > deadline:
             raise InputError("These figures take too long to compute. Compare fewer losses.")
-        start = replace(panel, view=panel.view.moved({slider.key: slider.value for slider in sliders}))
+        start = _with_widest_axes(panel, stops["gamma"])
         listed.append(
             {
                 "name": name,
@@ -103,10 +112,12 @@ def _document(title: str, variants: list[_Variant], grid: _Grid, deadline: float
                 "picture": payload.picture(start.scene(), sliders, start.base, start.view.subject),
             }
         )
-        blobs.append(_blob(f"frames-{at}", start.frames({slider.key: slider.stops for slider in sliders})))
+        blobs.append(_blob(f"frames-{at}", start.frames(stops)))
     # With every < escaped, no typed text can end the script element.
     listing = json.dumps(listed).replace("<", "\\u003c")
     steps = " and ".join(f"{slider.symbol} in steps of {slider.step:g}" for slider in sliders)
+    if any(slider.extra is not None for slider in sliders):
+        steps += ", and for the values that were saved"
     return Template(assets.player_file("offline.html")).substitute(
         title=escape(title),
         style=assets.player_file("player.css"),

@@ -4,13 +4,14 @@ import hashlib
 import time
 from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from itertools import product
 from typing import Any, NamedTuple, Self
 
 from calib_core.errors import InputError
 from calib_core.figures import payload
 from calib_core.figures.scene import Scene, Slider
+from calib_core.loss import Loss
 from calib_core.views import state
 from calib_core.views.pools import FRAMES
 from calib_core.views.state import State, write_number
@@ -22,11 +23,15 @@ CPU_SECONDS_PER_SLIDER = 6
 
 @dataclass(frozen=True)
 class View(State, ABC):
-    """A page's state, and how to draw it. In the lecture view, slide 0 is the one that shows this state."""
+    """A page's state, and how to draw it. In the lecture view, slide 0 is the one that shows this state.
+
+    `work` holds a student's answers so far. They are in no link, and change no figure.
+    """
 
     lecture: bool = state.flag()
     slide: int = state.whole(0, 0, 99)
     hide: bool = state.flag()
+    work: Mapping[str, str] = field(default_factory=dict, compare=False, repr=False, kw_only=True)
 
     @abstractmethod
     def check(self) -> None:
@@ -68,6 +73,11 @@ class View(State, ABC):
         return ""
 
     @property
+    def typed_losses(self) -> list[Loss]:
+        """The losses in the figures that have no name but their formula. A slide typesets them."""
+        return []
+
+    @property
     def frames_are_cheap(self) -> bool:
         """Whether frames only look up what the picture computed, which a worker would have to compute again."""
         return False
@@ -81,6 +91,28 @@ class View(State, ABC):
         for key, value in values.items():
             view = view.with_key(key, write_number(value))
         return view
+
+    def acted(self, name: str, value: str) -> Self:
+        """The state after the control `name` is used. Raises InputError if `value` will not do.
+
+        Any URL key is such a name. A subclass adds its buttons, as in `Bound().acted("add point", "")`.
+        """
+        if name in ("start lecture", "leave lecture"):
+            return replace(self, lecture=name == "start lecture", slide=0, hide=False)
+        if name.startswith(("add to ", "remove from ")):
+            key = name.split()[-1]
+            others = [item for item in self.entry(key).split(state.SEPARATOR) if item != value]
+            return self.with_key(key, state.SEPARATOR.join([*others, value] if name.startswith("add") else others))
+        if not self.has_key(name):
+            raise InputError("That control is no longer on this page.")
+        return self.with_key(name, value)
+
+    def control_after(self, control: str, name: str, value: str) -> str | None:
+        """What `control` is called after the action `name`, or None if that action replaces what was typed in it.
+
+        `Bound().control_after("cell 3 eta", "remove point", "1")` is "cell 2 eta".
+        """
+        return control
 
     @classmethod
     def from_link(cls, query: Mapping[str, str]) -> tuple[Self, list[str]]:
@@ -102,11 +134,16 @@ class View(State, ABC):
 
 @dataclass(frozen=True)
 class Panel:
-    """A view's charts and sliders: all that its page shows, or those named."""
+    """A view's charts and sliders: all that its page shows, or those named. `axes` replaces the view's own ranges."""
 
     view: View
     chart_names: tuple[str, ...] | None = None
     slider_keys: tuple[str, ...] | None = None
+    axes: Any = None
+
+    @property
+    def ranges(self) -> Any:
+        return self.axes or self.view.ranges()
 
     @property
     def charts(self) -> tuple[str, ...]:
@@ -125,7 +162,7 @@ class Panel:
         return hashlib.sha256(repr((type(self.view).__name__, rest, self.charts, keys)).encode()).hexdigest()[:16]
 
     def scene(self) -> Scene:
-        return self.view.scene(self.charts, self.view.ranges(), draft=False)
+        return self.view.scene(self.charts, self.ranges, draft=False)
 
     def picture(self) -> str:
         return _picture(self)
@@ -138,7 +175,7 @@ class Panel:
         grid = tuple((key, tuple(values)) for key, values in stops.items())
         # A grid of several sliders goes into one file, and is too large to keep.
         build = _frames if len(grid) > 1 else _frames_here if self.view.frames_are_cheap else _frames_from_a_worker
-        return build(start.view, self.charts, self.view.ranges(), grid, self.base, held)
+        return build(start.view, self.charts, self.ranges, grid, self.base, held)
 
 
 class Slide(NamedTuple):

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -90,7 +90,7 @@ def _comparison(dataset: Dataset, settings: Settings) -> Comparison:
     with heavy("Training on each split") as budget:
         comparison = compare_methods(
             dataset,
-            [Loss.parse(text) for text in settings.losses],
+            [replace(loss, name=loss.short_name) for loss in map(Loss.parse, settings.losses)],
             settings.lam,
             settings.splits,
             settings.seed,

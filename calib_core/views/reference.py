@@ -94,7 +94,7 @@ class Card:
     name: str
     use: str
     traits: str
-    latex: str
+    formulas: tuple[str, ...]
     view: Explorer
 
 
@@ -110,7 +110,5 @@ def _card(entry: Entry) -> Card:
         {True: "calibrated", False: "not calibrated", None: "undecided"}[calibrate(loss).verdict.calibrated],
         *(f"{name}: {known.meaning}, {known.default:g} by default" for name, known in entry.parameters.items()),
     ]
-    formulas = filter(None, (loss.latex, *(form.latex for form in closed_forms(loss))))
-    rows = r" \\[0.6em] ".join(formula.replace("=", "&=", 1) for formula in formulas)
-    latex = rf"\begin{{aligned}} {rows} \end{{aligned}}"
-    return Card(entry.name, entry.use, " · ".join(traits), latex, Explorer(loss=entry.name))
+    formulas = tuple(filter(None, (loss.latex, *(form.latex for form in closed_forms(loss)))))
+    return Card(entry.name, entry.use, " · ".join(traits), formulas, Explorer(loss=entry.name))

@@ -14,8 +14,16 @@ Pairs = tuple[tuple[str, float], ...]
 MAX_TEXT = 5000
 MAX_KEYS = 64
 # A formula may hold commas and bars, but never this.
-_SEPARATOR = ";;"
+SEPARATOR = ";;"
 _FORMULA_KEYS = ("loss", "neg", "compare", "losses", "claim", "answer")
+
+
+class FieldError(InputError):
+    """A value that no link could hold. `cause` is the message without the key."""
+
+    def __init__(self, key: str, cause: str) -> None:
+        super().__init__(f"About {key[:40]}: {cause}")
+        self.cause = cause
 
 
 @dataclass(frozen=True)
@@ -81,12 +89,12 @@ def text(default: str = "") -> str:
 
 def texts(*default: str, most: int, options: Sequence[str] = ()) -> tuple[str, ...]:
     def read(joined: str) -> tuple[str, ...]:
-        items = tuple(dict.fromkeys(item for item in _short(joined).split(_SEPARATOR) if item))
+        items = tuple(dict.fromkeys(item for item in _short(joined).split(SEPARATOR) if item))
         if len(items) > most:
             raise InputError(f"it may list at most {most}.")
         return tuple(_one_of(item, options) for item in items) if options else items
 
-    return coded(default, Codec(read, lambda items: _SEPARATOR.join(item.rstrip("; ") for item in items)))
+    return coded(default, Codec(read, lambda items: SEPARATOR.join(item.rstrip("; ") for item in items)))
 
 
 def named_numbers(prefix: str) -> Pairs:
@@ -119,6 +127,11 @@ class State:
                 changes[name] = codec.read(value)
         return replace(self, **changes)
 
+    def entry(self, name: str) -> str:
+        """What the control `name` shows. For a URL key that is its value, even the default."""
+        codec = self._codecs().get(name)
+        return codec.write(getattr(self, name)) if codec and not codec.prefix else self.to_query().get(name, "")
+
     @classmethod
     def from_query(cls, query: Mapping[str, str]) -> tuple[Self, list[str]]:
         """The state that a link holds, with a note for each damaged value, which takes its default."""
@@ -147,7 +160,7 @@ class State:
             try:
                 self.with_key(key, value)
             except InputError as error:
-                raise InputError(f"About {key[:40]}: {error}") from None
+                raise FieldError(key, str(error)) from None
 
     def to_query(self) -> dict[str, str]:
         """The keys that differ from their defaults, and one that says that the formulas' spaces are meant."""

@@ -3,6 +3,7 @@
 import time
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
+from typing import Self
 
 import numpy as np
 
@@ -19,6 +20,7 @@ from calib_core.training import trials
 from calib_core.training.town import BOUNDARIES, Town
 from calib_core.training.trials import LearningCurve, Trial, town_bound
 from calib_core.views import snippets, state
+from calib_core.views.comparison import parameter_remarks
 from calib_core.views.doubt import captioned, undecided
 from calib_core.views.mailing_choice import MAX_MONEY, MailingChoice
 from calib_core.views.panel import Panel, Slide
@@ -69,7 +71,7 @@ class Training(MailingChoice):
 
     @property
     def settings(self) -> Settings:
-        others = (loss.name for loss in self.compared if loss.name != self.chosen.name)
+        others = (loss.source for loss in self.compared if loss.name != self.chosen.name)
         return Settings((self.chosen.source, *others), self.lam, self.splits, self.seed, self.boost)
 
     @property
@@ -87,7 +89,12 @@ class Training(MailingChoice):
         parts += [f"{FAMILIES[self.noise].label} noise", f"γ = {in_full(self.gamma)}"]
         if self.tab == "boosting" and self.noise != "zero_one":  # The other tabs give σ by a slider or a title.
             parts.append(f"σ = {in_full(self.sigma)}")
-        return captioned(", ".join(parts), self._drawn)
+        parameters = parameter_remarks(self.compared) if self.tab == "curves" else ""
+        return captioned(", ".join(parts) + parameters, self._drawn)
+
+    @property
+    def typed_losses(self) -> list[Loss]:
+        return [loss for loss in (self.compared if self.compares else [self.chosen]) if not loss.entry]
 
     @property
     def _drawn(self) -> list[Loss]:
@@ -99,6 +106,22 @@ class Training(MailingChoice):
 
     def check(self) -> None:
         _ = self.compared, self.town.model
+
+    @property
+    def compares(self) -> bool:
+        """Whether this tab trains with every listed loss, and not only with the one in detail."""
+        return self.tab in ("curves", "real")
+
+    def parameter_keys(self) -> list[tuple[str, str, Loss]]:
+        return [each for each in super().parameter_keys() if self.compares or each[0].startswith("p.")]
+
+    def acted(self, name: str, value: str) -> Self:
+        if name == "add to features" and value:
+            from calib_core.training.rand import feature_names
+
+            if value not in feature_names():
+                raise InputError(f"There is no column called {value[:40]}.")
+        return super().acted(name, value)
 
     def charts(self) -> tuple[str, ...]:
         return TABS[self.tab]
@@ -162,7 +185,7 @@ class Training(MailingChoice):
         top = round_up(np.nanmax([curve.bound for curve in curves], initial=1e-9))
         figures = {}
         for at, (name, town) in enumerate(zip(("quiet", "loud"), towns, strict=True)):
-            own = dict(zip((loss.name for loss in losses), curves[at * len(losses) :], strict=False))
+            own = list(zip(losses, curves[at * len(losses) :], strict=False))
             title = "0/1 outcome" if self.noise == "zero_one" else f"Noise σ = {in_full(town.sigma)}"
             figures[name] = charts.learning_chart(title, own, (top * 3e-5, top))
         return Scene(figures, *curves_headline(curves, self.noise))

@@ -11,14 +11,13 @@ from calib_core.figures.scene import Tone
 from calib_core.regret import Regrets
 from calib_core.training.trials import SEEDS, LearningCurve, Trial
 from calib_core.views.quoting import rounded_up
-from calib_core.views.wording import brief
 
 
 def linear_headline(bound: CostBound, aware: Trial, blind: Trial) -> tuple[str, Tone]:
     """What `bound` promises the model that knows the costs: "The linear hinge model has surrogate regret …"."""
     regret, surrogate = aware.regrets
     headline = (
-        f"The linear {brief(bound.loss.name)} model has surrogate regret {shown(surrogate, 3)}, so its regret is "
+        f"The linear {bound.loss.short_name} model has surrogate regret {shown(surrogate, 3)}, so its regret is "
         f"at most {rounded_up(bound.regret_bound(surrogate))}. In fact it is {shown(regret, 3)}."
     )
     return _with_notes(headline, {"Linear": aware, "Ignoring costs": blind})

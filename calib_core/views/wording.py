@@ -25,11 +25,6 @@ _SHAPES = {
 }
 
 
-def brief(name: str) -> str:
-    """A loss's name inside a sentence. A typed loss is named by its formula, which may be very long."""
-    return name if len(name) <= 50 else f"{name[:32]}…{name[-15:]}"
-
-
 def _eta_range(low: float, high: float, draft: bool) -> str:
     if high - low < 1e-12:
         return f"at η {equals(low)}"

@@ -2,25 +2,19 @@
 
 from collections.abc import Sequence
 
-import streamlit as st
-
 from calib_core.views.examples import Example
+from calib_core.views.panel import View
+from pages._ui.controls import menu
 from pages._ui.messages import note
-from pages._ui.url import Link, V
+from pages._ui.screen import Screen
 
 
-def example_menu(link: Link[V], examples: Sequence[Example[V]], label: str = "Examples") -> None:
-    def load(example: Example[V]) -> None:
-        link.try_change(lambda _: example.view)
-        st.session_state["examples"] = False
-
-    with st.popover(label, key="examples", on_change="rerun"):
-        for example in examples:
-            st.button(example.title, type="tertiary", on_click=load, args=(example,))
+def example_menu(screen: Screen[View], examples: Sequence[Example[View]], label: str = "Examples") -> None:
+    menu(screen, "example", label, {example.title: example.title for example in examples})
 
 
-def example_hint(link: Link[V], examples: Sequence[Example[V]]) -> None:
+def example_hint(screen: Screen[View], examples: Sequence[Example[View]]) -> None:
     """What to look at, for as long as the page shows an example."""
     for example in examples:
-        if example.matches(link.view):
-            note(example.text, "hint")
+        if example.matches(screen.view):
+            note(example.text_for(screen.view), "hint")

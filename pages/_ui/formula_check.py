@@ -7,12 +7,12 @@ from calib_core.answers import QUANTITIES, Quantity
 from calib_core.views.explorer import Explorer
 from calib_core.views.formula_check import FormulaCheck
 from calib_core.views.panel import Panel
-from calib_core.views.state import MAX_TEXT
+from pages._ui.controls import one_of, text_box
 from pages._ui.live import live_panel
 from pages._ui.messages import refusal
-from pages._ui.url import Link
+from pages._ui.screen import Screen
 
-_HELP = "It may use the loss's parameters, and `gamma` for the threshold. LaTeX and NumPy spellings work too."
+_HELP = "It may use the loss's parameters, and gamma for the threshold. LaTeX and NumPy spellings work too."
 
 
 def typing_hint(quantity: Quantity) -> str:
@@ -21,18 +21,14 @@ def typing_hint(quantity: Quantity) -> str:
     return f"A formula in {symbol}{typed}, then Enter"
 
 
-def formula_check(link: Link[Explorer]) -> None:
-    view = link.view
+def formula_check(screen: Screen[Explorer]) -> None:
+    view = screen.view
     choice, box, typeset = st.columns([2, 5, 4], vertical_alignment="bottom")
-    choice.radio(
-        "Quantity",
-        ("optimal_risk", "gap", "psi"),
-        format_func=lambda name: QUANTITIES[name].symbol,
-        horizontal=True,
-        **link.bind("check_quantity"),
-    )
-    hint = typing_hint(QUANTITIES[view.check_quantity])
-    box.text_input("Your formula", placeholder=hint, help=_HELP, max_chars=MAX_TEXT, **link.bind("claim"))
+    with choice:
+        symbols = {name: QUANTITIES[name].symbol for name in ("optimal_risk", "gap", "psi")}
+        one_of(screen, "check_quantity", "Quantity", symbols)
+    with box:
+        text_box(screen, "claim", "Your formula", placeholder=typing_hint(QUANTITIES[view.check_quantity]), help=_HELP)
     if not view.claim.strip():
         return
     check = FormulaCheck.of(view)
@@ -41,4 +37,4 @@ def formula_check(link: Link[Explorer]) -> None:
     except InputError as error:
         refusal(error)
         return
-    live_panel(link, Panel(check), name="check")
+    live_panel(screen, Panel(check), name="check")

@@ -4,16 +4,17 @@ from pathlib import Path
 
 import streamlit as st
 
+from calib_core.views.panel import View
 from pages._ui.live import live_panel
 from pages._ui.loss_notes import reading_notes
-from pages._ui.url import Link, V
+from pages._ui.screen import Screen
 
 _STYLE = (Path(__file__).parent / "lecture.css").read_text("utf-8")
 
 
-def lecture_view(link: Link[V]) -> bool:
+def lecture_view(screen: Screen[View]) -> bool:
     """Draw the lecture view if the URL asks for it, and say whether it did."""
-    view = link.view
+    view = screen.view
     if not view.lecture:
         return False
     st.html(f"<style>{_STYLE}</style>")
@@ -24,8 +25,12 @@ def lecture_view(link: Link[V]) -> bool:
         "slide": number,
         "count": len(slides),
         "hide": view.hide,
-        "notes": " ".join([*link.notes, *reading_notes(view)]),
+        "notes": " ".join([*screen.notes, *reading_notes(view)]),
     }
+    # Streamlit typesets them here, and mount.js copies them onto the slide.
+    with st.container(key="unseen-formulas"):
+        for loss in slide.panel.view.typed_losses:
+            st.latex(loss.latex)
     figures = st.container()
     if slide.question:
         text, figures = figures.columns([5, 7])
@@ -33,5 +38,5 @@ def lecture_view(link: Link[V]) -> bool:
             st.markdown(slide.question)
             st.container(key="lecture-answer").markdown(slide.answer)
     with figures:
-        live_panel(link, slide.panel, name="lecture", lecture=lecture)()
+        live_panel(screen, slide.panel, name="lecture", lecture=lecture)()
     return True

@@ -9,11 +9,12 @@ import streamlit as st
 
 from calib_core import InputError
 from calib_core.figures import assets
-from calib_core.views.panel import Panel
+from calib_core.views.panel import Panel, View
 from calib_core.views.work import BusyError, reporting
+from pages._ui.controls import button
 from pages._ui.messages import refusal, showing_progress, stop_if_replaced
 from pages._ui.plotly_script import CORE_PATH
-from pages._ui.url import Link, V
+from pages._ui.screen import Screen
 
 _MOUNT = (Path(__file__).parent / "mount.js").read_text("utf-8")
 # Frames follow the picture in components of their own, so that the picture never waits for them.
@@ -24,37 +25,27 @@ _COURIER = """export default ({ data }) => {
 
 
 def live_panel(
-    link: Link[V], panel: Panel | None = None, name: str = "panel", lecture: dict[str, Any] | None = None
+    screen: Screen[View], panel: Panel | None = None, name: str = "panel", lecture: dict[str, Any] | None = None
 ) -> Callable[[], None]:
     """Draw the panel. Call the result last on the page: it sends the sliders' frames."""
-    shown = panel or Panel(link.view)
-    key = f"{name}-{link.kind.__name__}"
-
-    def receive() -> None:
-        changes = st.session_state[key]["report"]["changes"]
-        link.try_change(lambda view: view.moved(changes))
-
+    shown = panel or Panel(screen.view)
+    key = f"{name}-{type(screen.view).__name__}"
     try:
         with showing_progress():
             picture = shown.picture()
     except InputError as error:
         refusal(error)
         if lecture:  # Its own buttons belong to the panel that could not be drawn.
-            st.button("Leave the lecture view", on_click=lambda: link.set(lecture=False, slide=0))
+            button(screen, "leave lecture", "Leave the lecture view")
         return lambda: None
-    report: dict[str, Any] = st.session_state.get(key, {}).get("report") or {}
     player = st.components.v2.component(
         "calib_player",
         css=assets.player_file("player.css"),
         js=assets.player_script() + _MOUNT,
         isolate_styles=False,
     )
-    envelope = {"plotly": CORE_PATH, "serial": report.get("serial", 0), "player": report.get("player")}
-    player(
-        key=key,
-        data=envelope | {"picture": picture, "lecture": lecture},
-        on_report_change=receive,
-    )
+    envelope = {"plotly": CORE_PATH, "page": screen.visit.page, "serial": screen.serial}
+    player(key=key, data=envelope | {"picture": picture, "lecture": lecture})
 
     def send_frames() -> None:
         courier = st.components.v2.component("calib_frames", js=_COURIER, isolate_styles=False)

@@ -25,4 +25,4 @@ def _others(view: LossChoice) -> list[Loss]:
 
 
 def _named_notes(losses: list[Loss]) -> list[str]:
-    return [f"In {loss.name}: {' '.join(loss.reading_notes)}" for loss in losses if loss.reading_notes]
+    return [f"In {loss.short_name}: {' '.join(loss.reading_notes)}" for loss in losses if loss.reading_notes]

@@ -10,7 +10,7 @@ import streamlit as st
 from calib_core import InputError
 from calib_core.views.work import reporting
 
-# A message takes its room from the figures, so that the switch under them stays on screen.
+# A message takes its room from the figures, so that they stay on screen.
 _MAKE_ROOM = "<style>:root { --calib-around: 510px; }</style>"
 
 
@@ -18,6 +18,11 @@ def note(text: str, kind: Literal["note", "hint", "error"] = "note", code: str |
     role = "alert" if kind == "error" else "status"
     pointer = f"<pre>{escape(code)}</pre>" if code else ""
     st.html(f'<div class="calib-message calib-{kind}" role="{role}">{escape(text)}{pointer}</div>{_MAKE_ROOM}')
+
+
+def make_room() -> None:
+    """For a message that a control draws."""
+    st.html(_MAKE_ROOM)
 
 
 def refusal(error: InputError) -> None:

@@ -1,9 +1,7 @@
 // Ties the player to Streamlit, which calls the default export again whenever the data changes.
 function loadPlotly(path) {
   window.calibPlotly ??= new Promise((resolve, reject) => {
-    // The app's root is where Streamlit's own bundle came from, whatever the page's path.
-    const bundle = document.querySelector('script[src*="static/js/"]').src;
-    const script = element("script", { src: bundle.slice(0, bundle.lastIndexOf("static/js/")) + path });
+    const script = element("script", { src: window.calibDesk.desk.steps.root + path });
     script.onload = resolve;
     script.onerror = () => {
       window.calibPlotly = null;
@@ -30,25 +28,32 @@ function collect() {
   }
 }
 
-function start(parent) {
+function start(parent, page) {
   const root = element("div");
   parent.append(root);
-  const id = Math.random().toString(36).slice(2);
-  const report = (changes, serial) => mounted.send("report", { changes, serial, player: id });
-  const mounted = { id, player: new Player(root, store.frames, report) };
-  store.players.add(mounted.player);
+  const { desk } = window.calibDesk;
+  const player = new Player(root, store.frames, (name, value, label) => desk.act({ page, name, value: String(value), label }));
+  const showProblems = () => {
+    if (player.closed) desk.listeners.delete(showProblems);
+    else player.showProblems(desk.refusals.filter((refusal) => refusal.page === page));
+  };
+  desk.listeners.add(showProblems);
+  // Streamlit loads its typesetter late, and tells nobody when it is done.
+  const typesetting = setInterval(() => {
+    if (player.closed) clearInterval(typesetting);
+    else player.lecture?.typeset([...document.querySelectorAll(".st-key-unseen-formulas .katex")]);
+  }, 100);
+  store.players.add(player);
   window.addEventListener("calib-mail", collect);
   collect();
-  return mounted;
+  return player;
 }
 
-export default function ({ data, parentElement, setStateValue }) {
-  const mounted = (parentElement.calib ??= start(parentElement));
-  mounted.send = setStateValue;
-  // A serial that answers an earlier player on this page says nothing about this one's reports.
-  const serial = data.player === mounted.id ? data.serial : 0;
+export default async function ({ data, parentElement }) {
+  while (!window.calibDesk) await new Promise((later) => setTimeout(later, 10));
+  const player = (parentElement.calib ??= start(parentElement, data.page));
   loadPlotly(data.plotly).then(
-    () => mounted.player.show({ ...JSON.parse(data.picture), lecture: data.lecture }, serial),
-    (error) => setText(mounted.player.headline, error.message),
+    () => player.show({ ...JSON.parse(data.picture), lecture: data.lecture }, data.serial),
+    (error) => setText(player.headline, error.message),
   );
 }

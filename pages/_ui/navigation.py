@@ -1,32 +1,25 @@
-"""The navigation bar, and links from one page to another."""
+"""The bar of pages, and the page that the visitor is on."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
+from typing import Any
 
 import streamlit as st
 
-from calib_core.views.panel import View
-
-ARRIVING = "arriving"
-_PAGES, _CURRENT = "pages", "current page"
-
-
-def run_pages(pages: dict[str, tuple[str, Callable[[], None]]]) -> None:
-    """Show the bar, and the page that the URL names. `pages` maps each path to a title and a function."""
-    memory = st.session_state
-    memory[_PAGES] = {
-        path: st.Page(show, title=title, url_path=path or None, default=not path)
-        for path, (title, show) in pages.items()
-    }
-    page = st.navigation(list(memory[_PAGES].values()), position="top")
-    memory[ARRIVING] = memory.get(_CURRENT, page.url_path) != page.url_path
-    memory[_CURRENT] = page.url_path
-    page.run()
+from calib_core.views.visit import VIEWS
+from pages._ui.desk import attend, part
+from pages._ui.overrun import within_the_time_limit
+from pages._ui.screen import Place, Screen
 
 
-def go_to(path: str, label: str, query: dict[str, str] | None = None) -> None:
-    st.page_link(st.session_state[_PAGES][path.strip("/")], label=label, query_params=query)
-
-
-def page_link(view: View, label: str) -> None:
-    """A link to exactly this state. It is never empty, since an empty one reopens a page as it was left."""
-    go_to(view.path(), label, view.to_query() or {"lecture": "0"})
+def run_pages(pages: Mapping[str, tuple[str, Callable[[Any], None]]]) -> None:
+    """Show the bar and the present page. `pages` maps each path to a title, and a function that takes its screen."""
+    standing = attend(list(pages))
+    place, page = Place(standing.serial, standing.visit), standing.visit.page
+    titles = [[path, title] for path, (title, _) in pages.items()]
+    with st.container(key="pages"):
+        bar = {"kind": "nav", "page": None, "key": "nav", "name": "go", "serial": standing.serial}
+        part("nav", bar | {"label": pages[page][0], "options": titles, "value": page})
+    # Each page has a place of its own, so that nothing of the last one lingers while this one is computed.
+    places = {path: st.container(key="page") if path == page else st.empty() for path in pages}
+    with places[page], within_the_time_limit(place):
+        pages[page][1](Screen.of(standing) if page in VIEWS else place)

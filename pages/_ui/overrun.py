@@ -6,12 +6,13 @@ from contextlib import contextmanager
 import streamlit as st
 
 from calib_core.views.pace import TooSlowError, paced
+from pages._ui.controls import button
 from pages._ui.messages import note, stop_if_replaced
-from pages._ui.url import start_again
+from pages._ui.screen import Place
 
 
 @contextmanager
-def within_the_time_limit() -> Iterator[None]:
+def within_the_time_limit(place: Place) -> Iterator[None]:
     """The controls that were drawn by then stay, with what was typed in them."""
     try:
         with paced(stop_if_replaced):
@@ -19,4 +20,4 @@ def within_the_time_limit() -> Iterator[None]:
     except TooSlowError as error:
         with st.container(key="overrun"):  # The style sheet moves it to the top of the page.
             note(str(error), "error")
-            st.button("Start again from the defaults", on_click=start_again)
+            button(place, "start again", "Start again from the defaults")

@@ -1,37 +1,72 @@
 """Ways to take a view away: its link, the lecture view, an offline file, and Python."""
 
+import json
 from pathlib import Path
+from uuid import uuid4
 
 import streamlit as st
 
+from calib_core import InputError
 from calib_core.views.costs import Costs
 from calib_core.views.explorer import Explorer
 from calib_core.views.offline import offline_file
-from pages._ui.url import Link, V
+from calib_core.views.panel import View
+from pages._ui.controls import button
+from pages._ui.messages import refusal, showing_progress
+from pages._ui.screen import Screen
 
 _COPY = (Path(__file__).parent / "copy_link.js").read_text("utf-8")
+_SAVE = """export default ({ data }) => {
+  if (window.calibSaved !== data) setTimeout(() => document.querySelector(".st-key-save-file button")?.click(), 100);
+  window.calibSaved = data;
+};"""
+_WANTED, _BUILT = "offline file wanted", "offline file built"
 
 
-def share_menu(link: Link[V]) -> None:
-    view = link.view
+def share_menu(screen: Screen[View]) -> None:
+    view = screen.view
     with st.container(key="share", width="content"):
         menu = st.popover("Share", key="share menu", on_change="rerun")
     if not menu.open:
+        _forget_the_file()
         return
     with menu:
         st.components.v2.component("calib_copy_link", js=_COPY, isolate_styles=False)()
-        st.button("Lecture view", width="stretch", on_click=_start_lecture, args=(link,))
+        button(screen, "start lecture", "Lecture view", width="stretch")
         if isinstance(view, Explorer | Costs):
-            name = f"calib-{view.path() or 'explorer'}.html"
-            st.download_button(
-                "Offline HTML file", lambda: offline_file(view), name, "text/html", on_click="ignore", width="stretch"
-            )
+            with st.container():
+                _offline(view)
         st.caption("The arrow beside a figure's title saves it as SVG, PNG or CSV.")
         if snippet := view.snippet():
             with st.expander("This view in Python"):
                 st.code(snippet)
 
 
-def _start_lecture(link: Link[V]) -> None:
-    link.set(lecture=True, slide=0)
-    st.session_state["share menu"] = False
+def _forget_the_file() -> None:
+    for key in (_WANTED, _BUILT):
+        st.session_state.pop(key, None)
+
+
+def _offline(view: Explorer | Costs) -> None:
+    """The file is built in the run itself: a deferred download could show neither progress nor a failure."""
+    memory = st.session_state
+    if _BUILT in memory and memory[_BUILT][0] != view:
+        _forget_the_file()
+    place = st.empty()
+    if _BUILT not in memory and place.button("Offline HTML file", width="stretch"):
+        memory[_WANTED] = uuid4().hex
+    if _WANTED not in memory:
+        return
+    try:
+        with showing_progress():
+            memory[_BUILT] = memory.get(_BUILT) or (view, offline_file(view))
+    except InputError as error:
+        _forget_the_file()
+        refusal(error)
+        return
+    name = f"calib-{view.path() or 'explorer'}.html"
+    place.download_button(
+        "Save the offline file", memory[_BUILT][1], name, "text/html", "save-file", on_click="ignore", width="stretch"
+    )
+    with st.container(key="unseen-save"):
+        st.components.v2.component("calib_save", js=_SAVE, isolate_styles=False)(data=json.dumps(memory[_WANTED]))

@@ -15,6 +15,14 @@ from playwright.sync_api import expect
 ROOT = Path(__file__).parents[2]
 PATIENCE_MS = 30_000
 expect.set_options(timeout=PATIENCE_MS)
+SETTLED = """() => {
+    const panel = document.querySelector(".calib-panel[data-draws]");
+    const keys = [...document.querySelectorAll("[data-slider]")].map((node) => node.dataset.slider);
+    return document.querySelector("[data-test-script-state=notRunning]")
+        && document.documentElement.dataset.calibUnanswered === "0"
+        && panel?.dataset.state === "current" && panel.dataset.confirmed === "true"
+        && keys.every((key) => panel.dataset.live.split(" ").includes(key));
+}"""
 
 
 def free_port():
@@ -71,6 +79,11 @@ class Visitor:
         if message.type == "error" and "/_stcore/" not in message.location["url"]:
             self.errors.append(message.text)
 
+    def forgive_lost_connections(self):
+        """For a test that cuts the connection, or stops the server, itself."""
+        signs = ("WebSocket", "Client Error", "net::ERR_", "when disconnected")
+        self.errors[:] = [error for error in self.errors if not any(sign in error for sign in signs)]
+
     @property
     def panel(self):
         return self.page.locator(".calib-panel")
@@ -85,15 +98,7 @@ class Visitor:
 
     def settle(self):
         """Wait until the server is idle, the figures are current and every slider has its frames."""
-        self.page.wait_for_function(
-            """() => {
-                const panel = document.querySelector(".calib-panel[data-draws]");
-                const keys = [...document.querySelectorAll("[data-slider]")].map((node) => node.dataset.slider);
-                return document.querySelector("[data-test-script-state=notRunning]")
-                    && panel?.dataset.state === "current" && panel.dataset.confirmed === "true"
-                    && keys.every((key) => panel.dataset.live.split(" ").includes(key));
-            }"""
-        )
+        self.page.wait_for_function(SETTLED)
         return self
 
     def idle(self):
@@ -101,7 +106,9 @@ class Visitor:
         self.page.evaluate("window.busyAt = performance.now()")
         self.page.wait_for_function(
             """() => {
-                if (!document.querySelector("[data-test-script-state=notRunning]")) window.busyAt = performance.now();
+                const answered = document.documentElement.dataset.calibUnanswered === "0";
+                const running = !document.querySelector("[data-test-script-state=notRunning]");
+                if (running || !answered) window.busyAt = performance.now();
                 return performance.now() - window.busyAt > 300;
             }"""
         )
@@ -144,12 +151,15 @@ class Visitor:
 
     def pick(self, label, option):
         box = self.page.get_by_role("combobox", name=label)
+        if box.evaluate("(box) => box.tagName") == "SELECT":
+            box.select_option(label=option)
+            return
         box.click()
         box.fill(option)
-        self.page.get_by_role("option", name=option, exact=True).click()
+        self.page.get_by_role("listbox").get_by_role("option", name=option, exact=True).click()
 
     def click(self, text):
-        self.page.get_by_text(text, exact=True).first.click()
+        self.page.get_by_text(text, exact=True).filter(visible=True).first.click(delay=60)
 
     def readout(self, key):
         return self.page.locator(f'[data-readout="{key}"]')

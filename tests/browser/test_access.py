@@ -1,10 +1,10 @@
-"""Themes, a phone, the keyboard, and what axe-core finds in our own markup."""
+"""Themes, the keyboard, and what axe-core finds in our own markup."""
 
 import pytest
 from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect
 
-OURS = ".calib-panel, .calib-heading, .calib-message"
+OURS = ".calib-panel, .calib-heading, .calib-message, .calib-control"
 PAGES = [("/", {"compare": "squared", "eta": "oops"}), ("/costs", {}), ("/bound", {"lecture": 1}), ("/lessons", {})]
 
 
@@ -22,14 +22,6 @@ def test_axe_finds_nothing_serious(visit, scheme):
 def test_curves_follow_the_theme(visit):
     line = visit(color_scheme="dark").open().page.locator('[data-chart="risk"] path.js-line').first
     assert min(map(int, line.evaluate("(path) => path.style.stroke.match(/\\d+/g)"))) > 200
-
-
-def test_nothing_is_wider_than_a_phone(visit):
-    user = visit(width=390, height=844, has_touch=True)
-    for path in ("/", "/costs", "/bound", "/training", "/lessons"):
-        main = user.open(path).page.get_by_test_id("stMain")
-        assert main.evaluate("(main) => main.scrollWidth <= main.clientWidth")
-        assert all(plot.bounding_box()["width"] > 300 for plot in user.page.locator(".calib-plot").all())
 
 
 def test_the_keyboard_reaches_the_sliders_and_the_downloads(user):

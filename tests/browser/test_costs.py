@@ -55,4 +55,4 @@ def test_an_example_and_a_refused_setting(user):
     box = user.page.get_by_label("Degrees of freedom")
     box.fill("2")
     box.press("Enter")
-    expect(user.page.locator(".calib-error")).to_contain_text("df must exceed 2")
+    expect(user.page.get_by_role("alert").filter(has_text="df must exceed 2")).to_be_in_viewport()

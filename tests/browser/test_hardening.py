@@ -13,7 +13,19 @@ from pages._ui.plotly_script import CORE_PATH, PLOTLY_PATH
 from tests.browser.driver import ROOT, free_port, serving
 
 MARKUP = '<img src=x onerror="document.title=1">**b** [a](x) $x$'
-SLOW_FORMULA = "2+exp(-a)-" + "-".join(f"exp(-99*(a-{k}/9)^2)" for k in range(1, 70))
+SLOW_FORMULA = "exp(-a)+1234"
+# No real formula is too slow on every machine, so in this app the figures of that one never finish.
+STALLING_APP = """
+from calib_core import cli, threads
+from calib_core.views import pace, panel
+scene, pace.CPU_SECONDS_PER_RUN = panel.Panel.scene, 2
+def stalling(self):
+    while "1234" in self.view.entry("loss"):
+        threads.pause_point()
+    return scene(self)
+panel.Panel.scene = stalling
+cli.main()
+"""
 
 
 def test_markup_in_a_link_stays_text(user):
@@ -27,7 +39,7 @@ def test_markup_in_a_link_stays_text(user):
         user.open(path, **query)
         assert user.page.locator("img[src=x], a[href=x]").count() == 0
         assert user.page.title() == "Calib"
-    expect(user.page.locator(".calib-bar h1")).to_contain_text("1[a<b]*1[a>-9]")
+    expect(user.page.locator(".calib-formulas .katex-html")).to_contain_text("a<b")
 
 
 def test_a_reload_after_a_restart_brings_back_the_view(visit):
@@ -40,8 +52,7 @@ def test_a_reload_after_a_restart_brings_back_the_view(visit):
         user.page.reload()
         assert user.settle().figures() == picture
         user.page.goto("about:blank")
-    # The page tried to reconnect while no server was there.
-    user.errors[:] = [error for error in user.errors if "WebSocket" not in error and "Client Error" not in error]
+    user.forgive_lost_connections()
 
 
 @pytest.mark.skipif(not shutil.which("nginx"), reason="nginx is not installed")
@@ -117,8 +128,7 @@ def test_a_random_walk_over_the_controls(visit, path):
 
 
 def test_a_formula_that_takes_too_long_is_refused_and_kept(visit):
-    hurried = "from calib_core.views import pace; pace.CPU_SECONDS_PER_RUN = 2; import calib_core.cli as c; c.main()"
-    with serving([sys.executable, "-c", hurried, "--no-browser", "--port", "{port}"]) as address:
+    with serving([sys.executable, "-c", STALLING_APP, "--no-browser", "--port", "{port}"]) as address:
         user = visit(address).open(loss="squared")
         user.type("or type one", SLOW_FORMULA)
         expect(user.readout("headline")).to_have_css("opacity", "0.45")

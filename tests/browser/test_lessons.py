@@ -6,9 +6,10 @@ from calib_core import CATALOG
 def test_predict_reveal_and_carry_the_figure_to_its_page(user):
     page = user.open("/lessons", lesson="gap").page
     reveal, question = page.get_by_role("button", name="Reveal"), page.locator(".st-key-lesson-question")
-    expect(reveal).to_be_disabled()
-    user.click("0.32, half as much.")
-    expect(reveal).to_be_enabled()
+    reveal.click()
+    expect(question).to_contain_text("Pick an answer first")
+    page.get_by_role("radio", name="0.32, half as much.").check()
+    user.idle()
     expect(question).not_to_contain_text("Not quite")
     reveal.click()
     expect(question).to_contain_text("The answer: 0.16")
@@ -44,7 +45,7 @@ def test_the_lecture_view_ends_on_the_lesson_last_shown(user):
 def test_the_reference_typesets_every_loss_and_links_to_it(user):
     page = user.page
     page.goto(f"{user.address}/reference")
-    expect(page.locator(".st-key-catalogue-cards .katex-display")).to_have_count(len(CATALOG))
+    expect(page.locator(".st-key-catalogue-cards li:first-child .katex")).to_have_count(len(CATALOG))
     assert page.locator(".katex-error").count() == 0
     page.get_by_role("link", name="Explore Savage").click()
     user.expect_query("loss", "Savage")

@@ -9,7 +9,7 @@ ALPHA_LOSS = r"\frac{\alpha}{\alpha-1}(1-\sigma(z)^{1-1/\alpha})"
 
 
 def message(user, text):
-    return user.page.locator(".calib-message").filter(has_text=text)
+    return user.page.locator(".calib-message, .calib-slider small").filter(has_text=text)
 
 
 def test_a_slider_box_reads_numbers_as_python_does(user):

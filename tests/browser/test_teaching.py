@@ -2,6 +2,7 @@
 
 import csv
 import struct
+import sys
 from xml.etree import ElementTree
 
 import pytest
@@ -9,6 +10,7 @@ from playwright.sync_api import expect
 
 import calib_core as cc
 from calib_core.cli import main
+from tests.browser.driver import serving
 
 
 def download(user, action):
@@ -28,6 +30,29 @@ def test_every_slide_fits_a_projector(visit, path, count):
         assert user.page.locator(".calib-plot").first.bounding_box()["height"] > 280
         user.page.keyboard.press("PageDown")
     expect(user.page.get_by_test_id("stHeader")).to_be_hidden()
+    expect(user.page.get_by_role("navigation")).to_have_count(0)
+
+
+def test_compared_losses_leave_the_figures_their_room_and_typed_ones_are_typeset(visit):
+    losses = {"loss": r"\frac{1}{1+e^{z}}", "compare": r"\max\{0,1-z\}^2;;focal;;where(a<0,1-a,exp(-a))"}
+    user = visit(width=1280, height=720).open(lecture=1, **losses)
+    for slide in range(1, 7):
+        expect(user.page.locator(".calib-bar")).to_contain_text(f"{slide} / 6")
+        expect(user.page.locator(".calib-formulas .katex")).to_have_count(3)
+        assert user.settle().fits_on_screen(".calib-chart, .calib-formulas .katex, .calib-table tr")
+        assert user.page.locator(".calib-plot").first.bounding_box()["height"] > 280
+        user.page.keyboard.press("PageDown")
+
+
+def test_a_refused_value_is_explained_on_the_slide(user):
+    user.open(lecture=1, loss="exp(-a)/(2 - k)").enter("p.k", "2")
+    expect(user.page.locator(".calib-slider small").filter(has_text="k = 2 was not applied")).to_be_in_viewport()
+
+
+def test_a_sweep_covers_the_whole_range(user):
+    user.open().page.get_by_role("button", name="Sweep η").click()
+    user.page.wait_for_function("(range) => range.value < 0.5", arg=user.slider("eta").element_handle())
+    user.expect_query("eta", "1")
 
 
 def test_a_lecture_from_the_keyboard(user):
@@ -88,6 +113,17 @@ def test_a_figure_as_svg_png_and_csv(user):
     assert gap == pytest.approx(cc.calibrate("logistic").gap(eta), abs=1e-12)
 
 
+def test_a_saved_figure_has_room_for_all_of_a_long_caption(user):
+    user.open(loss="+".join(f"exp(-k*a/{n})" for n in range(1, 12)), weighted=1, eta=0.123)
+    user.page.get_by_label("Download The gap H").click()
+    user.page.set_content(download(user, user.page.get_by_role("button", name="SVG").click).read_text("utf-8"))
+    figure, caption, plot = (user.page.locator(part).first for part in ("svg", ".gtitle-subtitle", ".gridlayer"))
+    assert caption.text_content().replace(" ", "").endswith("k=1,weightedbycost;η=0.123,γ=0.5")
+    figure, caption, plot = (part.bounding_box() for part in (figure, caption, plot))
+    assert caption["x"] + caption["width"] < figure["x"] + figure["width"]
+    assert caption["y"] + caption["height"] < plot["y"]
+
+
 def test_a_csv_holds_values_that_are_off_the_chart(user):
     user.open(loss="logistic").enter("eta", "1")
     user.expect_query("eta", "1").page.get_by_label("Download Conditional risk").click()
@@ -114,6 +150,33 @@ def test_the_explorer_as_an_offline_file(visit, tmp_path):
         gap = cc.calibrate(cc.Loss.parse(name).cost_weighted(0.3), 0.3).gap(0.6)
         expect(user.readout("gap")).to_have_text(f"{gap:.4g}")
     assert (user.value("gamma"), user.value("eta"), user.requests) == (0.3, 0.6, [path.as_uri()])
+
+
+def test_an_offline_files_box_shows_the_value_in_use_and_the_saved_one_can_be_reached(visit, tmp_path):
+    path = tmp_path / "third.html"
+    assert main(["report", "where(y > 0, 2, 1)*exp(-y*t)", "--threshold", "1/3", "--html", str(path)]) == 0
+    user = open_offline(visit, path)
+    box = user.page.get_by_label("Exact value of γ")
+    expect(user.readout("headline")).to_contain_text("Calibrated (proved)")
+    user.enter("gamma", "0.52")
+    expect(box).to_have_value("0.5")
+    expect(user.readout("headline")).to_contain_text("Not calibrated")
+    for value in ("0.45", "0.4", "0.35", "0.3333333333", "0.3"):
+        user.slider("gamma").press("ArrowLeft")
+        expect(box).to_have_value(value)
+    user.drag("gamma", 0.1, 0.31)
+    expect(user.readout("headline")).to_contain_text("Calibrated (proved)")
+
+
+def test_an_offline_file_that_cannot_be_built_says_why(visit, monkeypatch):
+    monkeypatch.setenv("CALIB_WORKERS", "0")
+    no_room = "from calib_core.views import offline; offline.MAX_BYTES = 1; import calib_core.cli as c; c.main()"
+    with serving([sys.executable, "-c", no_room, "--no-browser", "--port", "{port}"]) as address:
+        user = visit(address).open()
+        user.click("Share")
+        user.click("Offline HTML file")
+        expect(user.page.get_by_text("These figures do not fit")).to_be_in_viewport()
+        user.page.goto("about:blank")
 
 
 def test_the_cost_page_as_an_offline_file(visit, tmp_path):

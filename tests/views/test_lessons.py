@@ -243,8 +243,8 @@ def test_the_lecture_plans_answers():
 def test_the_reference_gives_each_closed_form_as_one_equation():
     for card in reference.catalogue():
         forms = closed_forms(card.view.chosen)
-        assert card.latex.count("&=") == 1 + len(forms)
-        assert card.latex.count(r"\varphi") == 1, "only the first row is the loss itself"
+        assert len(card.formulas) == 1 + len(forms)
+        assert "".join(card.formulas).count(r"\varphi") == 1, "only the first row is the loss itself"
     traits = {card.name: card.traits for card in reference.catalogue()}
     assert (traits["perceptron"], traits["ramp"]) == ("convex · not calibrated", "not convex · calibrated")
 

@@ -19,7 +19,7 @@ class ChartView {
     this.plot = element("div", { class: "calib-plot", role: "img" });
     this.readouts = element("div", { class: "calib-readouts" });
     this.opener = element("summary", { title: "Download" }, icon("M7 2h2v6h3l-4 4-4-4h3zM3 13h10v1.5H3z"));
-    const menu = element("details", { class: "calib-download" }, this.opener);
+    const menu = dropDown({ class: "calib-download" }, this.opener);
     const formats = ["svg", "png", "csv"].map((format) => {
       const button = element("button", { type: "button" }, format.toUpperCase());
       button.onclick = () => {
@@ -119,6 +119,8 @@ class ChartView {
       dragmode: matchMedia("(pointer: coarse)").matches ? false : "zoom",
     };
     for (const axis of [layout.xaxis, layout.yaxis]) axis.title.font = { size };
+    // Named rows are ranked, which is an answer too.
+    if (layout.yaxis.ticktext) layout.yaxis.showticklabels = !this.look.concealed;
     const config = { displayModeBar: false, doubleClick: "reset", showTips: false };
     return Plotly.react(this.plot, this.spec.data.map((trace) => this.styled(trace)), layout, config);
   }

@@ -20,3 +20,57 @@ function unescaped(name) {
 function icon(path) {
   return element("svg", { viewBox: "0 0 16 16", "aria-hidden": "true", class: "calib-icon" }, element("path", { d: path }));
 }
+
+// A <details> that drops a menu. Escape, or a press or the focus going elsewhere, closes it.
+function dropDown(attributes, summary, ...content) {
+  const details = element("details", attributes, summary, ...content);
+  let listening;
+  const closeFromOutside = (event) => details.contains(event.target) || (details.open = false);
+  const closeByKey = (event) => {
+    if (event.key !== "Escape") return;
+    event.stopPropagation();
+    details.open = false;
+    summary.focus();
+  };
+  details.addEventListener("toggle", () => {
+    listening?.abort();
+    if (!details.open) return;
+    listening = new AbortController();
+    const options = { capture: true, signal: listening.signal };
+    for (const type of ["pointerdown", "keyup"]) window.addEventListener(type, closeFromOutside, options);
+    window.addEventListener("keydown", closeByKey, options);
+  });
+  return details;
+}
+
+// A text box that hands over what was typed in it on Enter, on leaving it, or when `commit` is called.
+class TypedText {
+  // Boxes with typing that has not been handed over. On a touch screen, a tap elsewhere need not leave the box.
+  static unsent = (window.calibUnsent ??= new Set());
+
+  constructor(attributes, entered) {
+    this.entered = entered;
+    this.node = element("input", { type: "text", autocomplete: "off", autocapitalize: "off", autocorrect: "off", spellcheck: "false", ...attributes });
+    this.node.addEventListener("input", () => TypedText.unsent.add(this));
+    this.node.addEventListener("keydown", (event) => event.key === "Enter" && !event.isComposing && this.commit());
+    // Going to another window, to look something up, is not leaving the box.
+    this.node.addEventListener("blur", () => document.activeElement !== this.node && this.commit());
+  }
+
+  static commitAll() {
+    for (const box of [...TypedText.unsent]) box.commit();
+  }
+
+  commit() {
+    if (TypedText.unsent.delete(this)) this.entered(this.node.value);
+  }
+
+  // Never overwrites typing. A selection of all the text stays one, since the next key is meant to replace it.
+  show(text) {
+    const { node } = this;
+    if (TypedText.unsent.has(this) || node.value === text) return;
+    const allSelected = document.activeElement === node && node.selectionEnd - node.selectionStart === node.value.length;
+    node.value = text;
+    if (allSelected) node.select();
+  }
+}

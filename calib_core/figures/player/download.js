@@ -29,6 +29,23 @@ function chartCsv({ data, layout }) {
   return `\ufeff${lines.join("\r\n")}\r\n`;
 }
 
+// Plotly does not wrap a title. A line ends after a space where there is one.
+function wrapped(text, font, width) {
+  const ruler = Object.assign(element("canvas").getContext("2d"), { font });
+  const lines = [""];
+  for (const letter of text) {
+    let line = lines.pop() + letter;
+    if (letter !== " " && ruler.measureText(line).width > width) {
+      const ends = [/^.*[;,] /, /^.* (?!= )(?<!= )/].map((pattern) => line.match(pattern)?.[0].length);
+      const end = ends.find((at) => at > line.length / 2) ?? line.length - letter.length;
+      lines.push(line.slice(0, end).trimEnd());
+      line = line.slice(end);
+    }
+    lines.push(line);
+  }
+  return lines;
+}
+
 async function download(format, figure, caption) {
   const name = `calib-${figure.id}.${format}`;
   if (format === "csv") {
@@ -38,15 +55,19 @@ async function download(format, figure, caption) {
     return;
   }
   const escaped = (text) => element("span", {}, text).innerHTML;
+  const [family, width, captionSize] = ["Helvetica, Arial, sans-serif", 680, 14];
+  const lines = wrapped(caption, `${captionSize}px ${family}`, width - 40);
+  const extra = Math.ceil(1.3 * captionSize * (lines.length - 1));
+  const subtitle = { text: lines.map(escaped).join("<br>"), font: { size: captionSize } };
   const layout = {
     ...figure.layout,
-    title: { text: escaped(figure.title), subtitle: { text: escaped(caption) }, x: 0.02, xanchor: "left" },
-    font: { size: 15, family: "Helvetica, Arial, sans-serif" },
+    title: { text: escaped(figure.title), subtitle, x: 0.02, xanchor: "left", y: 1, yanchor: "top", pad: { t: 14 } },
+    font: { size: 15, family },
     paper_bgcolor: "white",
     showlegend: true,
     legend: { orientation: "h", y: -0.17, yanchor: "top", traceorder: "normal" },
-    margin: { l: 75, r: 20, t: 75, b: 110 },
+    margin: { l: 75, r: 20, t: 75 + extra, b: 110 },
   };
-  const options = { format, width: 680, height: 540, scale: format === "png" ? 3 : 1 };
+  const options = { format, width, height: 540 + extra, scale: format === "png" ? 3 : 1 };
   save(name, await Plotly.toImage({ data: figure.data, layout }, options));
 }

@@ -5,13 +5,14 @@ class Lecture {
     const button = (text, hint, action) => Object.assign(element("button", { type: "button", title: hint }, text), { onclick: action });
     this.title = element("h1");
     this.notes = element("p", { class: "calib-lecture-notes", role: "status" });
+    this.formulas = element("div", { class: "calib-formulas" });
     this.position = element("span");
     this.reveal = button("Reveal", "R", () => this.conceal(false));
-    this.hide = button("", "Whether each slide starts with its answers hidden", () => player.send({ hide: Number(!this.spec.hide) }));
+    this.hide = button("", "Whether each slide starts with its answers hidden", () => this.switchHiding());
     this.back = button("Back", "PageUp", () => this.turn(-1));
     this.forward = button("Next", "PageDown", () => this.turn(1));
-    const exit = button("Exit", "Leave the lecture view", () => player.send({ lecture: 0, slide: 0, hide: 0 }));
-    player.root.prepend(element("div", { class: "calib-bar" }, this.title, this.reveal, this.hide, this.back, this.position, this.forward, exit), this.notes);
+    const exit = button("Exit", "Leave the lecture view", () => player.send("leave lecture", ""));
+    player.root.prepend(element("div", { class: "calib-bar" }, this.title, this.reveal, this.hide, this.back, this.position, this.forward, exit), this.formulas, this.notes);
     player.root.classList.add("calib-lecture");
     this.listening = new AbortController();
     window.addEventListener("keydown", (event) => this.press(event), { capture: true, signal: this.listening.signal });
@@ -21,6 +22,7 @@ class Lecture {
     this.listening.abort();
   }
 
+  // `spec` is the server's, with the viewer's own turns on top. So a turn counts at once, however slow the reply.
   load(spec) {
     if (spec.slide !== this.spec?.slide || spec.hide !== this.spec.hide) this.conceal(spec.hide);
     this.spec = spec;
@@ -32,6 +34,24 @@ class Lecture {
     this.forward.disabled = spec.slide === spec.count;
   }
 
+  // Copies formulas that the page has typeset, in type small enough for them to share a line.
+  typeset(nodes) {
+    const shown = JSON.stringify([innerWidth, innerHeight, document.fonts.status, ...nodes.map((node) => node.textContent)]);
+    if (shown === this.typesetFor) return;
+    this.typesetFor = shown;
+    const { formulas } = this;
+    formulas.replaceChildren(...nodes.map((node) => node.cloneNode(true)));
+    for (const size of [1, 0.85, 0.7, 0.6, 0.5]) {
+      formulas.style.fontSize = `${size}em`;
+      if (formulas.scrollWidth <= formulas.clientWidth && formulas.offsetHeight <= innerHeight / 9) break;
+    }
+  }
+
+  switchHiding() {
+    this.load({ ...this.spec, hide: !this.spec.hide });
+    this.player.send("hide", Number(this.spec.hide));
+  }
+
   conceal(concealed) {
     this.concealed = concealed;
     this.reveal.hidden = !concealed;
@@ -40,10 +60,11 @@ class Lecture {
   }
 
   turn(direction) {
-    const slide = (this.player.unconfirmed.slide ?? this.spec.slide) + direction;
+    const slide = this.spec.slide + direction;
     if (slide < 1 || slide > this.spec.count) return;
     for (const slider of this.player.sliders.values()) if (slider.held) slider.release();
-    this.player.send({ slide });
+    this.load({ ...this.spec, slide });
+    this.player.send("slide", slide);
   }
 
   press(event) {

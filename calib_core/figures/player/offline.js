@@ -6,7 +6,7 @@ function decoded(id) {
 async function startOffline() {
   document.head.append(element("script", {}, new TextDecoder().decode(await gunzip(decoded("plotly")))));
   const variants = JSON.parse(document.getElementById("variants").textContent);
-  const player = new Player(document.getElementById("panel"), new Map(), () => {});
+  const player = new Player(document.getElementById("panel"), new Map(), () => 0);
   const choices = document.getElementById("choices");
   const choose = async (index) => {
     const picture = JSON.parse(variants[index].picture);

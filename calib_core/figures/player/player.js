@@ -3,9 +3,10 @@
 // `values` is where the sliders are, and `shown` what the figures show. While they differ and no
 // frame bridges them, the panel is marked as waiting.
 class Player {
-  // `frames` is a Map that the caller fills. `report(changes, serial)` is told of slider values when the viewer lets go.
+  // `frames` is a Map that the caller fills. `report(name, value, label)` is told what the viewer has done, such as
+  // where they let go of a slider, and returns that action's number.
   constructor(root, frames, report) {
-    Object.assign(this, { root, frames, report, serial: 0, values: {}, shown: {}, unconfirmed: {}, reported: {}, draws: 0 });
+    Object.assign(this, { root, frames, report, serial: 0, values: {}, shown: {}, unconfirmed: {}, draws: 0 });
     this.sliders = new Map();
     this.charts = new Map();
     this.sliderRow = element("div", { class: "calib-sliders" });
@@ -29,7 +30,7 @@ class Player {
     this.closed = true;
   }
 
-  // `serial` is the last report that the picture's sender had seen. An older picture is dropped.
+  // `serial` is the last action that the picture's sender had seen. An older picture is dropped.
   show(picture, serial = this.serial) {
     if (serial < this.serial) return;
     this.serial = serial;
@@ -38,17 +39,15 @@ class Player {
     this.schedule();
   }
 
-  settle() {
-    const moved = Object.entries(this.values).filter(([key, value]) => value !== this.reported[key] && !this.sliders.get(key).held);
-    if (moved.length) this.send(Object.fromEntries(moved));
+  send(name, value, label = "") {
+    this.unconfirmed[name] = value;
+    this.root.dataset.confirmed = false;
+    this.serial = this.report(name, value, label);
   }
 
-  // Changes are sent again until a picture confirms them, since a newer report can overtake an older one.
-  send(changes) {
-    Object.assign(this.reported, changes);
-    Object.assign(this.unconfirmed, changes);
-    this.root.dataset.confirmed = false;
-    this.report({ ...this.unconfirmed }, ++this.serial);
+  // Each refusal has the `name` of what was sent, and a `message`.
+  showProblems(refusals) {
+    for (const [key, slider] of this.sliders) slider.refuse(refusals.find(({ name }) => name === key));
   }
 
   look() {
@@ -137,19 +136,19 @@ class Player {
   load(picture) {
     this.picture = picture;
     this.shown = Object.fromEntries(picture.sliders.map((spec) => [spec.key, spec.value]));
-    const make = (key) => new SliderView(key, () => this.moved(key), () => this.settle(), (value) => this.refuses(key, value));
+    const make = (key) => new SliderView(key, () => this.moved(key), (value, symbol) => this.send(key, value, symbol), (value) => this.refuses(key, value));
     arrange(this.sliderRow, this.sliders, picture.sliders.map((spec) => spec.key), make, (view) => view.node.remove());
-    this.sliderRow.classList.toggle("calib-few", picture.sliders.length < 4);
+    this.sliderRow.classList.toggle("calib-many", picture.sliders.length > 2);
     this.root.classList.toggle("calib-crowded", picture.sliders.length > 6 || Boolean(picture.table));
     this.values = {};
     for (const spec of picture.sliders) {
       const slider = this.sliders.get(spec.key);
       slider.load(spec);
       // A late reply never moves a slider that is held, or that has been let go since.
-      if (slider.value === undefined || !(slider.held || spec.key in this.unconfirmed)) slider.show((this.reported[spec.key] = spec.value));
+      if (slider.value === undefined || !(slider.held || spec.key in this.unconfirmed)) slider.show(spec.value);
       this.values[spec.key] = slider.value;
     }
-    if (picture.lecture) (this.lecture ??= new Lecture(this)).load(picture.lecture);
+    if (picture.lecture && !(this.lecture && Object.keys(this.unconfirmed).length)) (this.lecture ??= new Lecture(this)).load(picture.lecture);
     this.loadTable(picture.table);
     this.loadCharts();
   }
@@ -177,6 +176,7 @@ class Player {
   }
 
   loadTable(table) {
+    this.root.classList.toggle("calib-tabled", Boolean(table));
     if (!table) return this.table.replaceChildren();
     const cell = (row, column) => element(column ? "td" : "th", { "data-readout": `cell ${row} ${column}`, ...(column ? {} : { scope: "row" }) });
     const rows = Array.from({ length: table.rows }, (_, row) => element("tr", {}, ...table.header.map((_, column) => cell(row, column))));

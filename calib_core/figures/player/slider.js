@@ -42,22 +42,21 @@ function rounded(value) {
 }
 
 class SliderView {
-  // `moved` is called on every change, and `settled` when the viewer lets go. `refused` says if a stop gives no figure.
+  // `moved` is called on every change, and `settled(value, symbol)` when the viewer lets go. `refused` says if a stop gives no figure.
   constructor(key, moved, settled, refused) {
     Object.assign(this, { moved, settled, refused, pointerDown: false, resting: 0, sweep: 0 });
     this.symbol = element("b");
     this.meaning = element("span");
     this.range = element("input", { type: "range" });
-    this.box = element("input", { type: "text", inputmode: "decimal", autocomplete: "off" });
+    this.box = new TypedText({}, (text) => this.type(text));
     this.play = element("button", { type: "button", class: "calib-play" }, icon(PLAY));
-    this.problem = element("small", { role: "alert" });
+    this.problem = element("small", { role: "alert", "data-problem": key });
     const name = element("div", { class: "calib-slider-name" }, this.symbol, this.meaning);
-    this.node = element("div", { class: "calib-slider", "data-slider": key }, name, this.range, this.box, this.play, this.problem);
+    this.node = element("div", { class: "calib-slider", "data-slider": key }, name, this.range, this.box.node, this.play, this.problem);
 
     this.range.addEventListener("pointerdown", () => this.grab());
     this.range.addEventListener("input", () => this.slide());
-    this.box.addEventListener("change", () => this.type());
-    this.play.addEventListener("click", () => (this.sweep ? this.release() : this.startSweep()));
+    this.play.addEventListener("click", () => (this.sweep ? this.pause() : this.startSweep()));
   }
 
   get held() {
@@ -70,22 +69,33 @@ class SliderView {
     setText(this.symbol, spec.symbol);
     setText(this.meaning, spec.meaning);
     this.range.setAttribute("aria-label", name);
-    this.box.setAttribute("aria-label", `Exact value of ${spec.symbol}`);
+    this.box.node.setAttribute("aria-label", `Exact value of ${spec.symbol}`);
     this.play.setAttribute("aria-label", `Sweep ${spec.symbol}`);
     this.play.title = `Sweep ${spec.symbol}`;
-    if (!this.held) Object.assign(this.range, { min: spec.low, max: spec.high, step: spec.step });
+    // Finer positions let the hand reach a stop between the steps.
+    if (!this.held) Object.assign(this.range, { min: spec.low, max: spec.high, step: spec.step / (spec.extra === null ? 1 : 10) });
   }
 
+  // The box shows the value in use, unless it holds typing, or a text that it has refused and explains.
   show(value) {
-    const changed = value !== this.value;
+    if (value !== this.value && this.mistyped) this.explain("");
     this.value = value;
     this.range.value = value;
-    if (!changed) return;
-    this.box.value = String(Number(value.toPrecision(String(value).includes("e") ? 2 : 10)));
-    setText(this.problem, "");
+    if (!this.mistyped) this.box.show(String(Number(value.toPrecision(String(value).includes("e") ? 2 : 10))));
+  }
+
+  explain(problem) {
+    this.mistyped = Boolean(problem);
+    setText(this.problem, problem);
+  }
+
+  // The server's reason for not taking the last value, or nothing.
+  refuse(refusal) {
+    if (!this.mistyped) setText(this.problem, refusal ? `${refusal.label} = ${refusal.value} was not applied. ${refusal.message.replace(/^it /, "It ")}` : "");
   }
 
   grab() {
+    TypedText.commitAll();
     this.stopSweep();
     this.pointerDown = true;
     const listening = new AbortController();
@@ -106,53 +116,62 @@ class SliderView {
     if (this.pointerDown) return;
     clearTimeout(this.resting);
     this.resting = setTimeout(() => this.release(), KEY_REST_MS);
+    TypedText.unsent.add(this);
+  }
+
+  // Keys that have yet to rest, and a sweep, are settled before whatever the viewer does next.
+  commit() {
+    this.release();
   }
 
   take(position, byKey = false) {
-    this.slid = true;
+    this.slid = this.touched = true;
+    this.explain("");
     this.show(this.usableStop(rounded(position), byKey));
     this.moved();
   }
 
-  // A key goes on past a stop that gives no figure. A pointer keeps to the side that it came from, so nothing flickers.
-  usableStop(wanted, byKey) {
-    const { low, high, step, gaps } = this.spec;
-    const usable = (stop) => !gaps.includes(stop) && !this.refused(stop);
-    if (usable(wanted)) return wanted;
-    const count = Math.round((high - low) / step) + 1;
-    const stops = Array.from({ length: count }, (_, index) => low + index * step)
-      .map((stop) => (Math.abs(stop) > 1e-9 * step ? rounded(stop) : 0))
-      .filter(usable);
-    const ahead = (stop) => (stop - wanted) * (wanted - this.value) > 0;
-    const steps = (stop) => Math.round(Math.abs(stop - wanted) / step);
-    const candidates = byKey && stops.some(ahead) ? stops.filter(ahead) : stops;
-    return candidates.sort((one, other) => steps(one) - steps(other) || ahead(one) - ahead(other))[0] ?? this.value;
+  get stops() {
+    const { low, high, step, extra } = this.spec;
+    const steps = Array.from({ length: Math.round((high - low) / step) + 1 }, (_, index) => low + index * step);
+    return [...steps.map((stop) => (Math.abs(stop) > 1e-9 * step ? rounded(stop) : 0)), ...(extra === null ? [] : [extra])];
   }
 
-  type() {
+  // A key goes on past a stop that gives no figure. A pointer keeps to the side that it came from, so nothing flickers.
+  usableStop(wanted, byKey) {
+    const { step, gaps, only_stops: onlyStops } = this.spec;
+    const usable = (stop) => !gaps.includes(stop) && !this.refused(stop);
+    if (!onlyStops && usable(wanted)) return wanted;
+    const stops = this.stops.filter(usable);
+    const beyond = (from) => (stop) => (stop - from) * (wanted - this.value) > 0;
+    const distance = (stop) => Math.round((1e6 * Math.abs(stop - wanted)) / step);
+    const [onward, past] = [beyond(this.value), beyond(wanted)];
+    const candidates = byKey && stops.some(onward) ? stops.filter(onward) : stops;
+    return candidates.sort((one, other) => distance(one) - distance(other) || past(one) - past(other))[0] ?? this.value;
+  }
+
+  type(text) {
     let value;
     try {
-      value = typedNumber(this.box.value);
+      value = typedNumber(text);
     } catch (error) {
-      setText(this.problem, `${this.spec.symbol}: ${error.message}`);
-      return;
+      return this.explain(`${this.spec.symbol}: ${error.message}`);
     }
     const [low, high] = this.spec.limits ?? [this.spec.low, this.spec.high];
-    if (!(value >= low && value <= high)) {
-      setText(this.problem, `${this.spec.symbol} must be a number from ${low} to ${high}.`);
-      return;
-    }
-    setText(this.problem, "");
-    this.slid = false;
-    this.range.value = value;
-    this.show(this.spec.only_stops ? rounded(this.range.valueAsNumber) : value);
+    if (!(value >= low && value <= high)) return this.explain(`${this.spec.symbol} must be a number from ${low} to ${high}.`);
+    this.explain("");
+    Object.assign(this, { slid: false, touched: true });
+    this.show(this.spec.only_stops ? this.usableStop(value, false) : value);
     this.moved();
-    this.release();
+    return this.release();
   }
 
   startSweep() {
+    TypedText.commitAll();
+    TypedText.unsent.add(this);
     const { low, high, step } = this.spec;
-    const start = this.value >= high ? low : Math.max(this.value, low);
+    // A sweep that was paused goes on from there. Any other covers the whole range.
+    const start = this.pausedAt === this.value && this.value < high ? this.value : low;
     const began = performance.now();
     this.play.replaceChildren(icon(PAUSE));
     const advance = () => {
@@ -165,6 +184,11 @@ class SliderView {
     advance();
   }
 
+  pause() {
+    this.release();
+    this.pausedAt = this.value;
+  }
+
   stopSweep() {
     if (!this.sweep) return;
     cancelAnimationFrame(this.sweep);
@@ -173,13 +197,15 @@ class SliderView {
   }
 
   release() {
+    TypedText.unsent.delete(this);
     this.stopSweep();
     clearTimeout(this.resting);
     this.resting = 0;
     this.pointerDown = false;
     // Frames that refuse this stop may have come since it was reached. A typed value goes to the server as it is.
     if (this.slid && this.usableStop(this.value, false) !== this.value) this.take(this.value);
-    this.slid = false;
-    this.settled();
+    const { touched } = this;
+    this.slid = this.touched = false;
+    if (touched) this.settled(this.value, this.spec.symbol);
   }
 }

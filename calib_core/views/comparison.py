@@ -1,0 +1,96 @@
+"""The part of a page's state that lists further losses, with the values of their parameters."""
+
+from abc import ABC
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from typing import Any, ClassVar, Self
+
+from calib_core import catalog
+from calib_core.errors import InputError
+from calib_core.loss import Loss
+from calib_core.views import state
+from calib_core.views.loss_choice import LossChoice, drawable
+from calib_core.views.quoting import in_full
+
+# A name or a formula, and the values that were given to its parameters.
+Listed = tuple[str, Mapping[str, float]]
+
+
+@dataclass(frozen=True)
+class Comparison(LossChoice, ABC):
+    """The field named `LIST` holds the texts. In a link, q.2.k is the parameter k of the second of them."""
+
+    LIST: ClassVar[str]
+    MOST: ClassVar[int]
+    other_params: state.Pairs = state.named_numbers("q.")
+
+    @property
+    def listed(self) -> list[Listed]:
+        given = [(*key.partition(".")[::2], value) for key, value in self.other_params]
+        return [
+            (text, {name: value for place, name, value in given if place == str(number)})
+            for number, text in enumerate(getattr(self, self.LIST), 1)
+        ]
+
+    @property
+    def listed_losses(self) -> list[Loss]:
+        return [drawable(Loss.parse(text, params)) for text, params in self.listed]
+
+    @property
+    def names(self) -> list[str]:
+        """The losses as the page's list shows them."""
+        return [loss.name for loss in self.listed_losses]
+
+    def with_listed(self, listed: Sequence[Listed]) -> Self:
+        params = ((f"{at}.{name}", value) for at, (_, given) in enumerate(listed, 1) for name, value in given.items())
+        changes: dict[str, Any] = {self.LIST: tuple(text for text, _ in listed), "other_params": tuple(sorted(params))}
+        return replace(self, **changes)
+
+    def with_losses(self, names: Sequence[str]) -> Self:
+        """List these. Those that are listed already keep their parameters."""
+        known = {loss.name: params for loss, (_, params) in zip(self.listed_losses, self.listed, strict=True)}
+        return self.with_listed([(name, known.get(name, {})) for name in names])
+
+    def parameter_keys(self) -> list[tuple[str, str, Loss]]:
+        """For each parameter of a listed loss: its key, its name and that loss."""
+        losses = enumerate(self.listed_losses, 1)
+        return [(f"q.{number}.{name}", name, loss) for number, loss in losses for name in loss.params]
+
+    def entry(self, name: str) -> str:
+        if name.startswith("q."):
+            values = {key: loss.params[parameter] for key, parameter, loss in self.parameter_keys()}
+            return state.write_number(values[name]) if name in values else ""
+        return super().entry(name)
+
+    def acted(self, name: str, value: str) -> Self:
+        if name == f"add to {self.LIST}":
+            return self._adding(value.strip())
+        if name == f"remove from {self.LIST}":
+            return self.with_losses([each for each in self.names if each != _listed_as(value)])
+        if not name.startswith("q."):
+            return super().acted(name, value)
+        keys = {key: loss for key, _, loss in self.parameter_keys()}
+        if name not in keys:
+            raise InputError("That loss is no longer compared.")
+        # Giving one parameter fixes the others, whose starting values could otherwise follow it.
+        start, view = name.rpartition(".")[0], self
+        for parameter, present in keys[name].params.items():
+            view = view.with_key(f"{start}.{parameter}", state.write_number(present))
+        return view.with_key(name, value)
+
+    def _adding(self, text: str) -> Self:
+        if not text or _listed_as(text) in self.names:
+            return self
+        if len(self.names) >= self.MOST:
+            raise InputError(f"There is room for {self.MOST} losses. Remove one first.")
+        return self.with_losses([*self.names, Loss.parse(text).name])
+
+
+def parameter_remarks(losses: Sequence[Loss]) -> str:
+    """For a caption: "; focal with p = 2" for each of these losses that has parameters."""
+    values = [", ".join(f"{name} = {in_full(value)}" for name, value in loss.params.items()) for loss in losses]
+    return "".join(f"; {loss.short_name} with {text}" for loss, text in zip(losses, values, strict=True) if text)
+
+
+def _listed_as(text: str) -> str:
+    return entry.name if (entry := catalog.find(text)) else text.strip()

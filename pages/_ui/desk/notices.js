@@ -1,0 +1,48 @@
+// What must be seen wherever the visitor is looking: a refusal whose control is out of sight, and a lost connection.
+class Notices {
+  constructor(desk) {
+    Object.assign(this, { desk, dismissed: new Set() });
+    this.node = element("div", { class: "calib-notices" });
+    document.body.append(this.node);
+    desk.listeners.add(() => setTimeout(() => this.update(), 100));
+    // A menu that closes, or a scroll, can take a message out of sight.
+    setInterval(() => this.update(), 400);
+  }
+
+  update() {
+    const { desk } = this;
+    const standing = desk.refusals.filter(({ page }) => page === desk.visit.page);
+    const texts = standing.map(({ label, message }) => `That change was not applied. ${sentence(label, message)}`);
+    this.dismissed = new Set(texts.filter((text) => this.dismissed.has(text)));
+    // Once read beside its control, a message need not follow the visitor down the page.
+    const unseen = texts.filter((text, at) => {
+      const place = [...document.querySelectorAll("[data-problem]")].find((node) => node.dataset.problem === standing[at].name && node.textContent);
+      if (place && inView(place)) place.seen = text;
+      return !(place?.seen === text && place.offsetParent) && !this.dismissed.has(text);
+    });
+    if (!desk.connected && desk.queue.length) unseen.push("Not connected. What you have done will be applied when the connection returns.");
+    if (unseen.join() === this.shown) return;
+    this.shown = unseen.join();
+    this.node.replaceChildren(...unseen.map((text) => this.notice(text)));
+  }
+
+  notice(text) {
+    const close = element("button", { type: "button", "aria-label": "Dismiss" }, "×");
+    close.onclick = () => {
+      this.dismissed.add(text);
+      close.parentNode.remove();
+    };
+    return element("div", { role: "alert" }, element("span", {}, text), close);
+  }
+}
+
+// The server's messages about a bare value start with "it".
+function sentence(label, message) {
+  if (!label) return message;
+  return message.startsWith("it ") ? label + message.slice(2) : `${label}: ${message}`;
+}
+
+function inView(node) {
+  const { top, bottom, height } = node.getBoundingClientRect();
+  return height > 0 && top >= 0 && bottom <= innerHeight;
+}
