@@ -15,7 +15,7 @@ from calib_core.views.costs import POINTS_IN_A_DRAG, Costs
 from calib_core.views.explorer import Explorer
 from calib_core.views.panel import Panel
 from calib_core.views.pools import HEAVY
-from calib_core.views.work import heavy
+from calib_core.views.work import Budget, heavy
 
 MAX_BYTES = 7_500_000
 # For each slider, by how much its step grows and how much is cut from each end; the finest that fits is used.
@@ -44,7 +44,7 @@ def offline_file(view: Explorer | Costs) -> bytes:
     crowded = isinstance(view, Explorer) and (view.weighted or view.uneven) and len(variants) > 1
     with heavy("Building the file") as budget:
         for grid in grids[crowded:]:
-            document = _document(title, variants, grid, budget.deadline).encode()
+            document = _document(title, variants, grid, budget).encode()
             if len(document) <= MAX_BYTES:
                 return document
     raise InputError("These figures do not fit in 8 MB. Compare fewer losses.")
@@ -97,12 +97,13 @@ def _blob(name: str, content: bytes) -> str:
     return f'<script type="text/plain" id="{name}">{b64encode(content).decode()}</script>'
 
 
-def _document(title: str, variants: list[_Variant], grid: _Grid, deadline: float) -> str:
+def _document(title: str, variants: list[_Variant], grid: _Grid, budget: Budget) -> str:
     sliders = [_coarse(slider, *grid[slider.key]) for slider in variants[0].panel.sliders]
     stops = {slider.key: slider.stops for slider in sliders}
     blobs, listed = [_blob("plotly", assets.plotly_core_gzipped())], []
     for at, (name, about, panel) in enumerate(variants):
-        if time.monotonic() > deadline:
+        budget.progress(at / len(variants))
+        if time.monotonic() > budget.deadline:
             raise InputError("These figures take too long to compute. Compare fewer losses.")
         start = _with_widest_axes(panel, stops["gamma"])
         listed.append(

@@ -22,6 +22,9 @@ _COURIER = """export default ({ data }) => {
   (window.calibMail ??= []).push(data);
   window.dispatchEvent(new Event("calib-mail"));
 };"""
+# Streamlit sends only a reference to a message that the browser last said it had, and the page dies if that has
+# expired meanwhile. So frames change their key well before `maxCachedMessageAge` in config.toml can be reached.
+_ACTIONS_PER_KEY = 10
 
 
 def live_panel(
@@ -51,6 +54,9 @@ def live_panel(
         courier = st.components.v2.component("calib_frames", js=_COURIER, isolate_styles=False)
         with st.container(key=f"unseen-{name}"), reporting(stop_if_replaced), suppress(BusyError):
             for slider in shown.sliders:
-                courier(key=f"{key}-{slider.key}", data=shown.frames({slider.key: slider.stops}))
+                courier(
+                    key=f"{key}-{slider.key}-{screen.serial // _ACTIONS_PER_KEY}",
+                    data=shown.frames({slider.key: slider.stops}),
+                )
 
     return send_frames
