@@ -20,11 +20,11 @@ from sklearn.svm import LinearSVC
 
 from benchmarks.result import Result, peak_megabytes
 from calib_core.arrays import Array
+from calib_core.data.dataset import make_dataset
+from calib_core.data.rand import rand_table
+from calib_core.data.table import read_table
 from calib_core.loss import Loss
-from calib_core.training.dataset import make_dataset
 from calib_core.training.linear import fit_linear
-from calib_core.training.rand import rand_table
-from calib_core.training.table import read_table
 
 _ROOT = Path(__file__).parents[1]
 _ACCURACY = 1e-6

@@ -11,7 +11,7 @@ from streamlit.proto.BackMsg_pb2 import BackMsg
 from streamlit.proto.ForwardMsg_pb2 import ForwardMsg
 from websockets.asyncio.client import connect
 
-from pages._ui.plotly_script import CORE_PATH
+from pages._server.plotly_script import CORE_PATH
 
 VISITORS = 100
 PATIENCE = 600

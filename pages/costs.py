@@ -3,8 +3,8 @@
 import streamlit as st
 
 from calib_core.views import examples
-from calib_core.views.cost_wording import zhang_sentence
 from calib_core.views.costs import MAX_PEOPLE, Costs
+from calib_core.views.wording.costs import zhang_sentence
 from pages._ui.controls import any_of, select, switch, tabs, text_box
 from pages._ui.examples import example_hint, example_menu
 from pages._ui.lecture import lecture_view

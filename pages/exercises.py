@@ -4,7 +4,7 @@ import streamlit as st
 
 from calib_core import InputError
 from calib_core.answers import Feedback
-from calib_core.views.exercise_book import EXERCISES
+from calib_core.course.exercise_book import EXERCISES
 from calib_core.views.exercises import Exercises
 from pages._ui.controls import button, select, text_box
 from pages._ui.formula_check import typing_hint

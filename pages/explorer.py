@@ -4,11 +4,11 @@ import streamlit as st
 
 from calib_core import Loss, calibrated_threshold
 from calib_core.closed_forms import closed_forms
-from calib_core.views.doubt import undecided
 from calib_core.views.examples import GALLERY
 from calib_core.views.explorer import Explorer
-from calib_core.views.quoting import equals
-from calib_core.views.wording import reasoning, witness_place
+from calib_core.views.wording.calibration import reasoning, witness_place
+from calib_core.views.wording.doubt import undecided
+from calib_core.views.wording.quoting import equals
 from pages._ui.controls import button, switch, tabs, text_box
 from pages._ui.examples import example_hint, example_menu
 from pages._ui.formula_check import formula_check

@@ -120,7 +120,7 @@ def _own_file(screen: Screen[Training]) -> Outcome | None:
 
 
 def _rand(screen: Screen[Training]) -> Outcome | None:
-    from calib_core.training import rand
+    from calib_core.data import rand
 
     columns = rand.feature_names()
     with st.container(horizontal=True, vertical_alignment="bottom"):

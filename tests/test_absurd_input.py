@@ -17,7 +17,7 @@ UNDER_A_CAP = """
 import os, resource
 os.environ["OPENBLAS_NUM_THREADS"] = "1"
 import calib_core as cc
-from calib_core.training.table import MAX_BYTES, read_table
+from calib_core.data.table import MAX_BYTES, read_table
 resource.setrlimit(resource.RLIMIT_AS, (2**30, 2**30))
 texts = ["9^9^9^9", "9^9^9^9 + a", *("(" * n + "a" + ")" * n for n in (10_000, 2000)), "a+" * 500_000 + "a"]
 for action, given in [*((cc.Loss.parse, text) for text in texts), (read_table, b"1,2\\n" * (MAX_BYTES // 4 + 1))]:

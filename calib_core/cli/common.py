@@ -4,7 +4,7 @@ import argparse
 from pathlib import Path
 
 from calib_core.errors import InputError
-from calib_core.views.numerals import NotANumberError, typed_number
+from calib_core.numerals import NotANumberError, typed_number
 
 
 def real(text: str) -> float:

@@ -11,12 +11,12 @@ from calib_core.calibration import Calibration, calibrate
 from calib_core.cli.common import real, write_file
 from calib_core.convexity import convexity
 from calib_core.errors import InputError
+from calib_core.export.offline import explorer_file
 from calib_core.loss import Loss
 from calib_core.verdict import calibrated_threshold, unresolved
 from calib_core.views.explorer import Explorer
-from calib_core.views.offline import offline_file
-from calib_core.views.quoting import equals
-from calib_core.views.wording import reasoning, verdict_sentence
+from calib_core.views.wording.calibration import reasoning, verdict_sentence
+from calib_core.views.wording.quoting import equals
 
 _SHARES = np.array([0, 0.01, 0.05, 0.1, 0.2, 0.25, 0.3, 0.4, 0.5, 0.6, 0.7, 0.75, 0.8, 0.9, 1])
 _EXAMPLE_REGRET = 0.01
@@ -60,7 +60,7 @@ def _write_explorer(options: argparse.Namespace) -> None:
     )
     view.check_fields()
     view.check()
-    write_file(options.html, offline_file(view))
+    write_file(options.html, explorer_file(view))
 
 
 def _facts(cal: Calibration) -> dict[str, Any]:

@@ -5,7 +5,7 @@ import socket
 from pathlib import Path
 
 from calib_core.errors import InputError
-from calib_core.views import pools
+from calib_core.runtime import pools
 
 _PACKAGE = Path(__file__).resolve().parents[1]
 _EVERY_ADDRESS = ("0.0.0.0", "::")

@@ -34,10 +34,10 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 def run(options: argparse.Namespace) -> None:
     # scikit-learn takes a second to load, which the other commands should not wait for.
+    from calib_core.data.dataset import make_dataset, scores_csv
+    from calib_core.data.table import read_table
     from calib_core.training.comparison import compare_methods, profit
-    from calib_core.training.dataset import make_dataset, scores_csv
     from calib_core.training.linear import fit_linear
-    from calib_core.training.table import read_table
 
     if options.gamma is None and not options.label:
         raise InputError("Give --gamma, the cost of acting on a row.")

@@ -12,10 +12,10 @@ from scipy.special import stdtrit
 
 from calib_core.arrays import Array, Index, checked, count, finite
 from calib_core.costs.noise import seeded
+from calib_core.data.dataset import Dataset
 from calib_core.errors import InputError
 from calib_core.loss import Loss, LossLike, as_loss
 from calib_core.training.boosting import fit_boosting
-from calib_core.training.dataset import Dataset
 from calib_core.training.linear import checked_penalty, fit_linear
 from calib_core.training.pieces import pieces
 from calib_core.training.rows import expired, one_per_row, row_shares

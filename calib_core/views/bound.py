@@ -19,13 +19,13 @@ from calib_core.figures.scene import Scene, Slider
 from calib_core.loss import Loss
 from calib_core.rates import low_noise_bound, low_noise_exponent
 from calib_core.regret import Chain, Problem, Regrets
-from calib_core.views import bound_wording as wording
-from calib_core.views import snippets, state
+from calib_core.views import state
 from calib_core.views.distribution import PRESETS, Points, as_table, cells, read_points, read_table, write_points
-from calib_core.views.doubt import captioned, undecided
 from calib_core.views.loss_choice import ThresholdChoice
 from calib_core.views.panel import Panel, Slide
-from calib_core.views.quoting import apart, in_full
+from calib_core.views.wording import bound as wording
+from calib_core.views.wording.doubt import captioned, undecided
+from calib_core.views.wording.quoting import apart, in_full
 
 TABS = {
     "break": ("scores", "plane"),
@@ -196,17 +196,6 @@ class Bound(ThresholdChoice):
 
     def slides(self) -> list[Slide]:
         return [Slide(self.slide_title(title), Panel(replace(self, tab=tab))) for tab, title in _SLIDES.items()]
-
-    def snippet(self) -> str:
-        if self.tab == "rates":
-            return snippets.RATES.format(
-                view=self, loss=self.loss_code(), sigma=self.sigma if self.setting == "costs" else None
-            )
-        loss = self.loss_code() + f".cost_weighted({self.gamma!r})" * self.weighted
-        if self.tab == "consistency":
-            return snippets.SEQUENCE.format(view=self, loss=loss)
-        mass, eta = map(list, zip(*self.points, strict=True))
-        return snippets.THEOREM.format(view=self, loss=loss, mass=mass, eta=eta, scores=self.score_values.tolist())
 
     def _theorem(self, names: Sequence[str], ranges: BoundRanges, draft: bool) -> Scene:
         problem, scores = _problem(calibrate(self.effective, self.gamma, draft=draft), self.points), self.score_values

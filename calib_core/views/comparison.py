@@ -10,7 +10,7 @@ from calib_core.errors import InputError
 from calib_core.loss import Loss
 from calib_core.views import state
 from calib_core.views.loss_choice import LossChoice, drawable
-from calib_core.views.quoting import in_full
+from calib_core.views.wording.quoting import in_full
 
 # A name or a formula, and the values that were given to its parameters.
 Listed = tuple[str, Mapping[str, float]]

@@ -18,12 +18,12 @@ from calib_core.figures.calibration import Ranges, weighted_risk_chart
 from calib_core.figures.chart import Axis, Chart, Span, round_up
 from calib_core.figures.scene import Scene, Slider
 from calib_core.loss import Loss
-from calib_core.views import snippets, state
+from calib_core.views import state
 from calib_core.views.comparison import parameter_remarks
-from calib_core.views.cost_wording import cost_headline
-from calib_core.views.doubt import captioned
 from calib_core.views.mailing_choice import MAX_MONEY, MailingChoice
 from calib_core.views.panel import Panel, Slide
+from calib_core.views.wording.costs import cost_headline
+from calib_core.views.wording.doubt import captioned
 
 TABS = {
     "main": ("points", "bound"),
@@ -162,10 +162,6 @@ class Costs(MailingChoice):
 
     def slides(self) -> list[Slide]:
         return [Slide(title, Panel(replace(self, tab=tab), names, keys)) for title, tab, names, keys in _SLIDES]
-
-    def snippet(self) -> str:
-        losses = [self.loss_code() if loss.name == self.chosen.name else repr(loss.source) for loss in self.compared]
-        return snippets.COSTS.format(view=self, mailing=self.mailing, losses=", ".join(losses))
 
     def _drawn(self, charts: Sequence[str]) -> list[Loss]:
         return [self.chosen] if {"guarantees", "classifiers"} & set(charts) else self.compared

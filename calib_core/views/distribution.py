@@ -4,7 +4,7 @@ import math
 from collections.abc import Sequence
 
 from calib_core.errors import InputError
-from calib_core.views.numerals import NotANumberError, typed_number
+from calib_core.numerals import NotANumberError, typed_number
 from calib_core.views.state import write_number
 
 # (mass, η) at each point.

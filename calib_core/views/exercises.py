@@ -7,15 +7,15 @@ from typing import Self
 from urllib.parse import parse_qsl, urlencode
 
 from calib_core.answers import Feedback
+from calib_core.course.exercise_book import EXERCISES, MAX_TERMS, Exercise
 from calib_core.errors import InputError
 from calib_core.figures import answers as charts
 from calib_core.figures.scene import Scene, Slider
 from calib_core.loss import Loss
 from calib_core.views import state
-from calib_core.views.doubt import undecided
-from calib_core.views.exercise_book import EXERCISES, MAX_TERMS, Exercise
 from calib_core.views.formula_check import TONES
 from calib_core.views.panel import Panel, Slide, View
+from calib_core.views.wording.doubt import undecided
 
 _KEPT = ("answer", "hints", "solution", "terms")
 

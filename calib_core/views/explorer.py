@@ -13,13 +13,13 @@ from calib_core.figures.chart import Chart
 from calib_core.figures.scene import Scene, Slider
 from calib_core.loss import Loss
 from calib_core.verdict import calibrated_threshold
-from calib_core.views import snippets, state
+from calib_core.views import state
 from calib_core.views.comparison import Comparison, parameter_remarks
-from calib_core.views.doubt import captioned, undecided
 from calib_core.views.loss_choice import ThresholdChoice, adapted
 from calib_core.views.panel import Panel, Slide
-from calib_core.views.quoting import in_full
-from calib_core.views.wording import comparison, verdict_sentence
+from calib_core.views.wording.calibration import comparison, verdict_sentence
+from calib_core.views.wording.doubt import captioned, undecided
+from calib_core.views.wording.quoting import in_full
 
 TABS = {"main": ("risk", "gap", "psi", "loss"), "more": ("risk", "infima", "minimizer")}
 MAX_COMPARED = 4
@@ -47,10 +47,6 @@ class Explorer(Comparison, ThresholdChoice):
     check_quantity: str = state.choice("psi", "gap", "optimal_risk")
     claim: str = state.text()
 
-    @classmethod
-    def path(cls) -> str:
-        return ""
-
     @property
     def plain_losses(self) -> list[Loss]:
         """The chosen loss and those compared with it, scaled if that is asked for."""
@@ -74,7 +70,7 @@ class Explorer(Comparison, ThresholdChoice):
         if self.uneven:
             parts.append(f"uneven margin with ρ = {in_full(self.rho)}")
         if self.scaled:
-            everywhere = all(map(_scalable, self.plain_losses))
+            everywhere = all(map(is_scalable, self.plain_losses))
             parts.append("scaled to φ(0) = 1" if everywhere else "scaled to φ(0) = 1 where that is possible")
         return captioned(", ".join(parts) + parameter_remarks(self.listed_losses), self.losses)
 
@@ -133,31 +129,22 @@ class Explorer(Comparison, ThresholdChoice):
             for title, tab, names in ((*_SLIDES, _COMPARING_SLIDE) if self.compare else _SLIDES)
         ]
 
-    def snippet(self) -> str:
-        codes = [self.loss_code(), *(f"cc.Loss.parse({loss.source!r})" for loss in self.listed_losses)]
-        codes = [
-            code + ".normalised()" * (self.scaled and _scalable(loss))
-            for code, loss in zip(codes, self.plain_losses, strict=True)
-        ]
-        form = f".uneven_margin(gamma, rho={self.rho!r})" if self.uneven else ".cost_weighted(gamma)" * self.weighted
-        return snippets.EXPLORER.format(view=self, losses=", ".join(codes), form=form)
-
     def _row_names(self) -> list[str]:
         names = []
         for loss in self.plain_losses:
             details = [f"{name} = {in_full(value)}" for name, value in loss.params.items()]
-            details += ["cannot be scaled"] * (self.scaled and not _scalable(loss))
+            details += ["cannot be scaled"] * (self.scaled and not is_scalable(loss))
             names.append(f"{loss.short_name} ({', '.join(details)})" if details else loss.short_name)
         return names
 
 
-def _scalable(loss: Loss) -> bool:
+def is_scalable(loss: Loss) -> bool:
     return bool(0 < loss(1, 0.0) + loss(-1, 0.0) < math.inf)
 
 
 @lru_cache(maxsize=64)
 def _scaled(loss: Loss) -> Loss:
-    return loss.normalised() if _scalable(loss) else loss
+    return loss.normalised() if is_scalable(loss) else loss
 
 
 @lru_cache(maxsize=64)

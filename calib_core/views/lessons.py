@@ -3,15 +3,49 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any, Self
+from urllib.parse import parse_qsl, urlsplit
 
+from calib_core.course import lesson_files
 from calib_core.errors import InputError
 from calib_core.figures.scene import Scene, Slider
 from calib_core.loss import Loss
 from calib_core.views import state
-from calib_core.views.lesson_files import Course, Lesson, read_course
+from calib_core.views.bound import Bound
+from calib_core.views.costs import Costs
+from calib_core.views.explorer import Explorer
 from calib_core.views.panel import Panel, Slide, View
 
+Course = lesson_files.Course[View]
+Lesson = lesson_files.Lesson[View]
 _MOVE = "s."
+# The links that the format of a lesson file allows.
+_BORROWED: dict[str, type[View]] = {"": Explorer, "costs": Costs, "bound": Bound}
+
+
+def view_at(link: str) -> View:
+    """The state at an address in the app. Unlike a visitor's link, it may have no damaged or unknown key."""
+    try:
+        address = urlsplit(link)
+    except ValueError:
+        raise InputError("The link is not an address.") from None
+    if (kind := _BORROWED.get(address.path.rstrip("/").rpartition("/")[2])) is None:
+        raise InputError("The link must lead to /, /costs or /bound.")
+    query = dict(parse_qsl(address.query, keep_blank_values=True))
+    for key in query:
+        if not kind.has_key(key):
+            raise InputError(f"The link has a key that its page does not know: {key}.")
+    view, notes = kind.from_link(query)
+    if notes:
+        raise InputError(notes[0])
+    return view
+
+
+def _start_at(link: str) -> View:
+    return replace(view_at(link), lecture=False, slide=0, hide=False)
+
+
+def read_course() -> Course:
+    return lesson_files.read_course(_start_at)
 
 
 @dataclass(frozen=True)
@@ -128,6 +162,3 @@ class Lessons(View):
         """The lesson follows the slide, so that leaving the lecture view stays on the same step."""
         view, lessons = super().moved(values), self.course.lessons
         return view.at(lessons[min(view.slide, len(lessons)) - 1]) if view.lecture and values.get("slide") else view
-
-    def snippet(self) -> str | None:
-        return self.inner.snippet()

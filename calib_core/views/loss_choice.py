@@ -18,7 +18,7 @@ from calib_core.formula.tree import parameter_names
 from calib_core.loss import DEFAULT_PARAMETER, Loss, read, written_values
 from calib_core.views import state
 from calib_core.views.panel import View
-from calib_core.views.quoting import in_full
+from calib_core.views.wording.quoting import in_full
 
 FORMULA_BOXES = ("formula", "negative side")
 _GAMMA_LIMITS = (1e-6, 1 - 1e-6)
@@ -147,13 +147,6 @@ class LossChoice(View, ABC):
             return replace(view, loss=loss.side_texts[0], neg=loss.side_texts[1])
         named = (entry.name for entry in CATALOG if Loss.parse(entry.name).side_texts == loss.side_texts)
         return replace(view, loss=next(named, loss.text), neg="")
-
-    def loss_code(self) -> str:
-        """A Python expression for the chosen loss."""
-        params = f", params={dict(self.chosen.params)!r}" if self.chosen.params else ""
-        if self.neg:
-            return f"cc.Loss.from_sides({self.loss!r}, {self.neg!r}{params})"
-        return f"cc.Loss.parse({self.loss!r}{params})"
 
     def parameter_sliders(self) -> list[Slider]:
         loss, spans = self.chosen, dict(self.spans)

@@ -12,10 +12,10 @@ from calib_core.errors import InputError
 from calib_core.figures import payload
 from calib_core.figures.scene import Scene, Slider
 from calib_core.loss import Loss
+from calib_core.runtime.pools import FRAMES
+from calib_core.runtime.work import BusyError, checkpoint, shared
 from calib_core.views import state
-from calib_core.views.pools import FRAMES
 from calib_core.views.state import State, write_number
-from calib_core.views.work import BusyError, checkpoint, shared
 
 # Stops that are not reached in this time get no frame: the slider still works there, on release.
 CPU_SECONDS_PER_SLIDER = 6
@@ -52,11 +52,6 @@ class View(State, ABC):
     def scene(self, names: Sequence[str], ranges: Any, draft: bool) -> Scene:
         """A draft may trade the last digits for speed."""
 
-    @classmethod
-    def path(cls) -> str:
-        """The page's path in the app."""
-        return cls.__name__.lower()
-
     def slides(self) -> list["Slide"]:
         """The steps of the lecture view."""
         return [Slide("", Panel(self))]
@@ -81,10 +76,6 @@ class View(State, ABC):
     def frames_are_cheap(self) -> bool:
         """Whether frames only look up what the picture computed, which a worker would have to compute again."""
         return False
-
-    def snippet(self) -> str | None:
-        """Python that computes what the page shows, through the public interface."""
-        return None
 
     def moved(self, values: Mapping[str, float]) -> Self:
         view = self

@@ -14,12 +14,12 @@ from calib_core.figures.chart import shown
 from calib_core.figures.scene import Scene, Table
 from calib_core.figures.training import Profits, profit_chart
 from calib_core.loss import Loss
-from calib_core.views.pools import HEAVY
-from calib_core.views.work import heavy, shared
+from calib_core.runtime.pools import HEAVY
+from calib_core.runtime.work import heavy, shared
 
 if TYPE_CHECKING:
+    from calib_core.data.dataset import Dataset
     from calib_core.training.comparison import Comparison
-    from calib_core.training.dataset import Dataset
 
 
 @dataclass(frozen=True)
@@ -74,7 +74,7 @@ class Outcome:
         return notes + [f"{each.name}: {note}" for each in self.comparison.methods for note in each.notes]
 
     def scores_file(self) -> bytes:
-        from calib_core.training.dataset import scores_csv
+        from calib_core.data.dataset import scores_csv
 
         return scores_csv(self.dataset, self.comparison.scores)
 
@@ -105,8 +105,8 @@ def _comparison(dataset: Dataset, settings: Settings) -> Comparison:
 
 @shared(8)
 def compare_on_rand(gamma: float, features: tuple[str, ...], settings: Settings) -> Outcome:
-    from calib_core.training import rand
-    from calib_core.training.dataset import make_dataset
+    from calib_core.data import rand
+    from calib_core.data.dataset import make_dataset
 
     return compare(
         make_dataset(rand.rand_table(), gamma=gamma, outcome=rand.OUTCOME, features=features or None), settings

@@ -6,8 +6,8 @@ from typing import Any, Self, TypeVar
 
 from calib_core.arrays import count, number
 from calib_core.errors import InputError
+from calib_core.numerals import typed_number
 from calib_core.views import lost_plus
-from calib_core.views.numerals import typed_number
 
 T = TypeVar("T")
 Pairs = tuple[tuple[str, float], ...]

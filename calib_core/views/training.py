@@ -16,19 +16,19 @@ from calib_core.figures.scene import Scene, Slider
 from calib_core.figures.training import Profits
 from calib_core.loss import Loss
 from calib_core.regret import Regrets
+from calib_core.runtime.pools import HEAVY
+from calib_core.runtime.work import SECONDS_EACH, heavy, shared
 from calib_core.training import trials
 from calib_core.training.town import BOUNDARIES, Town
 from calib_core.training.trials import LearningCurve, Trial, town_bound
-from calib_core.views import snippets, state
+from calib_core.views import state
 from calib_core.views.comparison import parameter_remarks
-from calib_core.views.doubt import captioned, undecided
 from calib_core.views.mailing_choice import MAX_MONEY, MailingChoice
 from calib_core.views.panel import Panel, Slide
-from calib_core.views.pools import HEAVY
-from calib_core.views.quoting import in_full, rounded_inward
 from calib_core.views.real_data import Outcome, Settings, compare_on_rand, profit_scene
-from calib_core.views.training_wording import boosting_headline, curves_headline, linear_headline
-from calib_core.views.work import SECONDS_EACH, heavy, shared
+from calib_core.views.wording.doubt import captioned, undecided
+from calib_core.views.wording.quoting import in_full, rounded_inward
+from calib_core.views.wording.training import boosting_headline, curves_headline, linear_headline
 
 TABS = {
     "linear": ("boundary", "models"),
@@ -117,7 +117,7 @@ class Training(MailingChoice):
 
     def acted(self, name: str, value: str) -> Self:
         if name == "add to features" and value:
-            from calib_core.training.rand import feature_names
+            from calib_core.data.rand import feature_names
 
             if value not in feature_names():
                 raise InputError(f"There is no column called {value[:40]}.")
@@ -193,14 +193,6 @@ class Training(MailingChoice):
     def slides(self) -> list[Slide]:
         data = "your file" if self.uploaded else f"the RAND spending data, γ = {self.act_cost:g}"
         return [Slide(title.format(data=data), Panel(replace(self, tab=tab), names)) for title, tab, names in _SLIDES]
-
-    def snippet(self) -> str | None:
-        if self.uploaded and self.tab == "real":
-            return None
-        losses = ", ".join([self.loss_code(), *(f"cc.Loss.parse({text!r})" for text in self.settings.losses[1:])])
-        template = {"real": snippets.REAL_DATA, "curves": snippets.LEARNING_CURVES}.get(self.tab, snippets.TOWN)
-        text = template.format(view=self, loss=self.loss_code(), losses=losses, features=list(self.features) or None)
-        return text + snippets.BOOSTING.format(view=self, rounds=ROUNDS) * (self.tab == "boosting")
 
 
 @shared(64)

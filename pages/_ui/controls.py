@@ -10,6 +10,7 @@ from urllib.parse import urlencode
 
 from streamlit.elements.lib.layout_utils import Width
 
+from calib_core.navigation.sitemap import page_of
 from calib_core.views.panel import View
 from calib_core.views.state import SEPARATOR
 from pages._ui.screen import Place, Screen
@@ -136,4 +137,4 @@ def go_to(place: Place, path: str, label: str) -> None:
 
 def view_link(place: Place, view: View, label: str) -> None:
     """A link to exactly this state."""
-    place.control("link", label, label, "content", to=view.path(), query=urlencode(view.to_query()))
+    place.control("link", label, label, "content", to=page_of(view).path, query=urlencode(view.to_query()))

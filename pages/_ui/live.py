@@ -9,11 +9,11 @@ import streamlit as st
 
 from calib_core import InputError
 from calib_core.figures import assets
+from calib_core.runtime.work import BusyError, reporting
 from calib_core.views.panel import Panel, View
-from calib_core.views.work import BusyError, reporting
+from pages._server.plotly_script import CORE_PATH
 from pages._ui.controls import button
 from pages._ui.messages import refusal, showing_progress, stop_if_replaced
-from pages._ui.plotly_script import CORE_PATH
 from pages._ui.screen import Screen
 
 _MOUNT = (Path(__file__).parent / "mount.js").read_text("utf-8")

@@ -5,21 +5,21 @@ from typing import Any
 
 import streamlit as st
 
-from calib_core.views.visit import VIEWS
+from calib_core.navigation.sitemap import PAGES
 from pages._ui.desk import attend, part
 from pages._ui.overrun import within_the_time_limit
 from pages._ui.screen import Place, Screen
 
 
-def run_pages(pages: Mapping[str, tuple[str, Callable[[Any], None]]]) -> None:
-    """Show the bar and the present page. `pages` maps each path to a title, and a function that takes its screen."""
-    standing = attend(list(pages))
-    place, page = Place(standing.serial, standing.visit), standing.visit.page
-    titles = [[path, title] for path, (title, _) in pages.items()]
+def run_pages(shows: Mapping[str, Callable[[Any], None]]) -> None:
+    """Show the bar and the present page. `shows` maps each path to the function that draws that page's screen."""
+    standing = attend(list(PAGES))
+    place, page = Place(standing.serial, standing.visit), PAGES[standing.visit.page]
+    titles = [[each.path, each.title] for each in PAGES.values()]
     with st.container(key="pages"):
         bar = {"kind": "nav", "page": None, "key": "nav", "name": "go", "serial": standing.serial}
-        part("nav", bar | {"label": pages[page][0], "options": titles, "value": page})
+        part("nav", bar | {"label": page.title, "options": titles, "value": page.path})
     # Each page has a place of its own, so that nothing of the last one lingers while this one is computed.
-    places = {path: st.container(key="page") if path == page else st.empty() for path in pages}
-    with places[page], within_the_time_limit(place):
-        pages[page][1](Screen.of(standing) if page in VIEWS else place)
+    places = {path: st.container(key="page") if path == page.path else st.empty() for path in PAGES}
+    with places[page.path], within_the_time_limit(place):
+        shows[page.path](Screen.of(standing) if page.view else place)

@@ -5,7 +5,7 @@ from contextlib import contextmanager
 
 import streamlit as st
 
-from calib_core.views.pace import TooSlowError, paced
+from calib_core.runtime.pace import TooSlowError, paced
 from pages._ui.controls import button
 from pages._ui.messages import note, stop_if_replaced
 from pages._ui.screen import Place

@@ -5,8 +5,8 @@ from typing import Any, Generic, TypeVar
 
 from streamlit.elements.lib.layout_utils import Width
 
+from calib_core.navigation.visit import Visit
 from calib_core.views.panel import View
-from calib_core.views.visit import Visit
 from pages._ui.desk import Standing, part
 from pages._ui.messages import note
 

@@ -1,15 +1,14 @@
 """Ways to take a view away: its link, the lecture view, an offline file, and Python."""
 
 import json
+from collections.abc import Callable
 from pathlib import Path
 from uuid import uuid4
 
 import streamlit as st
 
 from calib_core import InputError
-from calib_core.views.costs import Costs
-from calib_core.views.explorer import Explorer
-from calib_core.views.offline import offline_file
+from calib_core.navigation.sitemap import page_of, snippet_of
 from calib_core.views.panel import View
 from pages._ui.controls import button
 from pages._ui.messages import refusal, showing_progress
@@ -33,11 +32,11 @@ def share_menu(screen: Screen[View]) -> None:
     with menu:
         st.components.v2.component("calib_copy_link", js=_COPY, isolate_styles=False)()
         button(screen, "start lecture", "Lecture view", width="stretch")
-        if isinstance(view, Explorer | Costs):
+        if build := page_of(view).offline:
             with st.container():
-                _offline(view)
+                _offline(view, build)
         st.caption("The arrow beside a figure's title saves it as SVG, PNG or CSV.")
-        if snippet := view.snippet():
+        if snippet := snippet_of(view):
             with st.expander("This view in Python"):
                 st.code(snippet)
 
@@ -47,7 +46,7 @@ def _forget_the_file() -> None:
         st.session_state.pop(key, None)
 
 
-def _offline(view: Explorer | Costs) -> None:
+def _offline(view: View, build: Callable[[View], bytes]) -> None:
     """The file is built in the run itself: a deferred download could show neither progress nor a failure."""
     memory = st.session_state
     if _BUILT in memory and memory[_BUILT][0] != view:
@@ -59,12 +58,12 @@ def _offline(view: Explorer | Costs) -> None:
         return
     try:
         with showing_progress():
-            memory[_BUILT] = memory.get(_BUILT) or (view, offline_file(view))
+            memory[_BUILT] = memory.get(_BUILT) or (view, build(view))
     except InputError as error:
         _forget_the_file()
         refusal(error)
         return
-    name = f"calib-{view.path() or 'explorer'}.html"
+    name = f"calib-{page_of(view).name}.html"
     place.download_button(
         "Save the offline file", memory[_BUILT][1], name, "text/html", "save-file", on_click="ignore", width="stretch"
     )

@@ -8,14 +8,14 @@ from typing import TYPE_CHECKING, Any
 import streamlit as st
 
 from calib_core import InputError
+from calib_core.runtime.task import Task
+from calib_core.runtime.uploads import dataset_of, table_of
 from calib_core.views.real_data import Outcome, Settings, compare
-from calib_core.views.task import Task
-from calib_core.views.uploads import dataset_of, table_of
+from pages._server.upload_bytes import expect_an_upload, free_uploads
 from pages._ui.messages import note, plain, refusal, showing_progress
-from pages._ui.upload_bytes import expect_an_upload, free_uploads
 
 if TYPE_CHECKING:
-    from calib_core.training.table import Table
+    from calib_core.data.table import Table
 
 # The session's keys. Those that start with "uploaded " go when the file is removed.
 _TABLE, _OUTCOME, _REFUSED = "uploaded table", "uploaded outcome", "uploaded refusal"
@@ -53,7 +53,7 @@ def _finish(task_key: str, result_key: str) -> InputError | None:
 
 
 def _uploader() -> None:
-    from calib_core.training.table import MAX_BYTES, MAX_COLUMNS, MAX_ROWS
+    from calib_core.data.table import MAX_BYTES, MAX_COLUMNS, MAX_ROWS
 
     memory = st.session_state
     if _READING in memory:

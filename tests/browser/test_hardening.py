@@ -9,7 +9,7 @@ import pytest
 from playwright.sync_api import expect
 
 from calib_core.figures import assets
-from pages._ui.plotly_script import CORE_PATH, PLOTLY_PATH
+from pages._server.plotly_script import CORE_PATH, PLOTLY_PATH
 from tests.browser.driver import ROOT, free_port, serving
 
 MARKUP = '<img src=x onerror="document.title=1">**b** [a](x) $x$'
@@ -17,7 +17,8 @@ SLOW_FORMULA = "exp(-a)+1234"
 # No real formula is too slow on every machine, so in this app the figures of that one never finish.
 STALLING_APP = """
 from calib_core import cli, threads
-from calib_core.views import pace, panel
+from calib_core.views import panel
+from calib_core.runtime import pace
 scene, pace.CPU_SECONDS_PER_RUN = panel.Panel.scene, 2
 def stalling(self):
     while "1234" in self.view.entry("loss"):

@@ -6,8 +6,8 @@ from statistics import NormalDist
 import pytest
 
 import calib_core as cc
+from calib_core.course.exercise_book import EXERCISES
 from calib_core.formula.parse import parse_formula
-from calib_core.views.exercise_book import EXERCISES
 from tests.formula.plain_evaluator import value_of
 
 A = 0.3

@@ -2,11 +2,11 @@ import numpy as np
 import pytest
 
 from calib_core import InputError, Loss
+from calib_core.data.dataset import Dataset, make_dataset
+from calib_core.data.table import read_table
 from calib_core.training import comparison, rows
 from calib_core.training.comparison import EVERYONE, IGNORING_COSTS, NO_ONE, REGRESSION, compare_methods, profit, tied
-from calib_core.training.dataset import Dataset, make_dataset
 from calib_core.training.linear import fit_linear
-from calib_core.training.table import read_table
 
 HINGE = [Loss.parse("hinge")]
 

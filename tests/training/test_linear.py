@@ -8,10 +8,10 @@ import pytest
 from scipy.optimize import minimize
 
 from calib_core import InputError, Loss
+from calib_core.data.dataset import make_dataset
+from calib_core.data.rand import rand_table
 from calib_core.training import solver
-from calib_core.training.dataset import make_dataset
 from calib_core.training.linear import fit_linear
-from calib_core.training.rand import rand_table
 
 REFERENCE = json.loads((Path(__file__).parents[1] / "reference/training.json").read_text("utf-8"))
 RAND_CASES = [case for case in REFERENCE["cases"] if case["file"].startswith("rand")]

@@ -5,8 +5,8 @@ import pytest
 
 import calib_core as cc
 from calib_core.costs.noise import FAMILIES
-from calib_core.training.dataset import make_dataset
-from calib_core.training.table import read_table
+from calib_core.data.dataset import make_dataset
+from calib_core.data.table import read_table
 from calib_core.training.town import GRID, Town
 from calib_core.training.trials import boosting_trial, learning_curves, linear_trial, town_bound
 from calib_core.views.panel import Panel

@@ -5,7 +5,7 @@ import calib_core as cc
 from calib_core.views.examples import GALLERY
 from calib_core.views.explorer import Explorer
 from calib_core.views.panel import Panel
-from calib_core.views.wording import reasoning
+from calib_core.views.wording.calibration import reasoning
 from tests.losses import reference
 
 T = np.linspace(-3, 3, 25)

@@ -9,8 +9,8 @@ import streamlit as st
 from streamlit.elements.lib.layout_utils import Width
 
 from calib_core.figures import assets
-from calib_core.views.pace import paced
-from calib_core.views.visit import Action, Visit
+from calib_core.navigation.visit import Action, Visit
+from calib_core.runtime.pace import paced
 
 # The browser sends any further ones again.
 MAX_ACTIONS_PER_RUN = 64

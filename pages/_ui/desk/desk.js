@@ -1,4 +1,4 @@
-// Numbers the visitor's actions, and sends them until the server has answered them. See views/visit.py.
+// Numbers the visitor's actions, and sends them until the server has answered them. See navigation/visit.py.
 class Desk {
   constructor() {
     // The server has applied the first `answered` actions, which led to `visit`. `queue` holds the rest.

@@ -1,0 +1,1 @@
+"""Lessons and exercises: their files, and how they are loaded and marked."""

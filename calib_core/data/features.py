@@ -1,0 +1,89 @@
+"""Which columns make usable features, and their design matrix."""
+
+from collections.abc import Mapping, Sequence
+
+import numpy as np
+
+from calib_core.arrays import Array, Index
+from calib_core.data.cells import Text, plural, shown
+from calib_core.errors import InputError
+
+MAX_CATEGORIES = 20
+MAX_MATRIX_CELLS = 12_000_000
+
+
+def usable_features(columns: Mapping[str, Array | Text], notes: list[str]) -> dict[str, Array | Text]:
+    flaws = {name: flaw for name, column in columns.items() if (flaw := _flaw(column))}
+    if len(flaws) == len(columns):
+        causes = "; ".join(f"{shown(name)} {flaw}" for name, flaw in list(flaws.items())[:8])
+        raise InputError(
+            f"There is no usable feature: {causes or 'no column is left to learn from'}. Choose a column that "
+            "varies between rows, other than the outcome, label, cost or weight."
+        )
+    notes.extend(f"Column {shown(name)} {flaw}, and was left out." for name, flaw in flaws.items())
+    usable = {name: column for name, column in columns.items() if name not in flaws}
+    most = _most_categories(list(usable.values()))
+    for name, column in usable.items():
+        if isinstance(column, Text):
+            count = len(np.unique(column.codes))
+            missing = ", counting missing as one" if (column.codes < 0).any() else ""
+            kept = f" Only the {most} commonest in the training rows get one." if count > most else ""
+            notes.append(f"Text column {shown(name)} is encoded by indicators of {count:,} categories{missing}.{kept}")
+        elif gaps := int(np.isnan(column).sum()):
+            notes.append(
+                f"Column {shown(name)} has {plural(gaps, 'missing value')}, filled with the training rows' median."
+            )
+    return usable
+
+
+def _flaw(column: Array | Text) -> str | None:
+    present = column.codes[column.codes >= 0] if isinstance(column, Text) else column[~np.isnan(column)]
+    if not present.size:
+        return "is empty"
+    # Text that is either one mark or blank, such as a tick, still tells rows apart.
+    if np.ptp(column.codes if isinstance(column, Text) else present) == 0:
+        return "is constant"
+    if isinstance(column, Text):
+        distinct = len(np.unique(present))
+        if distinct == present.size > 2 or distinct > max(MAX_CATEGORIES, present.size / 2):
+            return f"looks like an identifier or free text ({distinct:,} different values)"
+    return None
+
+
+def _most_categories(columns: Sequence[Array | Text]) -> int:
+    """The largest number of indicators per text column that keeps the matrix within its limit."""
+    room = MAX_MATRIX_CELLS // len(columns[0])
+    sizes = np.array([len(np.unique(column.codes)) if isinstance(column, Text) else 1 for column in columns])
+    return next((most for most in range(MAX_CATEGORIES, 2, -1) if np.minimum(sizes, most).sum() <= room), 2)
+
+
+def design_matrix(columns: Sequence[Array | Text], size: int, train: Index) -> Array:
+    most = _most_categories(columns)
+    categories = [_categories(column.codes[train], most) if isinstance(column, Text) else [0] for column in columns]
+    matrix = np.empty((size, sum(map(len, categories))))
+    place = 0
+    for column, codes in zip(columns, categories, strict=True):
+        for code in codes:
+            values = (column.codes == code).astype(np.float64) if isinstance(column, Text) else column
+            matrix[:, place] = _standardised(values, train)
+            place += 1
+    return matrix
+
+
+def _categories(codes: Index, most: int) -> list[int]:
+    seen, counts = np.unique(codes, return_counts=True)
+    # One indicator says all about two categories, and makes no/yes the same feature as 0/1.
+    chosen = seen[-1:] if len(seen) <= 2 else np.sort(seen[np.argsort(-counts, kind="stable")[:most]])
+    return [int(code) for code in chosen]
+
+
+def _standardised(values: Array, train: Index) -> Array:
+    known = values[train]
+    known = known[~np.isnan(known)]
+    if not known.size or np.ptp(known) == 0:
+        # Nothing can be learned about it, so it must not move a held-out score.
+        return np.zeros(len(values))
+    filled = np.where(np.isnan(values), np.median(known), values)
+    # Dividing by the range first keeps the squares of tiny values from vanishing.
+    centred = (filled - filled[train].mean()) / max(float(np.ptp(known)), 1e-200)
+    return np.asarray(centred / (centred[train].std() or 1.0))

@@ -1,0 +1,24 @@
+"""The real data set that ships with Calib: medical spending in the RAND Health Insurance Experiment."""
+
+import gzip
+from functools import cache
+from importlib.resources import files
+
+from calib_core.data.table import Table, read_table
+
+OUTCOME = "meddol"
+CREDIT = (
+    "RAND Health Insurance Experiment (1974–1982), by Joseph Newhouse and colleagues at the RAND Corporation. "
+    "Extract by Deb and Trivedi (2002), as used in Cameron and Trivedi, Microeconometrics (2005), "
+    "and distributed by statsmodels. Public domain."
+)
+
+
+@cache
+def rand_table() -> Table:
+    packed = files("calib_core.data") / "included" / "randhie_spending.csv.gz"
+    return read_table(gzip.decompress(packed.read_bytes()))
+
+
+def feature_names() -> list[str]:
+    return [name for name in rand_table().columns if name != OUTCOME]

@@ -1,0 +1,164 @@
+"""Python that reproduces each page's view. Text is put in as `repr`, so it stays a string."""
+
+from calib_core.views.bound import Bound
+from calib_core.views.costs import Costs
+from calib_core.views.explorer import Explorer, is_scalable
+from calib_core.views.loss_choice import LossChoice
+from calib_core.views.training import ROUNDS, Training
+
+_EXPLORER = """\
+import numpy as np
+import calib_core as cc
+
+eta, gamma = {view.eta!r}, {view.gamma!r}
+for loss in [{losses}]:
+    cal = cc.calibrate(loss{form}, threshold=gamma)
+    print(loss.name, cal.verdict.calibrated, cal.verdict.reason)
+    print("C*, C-, H, t*:", cal.optimal_risk(eta), cal.wrong_sign_risk(eta), cal.gap(eta), cal.minimizer(eta))
+    print("nu, psi:", cal.nu(cal.eps(eta)), cal.psi(cal.eps(eta)))
+    print("most regret:", cal.regret_bound({view.r!r}))
+
+    # The curves.
+    t, etas, eps = np.linspace(-3, 3, 201), np.linspace(0, 1, 201), np.linspace(0, cal.max_eps, 201)
+    risk, gap, nu, psi = cal.conditional_risk(eta, t), cal.gap(etas), cal.nu(eps), cal.psi(eps)
+"""
+
+_COSTS = """\
+import numpy as np
+import calib_core as cc
+
+mailing = cc.{mailing!r}
+x, z = mailing.draw(n={view.n!r}, seed={view.seed!r})
+person = mailing.people(np.array([{view.x!r}]))
+print("h - gamma, E|Z - gamma|:", person.stake[0], person.eta_pos[0] + person.eta_neg[0])
+print("eta_pos, eta_neg:", person.eta_pos[0], person.eta_neg[0])
+for loss in [{losses}]:
+    bound = cc.cost_bound(loss, mailing.model)
+    print(bound.loss.name, "most regret:", bound.regret_bound({view.r!r}))
+
+    # The curve.
+    eps = np.linspace(0, bound.max_eps, 201)
+    psi = bound.psi(eps)
+"""
+
+_THEOREM = """\
+import calib_core as cc
+
+cal = cc.calibrate({loss}, threshold={view.gamma!r})
+problem = cal.problem(eta={eta!r}, mass={mass!r})
+scores = {scores!r}
+print(problem.regrets(scores))
+print(problem.risks(scores))
+print(problem.chain(scores))
+"""
+
+_SEQUENCE = """\
+import calib_core as cc
+
+cal = cc.calibrate({loss}, threshold={view.gamma!r})
+problem = cc.even_spread(cal)
+scores = cc.stubborn_sequence(problem)
+print(problem.regrets(scores[{view.step!r}]))
+"""
+
+_RATES = """\
+import numpy as np
+import calib_core as cc
+
+beta = {view.beta!r}
+problem = cc.low_noise({loss}, beta, sigma={sigma!r})
+r = problem.bound.curve.scale * np.array([1e-8, 1e-6])
+for regret in problem.bound.regret_bound(r), cc.low_noise_bound(problem.bound, r, beta), problem.frontier.inverse(r):
+    print("slope:", np.log(regret[1] / regret[0]) / np.log(r[1] / r[0]))
+"""
+
+_TOWN = """\
+import calib_core as cc
+from calib_core.training.linear import fit_linear
+from calib_core.training.town import GRID, Town
+
+loss, town = {loss}, {view.town!r}
+bound = cc.cost_bound(loss, town.model)
+x, z = town.draw(n={view.n!r}, seed={view.seed!r})
+labels, costs = cc.to_label_and_cost(z, town.gamma)
+for name, outcome in ("linear", z), ("ignoring costs", town.gamma + labels):
+    fit = fit_linear(x, outcome, town.gamma, loss, lam={view.lam!r})
+    print(name, bound.problem.regrets(fit.score(GRID)))
+"""
+
+_BOOSTING = """
+from calib_core.training.boosting import fit_boosting
+
+fit = fit_boosting(x, z, town.gamma, loss, rounds={rounds!r}, seed={view.seed!r})
+print("boosting", bound.problem.regrets(fit.staged_scores(GRID)[{view.round!r}]))
+"""
+
+_LEARNING_CURVES = """\
+import calib_core as cc
+from calib_core.training.town import Town
+from calib_core.training.trials import SIZES, learning_curves
+
+cases = [({view.town!r}, loss) for loss in [{losses}]]
+for (town, loss), curve in zip(cases, learning_curves(cases, seed={view.seed!r}, lam={view.lam!r})):
+    print(loss.name, SIZES, curve.regret.mean(axis=0), curve.bound.mean(axis=0))
+"""
+
+_REAL_DATA = """\
+import calib_core as cc
+from calib_core.training.comparison import compare_methods
+from calib_core.data.dataset import make_dataset
+from calib_core.data.rand import rand_table
+
+# For a file of your own, use calib_core.data.table.read_table(path).
+dataset = make_dataset(rand_table(), outcome="meddol", gamma={view.act_cost!r}, features={features!r})
+losses = [{losses}]
+comparison = compare_methods(dataset, losses, {view.lam!r}, {view.splits!r}, {view.seed!r}, boosting={view.boost!r})
+for method in comparison.methods:
+    print(method.name, method.mean, method.spread, method.tied_with_best)
+"""
+
+
+def explorer(view: Explorer) -> str:
+    codes = [_chosen_loss(view), *(f"cc.Loss.parse({loss.source!r})" for loss in view.listed_losses)]
+    codes = [
+        f"{code}.normalised()" if view.scaled and is_scalable(loss) else code
+        for code, loss in zip(codes, view.plain_losses, strict=True)
+    ]
+    form = ".cost_weighted(gamma)" if view.weighted else ""
+    if view.uneven:
+        form = f".uneven_margin(gamma, rho={view.rho!r})"
+    return _EXPLORER.format(view=view, losses=", ".join(codes), form=form)
+
+
+def costs(view: Costs) -> str:
+    losses = [_chosen_loss(view) if loss.name == view.chosen.name else repr(loss.source) for loss in view.compared]
+    return _COSTS.format(view=view, mailing=view.mailing, losses=", ".join(losses))
+
+
+def bound(view: Bound) -> str:
+    loss = _chosen_loss(view)
+    if view.tab == "rates":
+        return _RATES.format(view=view, loss=loss, sigma=view.sigma if view.setting == "costs" else None)
+    if view.weighted:
+        loss += f".cost_weighted({view.gamma!r})"
+    if view.tab == "consistency":
+        return _SEQUENCE.format(view=view, loss=loss)
+    mass, eta = map(list, zip(*view.points, strict=True))
+    return _THEOREM.format(view=view, loss=loss, mass=mass, eta=eta, scores=view.score_values.tolist())
+
+
+def training(view: Training) -> str | None:
+    """None for a visitor's own file, which the program would not have."""
+    if view.uploaded and view.tab == "real":
+        return None
+    loss = _chosen_loss(view)
+    losses = ", ".join([loss, *(f"cc.Loss.parse({text!r})" for text in view.settings.losses[1:])])
+    template = {"real": _REAL_DATA, "curves": _LEARNING_CURVES, "boosting": _TOWN + _BOOSTING}.get(view.tab, _TOWN)
+    return template.format(view=view, loss=loss, losses=losses, features=list(view.features) or None, rounds=ROUNDS)
+
+
+def _chosen_loss(view: LossChoice) -> str:
+    params = f", params={dict(view.chosen.params)!r}" if view.chosen.params else ""
+    if view.neg:
+        return f"cc.Loss.from_sides({view.loss!r}, {view.neg!r}{params})"
+    return f"cc.Loss.parse({view.loss!r}{params})"

@@ -1,0 +1,1 @@
+"""Which pages there are, and one visitor's way through them."""

@@ -1,0 +1,67 @@
+"""Every page, declared once. The app, a visit and the Share menu all read this table."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+from calib_core.export import offline, snippets
+from calib_core.views.bound import Bound
+from calib_core.views.costs import Costs
+from calib_core.views.exercises import Exercises
+from calib_core.views.explorer import Explorer
+from calib_core.views.lessons import Lessons
+from calib_core.views.panel import View
+from calib_core.views.training import Training
+
+
+@dataclass(frozen=True)
+class Page:
+    """A page at `path`, drawn by `show` in the module `pages.<name>`.
+
+    view: its state, if it has any.
+    snippet: from that state, Python that computes what the page shows, or None where no program could.
+    offline: from that state, one HTML file that works with no server.
+
+    >>> PAGES["costs"].title
+    'Costs and noise'
+    """
+
+    path: str
+    title: str
+    view: type[View] | None = None
+    snippet: Callable[[Any], str | None] | None = None
+    offline: Callable[[Any], bytes] | None = None
+
+    @property
+    def name(self) -> str:
+        return self.path or "explorer"
+
+
+def page_of(view: View) -> Page:
+    """The page that has this kind of state.
+
+    >>> page_of(Bound()).path
+    'bound'
+    """
+    return next(page for page in PAGES.values() if page.view is type(view))
+
+
+def snippet_of(view: View) -> str | None:
+    """Python that computes what a state's page shows, if that page has any."""
+    write = page_of(view).snippet
+    return write(view) if write else None
+
+
+PAGES = {
+    page.path: page
+    for page in (
+        Page("", "Explorer", Explorer, snippets.explorer, offline.explorer_file),
+        Page("costs", "Costs and noise", Costs, snippets.costs, offline.costs_file),
+        Page("bound", "The bound", Bound, snippets.bound),
+        Page("training", "Training", Training, snippets.training),
+        Page("lessons", "Lessons", Lessons, lambda view: snippet_of(view.inner)),
+        Page("exercises", "Exercises", Exercises),
+        Page("reference", "Reference"),
+    )
+}
+VIEWS = {path: page.view for path, page in PAGES.items() if page.view}

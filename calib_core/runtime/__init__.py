@@ -1,0 +1,1 @@
+"""How visitors share the server: workers, the waiting line, caches, and limits on time and memory."""

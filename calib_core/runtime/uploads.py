@@ -1,0 +1,76 @@
+"""The memory that all visitors' uploads hold together, and the steps of reading one in a worker."""
+
+from __future__ import annotations
+
+import gc
+import threading
+from typing import TYPE_CHECKING, Any, TypeVar
+from weakref import WeakKeyDictionary
+
+from calib_core.runtime.pools import HEAVY
+from calib_core.runtime.work import BusyError, heavy
+
+if TYPE_CHECKING:
+    from calib_core.data.dataset import Dataset
+    from calib_core.data.table import Table
+
+D = TypeVar("D", "Table", "Dataset")
+MAX_HELD_BYTES = 300_000_000
+# Anything this small is always taken, so that one visitor's large files cannot lock a class out.
+SMALL_BYTES = 1_000_000
+_held: WeakKeyDictionary[Table | Dataset, int] = WeakKeyDictionary()
+_unread: list[int] = []
+_guard = threading.Lock()
+
+
+def table_of(content: bytes) -> Table:
+    _unread.append(len(content))
+    try:
+        return _admitted(_read(content))
+    finally:
+        _unread.remove(len(content))
+
+
+def bytes_being_read() -> int:
+    return sum(_unread)
+
+
+def dataset_of(table: Table, roles: dict[str, Any]) -> Dataset:
+    return _admitted(_prepared(table, roles))
+
+
+def _admitted(data: D) -> D:
+    """Counts `data` against the common limit, for as long as a session holds it."""
+    size = data.nbytes
+
+    def fits() -> bool:
+        return size <= SMALL_BYTES or size + sum(_held.values()) <= MAX_HELD_BYTES
+
+    with _guard:
+        if not fits():
+            gc.collect()  # A closed session is a reference cycle.
+        if not fits():
+            raise BusyError(
+                f"The server holds up to {MAX_HELD_BYTES / 1e6:g} MB of its visitors' data, and has no room for "
+                f"{size / 1e6:.0f} MB more. Keep fewer rows or columns, or try again later."
+            )
+        _held[data] = size
+    return data
+
+
+@HEAVY.runs
+def _read(content: bytes) -> Table:
+    from calib_core.data.table import read_table
+
+    with heavy("Reading the file") as budget:
+        budget.progress(0.0)
+        return read_table(content)
+
+
+@HEAVY.runs
+def _prepared(table: Table, roles: dict[str, Any]) -> Dataset:
+    from calib_core.data.dataset import make_dataset
+
+    with heavy("Preparing the features") as budget:
+        budget.progress(0.0)
+        return make_dataset(table, **roles)

@@ -1,0 +1,42 @@
+import re
+
+import pytest
+
+from calib_core.navigation.sitemap import snippet_of
+from calib_core.views.bound import Bound
+from calib_core.views.costs import Costs
+from calib_core.views.explorer import Explorer
+from calib_core.views.panel import Panel
+from calib_core.views.training import Training
+
+VIEWS = [
+    Explorer(),
+    Explorer(
+        loss=r"\min(c, e^{-a})",
+        params=(("c", 30.0),),
+        gamma=0.3,
+        eta=0.6,
+        weighted=True,
+        scaled=True,
+        compare=("perceptron",),
+    ),
+    Explorer(loss="2*max(0, 1 - t)", neg="exp(t)", uneven=True, rho=1.5, gamma=0.4),
+    Costs(noise="student_t", df=5.0, spread="rising", loss="focal", params=(("p", 1.0),), sigma=2.0),
+    Bound(loss="logistic", gamma=0.4, weighted=True),
+    Bound(loss="squared", tab="consistency", step=20),
+    Bound(loss="squared", tab="rates", setting="costs", beta=2.0),
+    Training(loss="hinge", n=300),
+    Training(tab="boosting", boundary="curved", n=300, round=7),
+]
+
+
+@pytest.mark.parametrize("view", VIEWS, ids=lambda view: view.loss)
+def test_the_snippet_prints_what_the_page_reads_out(view, capsys):
+    snippet = snippet_of(view)
+    assert not re.search(r"calib_core\.(views|figures|engine)|\._", snippet)
+    exec(snippet, {})  # noqa: S102
+    printed = [float(number) for number in re.findall(r"-?\d+\.\d+(?:e-?\d+)?", capsys.readouterr().out)]
+    readouts = [each for chart in Panel(view).scene().charts.values() for each in chart.readouts if each.key != "eps"]
+    assert readouts
+    for readout in readouts:
+        assert pytest.approx(float(readout.value), rel=5e-3) in printed, readout

@@ -1,0 +1,80 @@
+"""What slides, captions and offline files hold."""
+
+import json
+import re
+
+import numpy as np
+import pytest
+
+from calib_core.export.offline import explorer_file
+from calib_core.views.bound import Bound
+from calib_core.views.costs import Costs
+from calib_core.views.explorer import Explorer
+from calib_core.views.panel import Panel
+from calib_core.views.training import Training
+
+LATEX = r"\frac{1}{\ln 2}\ln\left(1+e^{-k z}\right)"
+OTHER = r"\max\{0, 1-z\}^{2}"
+
+
+def texts_in(value):
+    if isinstance(value, dict | list):
+        return [text for part in (value.values() if isinstance(value, dict) else value) for text in texts_in(part)]
+    return [value] if isinstance(value, str) else []
+
+
+@pytest.mark.parametrize(
+    "view",
+    [
+        Explorer(loss=LATEX, compare=(OTHER,), weighted=True, gamma=0.3, lecture=True),
+        Costs(loss=LATEX, losses=(OTHER,), lecture=True),
+        Bound(loss=LATEX, lecture=True),
+        Training(loss=LATEX, losses=(OTHER,), n=100, splits=2, lecture=True),
+    ],
+    ids=lambda view: type(view).__name__,
+)
+def test_no_slide_shows_raw_latex_and_each_typesets_the_loss(view):
+    for slide in view.slides():
+        shown = [slide.title, *texts_in(json.loads(slide.panel.picture()))]
+        assert [text for text in shown if re.search(r"\\|\^\{", text)] == []
+        assert view.chosen in slide.panel.view.typed_losses
+
+
+def test_only_the_last_slide_has_the_table_of_compared_losses():
+    slides = Explorer(compare=("ramp", "squared"), lecture=True).slides()
+    assert [bool(slide.panel.scene().table) for slide in slides] == [False] * 5 + [True]
+
+
+@pytest.mark.parametrize("name", ["gap", "psi", "infima", "minimizer"])
+def test_with_answers_hidden_a_chart_is_the_same_for_any_loss(name):
+    def visible(loss):
+        panel = Panel(Explorer(loss=loss, eta=0.7, compare=(f"2*({loss})",)), (name,), axes=Explorer().ranges())
+        return [trace for trace in json.loads(panel.picture())["charts"][0]["data"] if trace.get("meta") != "answer"]
+
+    assert visible("max(0, 1 - a, 1 - 3*a)") == visible("exp(-a)")
+
+
+def test_a_caption_gives_the_parameters_of_every_loss():
+    for view in (Explorer(compare=("exp(-k*a)",)), Costs(losses=("exp(-k*a)",))):
+        assert "exp(-k*a) with k = 3" in view.with_key("q.1.k", "3").subject
+
+
+def saved_picture(view):
+    listing = re.search(r'id="variants">(.*?)</script>', explorer_file(view).decode())[1]
+    return json.loads(json.loads(listing)[0]["picture"])
+
+
+def test_an_offline_file_opens_on_the_saved_state():
+    picture = saved_picture(Explorer(loss="2*max(0, 1 - t)", neg="max(0, 1 + t)", gamma=1 / 3, eta=0.123))
+    assert [slider["value"] for slider in picture["sliders"]] == [0.123, 1 / 3]
+    assert picture["texts"]["headline"].startswith("Calibrated (proved)")
+
+
+@pytest.mark.parametrize("options", [{}, {"weighted": True}, {"uneven": True, "rho": 0.25}])
+def test_an_offline_files_axes_hold_psi_at_every_gamma(options):
+    view = Explorer(loss="squared", **options)
+    (layout,) = (chart["layout"] for chart in saved_picture(view)["charts"] if chart["id"] == "psi")
+    for gamma in np.arange(0.05, 0.96, 0.15):
+        cal = view.moved({"gamma": gamma}).calibration
+        assert cal.max_eps <= layout["xaxis"]["range"][1]
+        assert cal.psi(cal.max_eps) <= layout["yaxis"]["range"][1]
