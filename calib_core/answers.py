@@ -4,7 +4,6 @@ import math
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
 from fractions import Fraction
-from functools import lru_cache
 from typing import Literal, NamedTuple
 
 import numpy as np
@@ -19,6 +18,7 @@ from calib_core.formula.printing import to_latex
 from calib_core.formula.specialise import specialise
 from calib_core.formula.tree import Node, with_variable_named
 from calib_core.threads import cached_property
+from calib_core.values import remembered
 from calib_core.verdict import unresolved
 
 Outcome = Literal["right", "factor", "weaker", "wrong", "undecided"]
@@ -148,7 +148,7 @@ def check_formula(cal: Calibration, quantity: str, text: str, *, exact: bool = F
     return feedback
 
 
-@lru_cache(maxsize=64)
+@remembered(64)
 def target_of(cal: Calibration, quantity: str) -> Target:
     # A draft has too few digits to judge by.
     cal, known = calibrate(cal.loss, cal.threshold), QUANTITIES[quantity]

@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
+from collections.abc import Hashable
 from dataclasses import dataclass, field
-from functools import lru_cache
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -17,6 +18,7 @@ from calib_core.loss import Loss, LossLike, as_loss, checked_threshold
 from calib_core.order import PowerLaw, nu_law
 from calib_core.regret import Problem
 from calib_core.threads import cached_property
+from calib_core.values import Value, remembered, wording_of
 from calib_core.verdict import Verdict, judge
 
 HULL_POINTS = 2049
@@ -35,12 +37,21 @@ class Witness:
 
 
 @dataclass(frozen=True, eq=False)
-class Calibration:
+class Calibration(Value):
     """Functions of η, t, ε or r take a scalar or an array. `curve` is the loss's own, or a draft of it."""
 
     loss: Loss
     threshold: float
     curve: LossCurve = field(repr=False)
+
+    def _meaning(self) -> Hashable:
+        return self.loss, self.threshold, self.curve.is_draft
+
+    def _wording(self) -> Hashable:
+        return wording_of(self.loss)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return _calibrate, (self.loss, self.threshold, self.curve.is_draft)
 
     @property
     def max_eps(self) -> float:
@@ -216,6 +227,6 @@ def calibrate(loss: LossLike, threshold: float = 0.5, *, draft: bool = False) ->
     return _calibrate(as_loss(loss), checked_threshold(threshold), draft)
 
 
-@lru_cache(maxsize=256)
+@remembered(256)
 def _calibrate(loss: Loss, threshold: float, draft: bool) -> Calibration:
     return Calibration(loss, threshold, loss.curve.draft if draft else loss.curve)

@@ -1,6 +1,5 @@
 """Whether a loss is convex in the score."""
 
-from functools import lru_cache
 from typing import Literal
 
 import numpy as np
@@ -10,6 +9,7 @@ from calib_core.engine.branch import Branch
 from calib_core.engine.halfline import HalfLine
 from calib_core.hull import Hull
 from calib_core.loss import LossLike, as_loss
+from calib_core.values import remembered
 
 Convexity = Literal["proved", "numerical", "no"]
 # Relative to the loss's magnitude: the least bulge that counts, and the largest value whose slopes do not overflow.
@@ -25,7 +25,7 @@ def convexity(loss: LossLike) -> Convexity:
     return "no" if _bulges(*chosen.curve.halves) else "numerical"
 
 
-@lru_cache(maxsize=128)
+@remembered(128)
 def _bulges(left: HalfLine, right: HalfLine) -> bool:
     """Whether some trusted value lies above a chord by more than rounding explains."""
     t = np.concatenate([-left.table.u[-2:0:-1], right.table.u[:-1]])

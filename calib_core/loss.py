@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Hashable, Mapping
 from contextlib import suppress
-from dataclasses import dataclass, field, replace
-from functools import lru_cache
+from dataclasses import dataclass, field, fields, replace
+from functools import partial
 from itertools import islice
 from types import MappingProxyType
-from typing import Any, NamedTuple, SupportsIndex, TypeAlias
+from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -28,6 +28,7 @@ from calib_core.formula.specialise import specialise
 from calib_core.formula.tree import SCORE, Node, Number, Variable, call, parameter_names
 from calib_core.starting_values import USUAL_START, other_starts
 from calib_core.threads import cached_property
+from calib_core.values import Value, remembered
 
 DEFAULT_PARAMETER = USUAL_START
 MAX_PARAMETERS = 8
@@ -42,8 +43,15 @@ class _Typed(NamedTuple):
     given: tuple[tuple[str, float], ...]
 
 
+class _Layout(NamedTuple):
+    """What makes a loss's curve from its sides."""
+
+    is_mirrored: bool
+    weights: tuple[float, float]
+
+
 @dataclass(frozen=True, eq=False)
-class Loss:
+class Loss(Value):
     """L(y, t) for a label y = ±1 and a score t. Make one with `parse` or a `from_` method."""
 
     name: str
@@ -81,22 +89,46 @@ class Loss:
     @classmethod
     def from_margin(cls, function: Callable[[Any], Any], name: str = "φ") -> Loss:
         """The margin loss L(y, t) = function(y·t)."""
-        sides = CallableSide(function, 1.0), CallableSide(lambda t: function(-t), -1.0)
+        sides = CallableSide(function, 1.0), CallableSide(partial(_at_multiple, function, -1.0), -1.0)
         return cls(name, sides, LossCurve.scan(*sides, symmetric=True))
 
     @classmethod
     def from_function(cls, function: Callable[[Any, Any], Any], name: str = "L") -> Loss:
         """The loss L(y, t) = function(y, t)."""
-
-        def side(label: float) -> CallableSide:
-            return CallableSide(lambda t: function(np.full_like(t, label) if np.ndim(t) else label, t), label)
-
-        sides = side(1.0), side(-1.0)
+        positive, negative = (CallableSide(partial(_with_label, function, label), label) for label in (1.0, -1.0))
+        sides = positive, negative
         return cls(name, sides, LossCurve.scan(*sides, symmetric=False))
 
-    def __reduce_ex__(self, protocol: SupportsIndex) -> str | tuple[Any, ...]:
-        """A typed loss is pickled as its text, so that another process finds it again in its own caches."""
-        return (_parse, tuple(self.typed)) if self.typed else super().__reduce_ex__(protocol)
+    def _meaning(self) -> Hashable:
+        weights = self._layout.weights
+        if isinstance(self.sides[0], CallableSide):  # What a function returns may change, so only its scan is a value.
+            return self.curve.right, weights
+        return self.tree, tuple(sorted(self.params.items())), self.sides, weights
+
+    def _wording(self) -> Hashable:
+        return self.name, self.abridged, self.typed, self.entry and self.entry.name
+
+    @cached_property
+    def _layout(self) -> _Layout:
+        return _Layout(self.curve.is_mirrored, self.curve.factors)
+
+    def __getstate__(self) -> dict[str, Any]:
+        """All but the scan, which is large. A process that computes with the loss scans it again."""
+        kept = {each.name: getattr(self, each.name) for each in fields(self) if each.name != "curve"}
+        return kept | {"params": dict(self.params), "notes": self.notes, "_layout": self._layout}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        vars(self).update(state, params=MappingProxyType(state["params"]))
+
+    if not TYPE_CHECKING:  # A type checker would take this to mean that any attribute exists.
+
+        def __getattr__(self, name: str) -> LossCurve:
+            """An unpickled loss is scanned when its curve is first asked for."""
+            if name != "curve" or "_layout" not in vars(self):
+                raise AttributeError(f"'Loss' object has no attribute '{name}'", name=name, obj=self)
+            sides, curve = _scan(self.sides, self._layout.is_mirrored)
+            vars(self).update(sides=sides, curve=curve.scaled(*self._layout.weights))
+            return self.curve
 
     def __call__(self, y: ArrayLike, t: ArrayLike) -> Values:
         labels, scores = checked(y, "The label y"), checked(t, "The score t")
@@ -251,7 +283,7 @@ def written_values(text: str, negative: str | None = None, given: tuple[str, ...
     return _reading(text, negative, given)[0].starts
 
 
-@lru_cache(maxsize=256)
+@remembered(256)
 def _reading(text: str, negative: str | None, given: tuple[str, ...]) -> tuple[Reading, catalog.Entry | None]:
     if negative is not None:
         return _joined(*(read_formula(side, given, one_side=True) for side in (text, negative))), None
@@ -285,7 +317,7 @@ def _frozen(params: Mapping[str, float] | None) -> tuple[tuple[str, float], ...]
     return tuple(sorted((name, number(value, f"The parameter {name}")) for name, value in (params or {}).items()))
 
 
-@lru_cache(maxsize=128)
+@remembered(128)
 def _parse(text: str, negative: str | None, given: tuple[tuple[str, float], ...]) -> Loss:
     reading, entry = _reading(text, negative, tuple(name for name, _ in given))
     names = parameter_names(reading.tree)
@@ -322,10 +354,22 @@ class _Scanned(NamedTuple):
     curve: LossCurve
 
 
+def _scan(sides: tuple[Side, Side], symmetric: bool) -> tuple[tuple[Side, Side], LossCurve]:
+    """The curve, and equal sides that have learnt from the scan which arithmetic they need."""
+    if isinstance(sides[0], FormulaSide):
+        return _formula_scan(sides, symmetric)
+    return sides, LossCurve.scan(*sides, symmetric)
+
+
+@remembered(128)
+def _formula_scan(sides: tuple[Side, Side], symmetric: bool) -> tuple[tuple[Side, Side], LossCurve]:
+    return sides, LossCurve.scan(*sides, symmetric)
+
+
 def _scanned(node: Node, params: dict[str, float]) -> _Scanned:
     sides = FormulaSide(specialise(node, 1.0, params), 1.0), FormulaSide(specialise(node, -1.0, params), -1.0)
     symmetric = all(part.name == "a" for part in tree.walk(node) if isinstance(part, Variable))
-    return _Scanned(params, sides, LossCurve.scan(*sides, symmetric))
+    return _Scanned(params, *_scan(sides, symmetric))
 
 
 def _started(reading: Reading, fixed: Mapping[str, float]) -> _Scanned:
@@ -368,7 +412,6 @@ def _rounded(weight: float) -> Number:
     return Number(float(f"{weight:.6g}"))
 
 
-@lru_cache(maxsize=32)
 def _stretched(loss: Loss, rho: float) -> Loss:
     """The loss with L(−1, ρt) in place of L(−1, t)."""
     positive, negative = loss.sides
@@ -377,7 +420,16 @@ def _stretched(loss: Loss, rho: float) -> Loss:
     if isinstance(negative, FormulaSide):
         stretched = FormulaSide(side_of(negative.tree, -1, score), -1.0)
     else:
-        stretched = CallableSide(lambda t: negative.raw(rho * t), -1.0)
-    curve = LossCurve.scan(positive, stretched, symmetric=False).scaled(*loss.curve.factors)
+        stretched = CallableSide(partial(_at_multiple, negative.raw, rho), -1.0)
+    sides, curve = _scan((positive, stretched), symmetric=False)
     shown = loss.tree and by_label(side_of(loss.tree, 1), side_of(loss.tree, -1, score))
-    return replace(loss, sides=(positive, stretched), curve=curve, tree=shown, entry=None, typed=None)
+    return replace(loss, sides=sides, curve=curve.scaled(*loss.curve.factors), tree=shown, entry=None, typed=None)
+
+
+# Unlike a lambda, a partial application of these can be pickled.
+def _at_multiple(function: Callable[[Any], Any], factor: float, t: Any) -> Any:
+    return function(factor * t)
+
+
+def _with_label(function: Callable[[Any, Any], Any], label: float, t: Any) -> Any:
+    return function(np.full_like(t, label) if np.ndim(t) else label, t)

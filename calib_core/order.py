@@ -1,7 +1,6 @@
 """The power law that H follows beside the threshold: from the formula where it has one, and otherwise measured."""
 
 import math
-from functools import lru_cache
 from typing import Literal, NamedTuple
 
 import numpy as np
@@ -9,6 +8,7 @@ import numpy as np
 from calib_core.closeup import LENGTHS, change_from_zero, exact_risk
 from calib_core.formula.series import Real, Series
 from calib_core.loss import Loss
+from calib_core.values import remembered
 
 # A gap this many times its rounding error gives a slope with about five digits.
 _CLEAR = 1e5
@@ -36,7 +36,7 @@ def nu_law(loss: Loss, threshold: float) -> PowerLaw | None:
     return min(above, below, key=lambda law: (-law.order, np.nan_to_num(law.constant)))
 
 
-@lru_cache(maxsize=256)
+@remembered(256)
 def gap_law(loss: Loss, threshold: float, sign: int) -> PowerLaw | None:
     """The law of H at η = γ + sign·ε/2, or None if the formula gives none and no measured slope has settled."""
     return _from_formula(loss, threshold, sign) or _measured(loss, threshold, sign)

@@ -3,7 +3,6 @@
 import math
 from dataclasses import dataclass, replace
 from fractions import Fraction
-from functools import lru_cache
 from typing import Literal, NamedTuple
 
 import numpy as np
@@ -15,6 +14,7 @@ from calib_core.engine.infimum import LossCurve
 from calib_core.engine.search import boundary
 from calib_core.failures import EVEN_POINTS, NEAREST, departure, failing_ranges, is_false_tie
 from calib_core.loss import Loss, LossLike, as_loss
+from calib_core.values import remembered
 
 Basis = Literal["proved", "numerical", "undecided"]
 _SAME_SLOPE = 1e-13
@@ -85,7 +85,7 @@ def _score_text(loss: Loss, witness: Counterexample) -> str:
     return texts[int(np.argmax(risks <= risks[-1] + _MOST_ERROR * loss.curve.scale))]
 
 
-@lru_cache(maxsize=256)
+@remembered(256)
 def unresolved(loss: Loss) -> str | None:
     """Why the engine's curves for this loss cannot be trusted, or None if they can, as for every named loss."""
     curve = loss.curve
@@ -187,7 +187,7 @@ def calibrated_threshold(loss: LossLike) -> float | None:
     return _calibrated_threshold(as_loss(loss))
 
 
-@lru_cache(maxsize=64)
+@remembered(64)
 def _calibrated_threshold(loss: Loss) -> float | None:
     curve = loss.curve
 

@@ -45,7 +45,7 @@ def show(screen: Screen[Costs]) -> None:
     if lecture_view(screen):
         return
     # A 0/1 outcome has no σ to drag.
-    invitation = "Drag γ" if screen.view.noise == "zero_one" else "Drag σ"
+    invitation = "Drag γ" if screen.view.family.is_binary else "Drag σ"
     heading(
         "Who should get a letter?",
         f"Person x would give Z, and a letter costs γ. {invitation}, and see whose bound the noise weakens.",
@@ -79,7 +79,7 @@ def _settings(screen: Screen[Costs]) -> None:
     view = screen.view
     text_box(screen, "r", "Surrogate regret at which to read the bound", short="The surrogate regret")
     shape_boxes(screen)
-    if view.noise != "zero_one":
+    if not view.family.is_binary:
         select(screen, "spread", "Standard deviation at x", _SPREADS)
         if view.spread == "boundary":
             text_box(screen, "power", "Power p, from 0 to 1", short="Power p")

@@ -4,7 +4,7 @@ import sys
 import pytest
 
 import calib_core as cc
-from calib_core import loss
+from calib_core.values import forget_everything
 from calib_core.views.bound import Bound
 from calib_core.views.costs import Costs
 from calib_core.views.exercises import Exercises
@@ -63,5 +63,5 @@ def test_a_loss_at_the_edge_of_floats_is_refused(kind, text):
 
 def test_settings_stay_equal_when_other_visitors_fill_the_cache():
     before = Training().settings
-    loss._parse.cache_clear()
+    forget_everything()
     assert Training().settings == before

@@ -1,8 +1,8 @@
 """H_φ, ψ_φ, its hull and the regret bound, for one loss on one cost model."""
 
+from collections.abc import Hashable
 from dataclasses import dataclass, field
-from functools import lru_cache
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -17,6 +17,7 @@ from calib_core.loss import Loss, LossLike, as_loss
 from calib_core.order import gap_law
 from calib_core.regret import Problem
 from calib_core.threads import cached_property
+from calib_core.values import Value, remembered, wording_of
 
 # A gap this many times its rounding error has seven good digits.
 _CLEAR = 1e7
@@ -24,12 +25,21 @@ _SAME_ORDER = 0.02
 
 
 @dataclass(frozen=True, eq=False)
-class CostBound:
+class CostBound(Value):
     """`curve` is the loss's own, or a draft of it."""
 
     loss: Loss
     model: CostModel
     curve: LossCurve = field(repr=False)
+
+    def _meaning(self) -> Hashable:
+        return self.loss, self.model, self.curve.is_draft
+
+    def _wording(self) -> Hashable:
+        return wording_of(self.loss)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return _restored, (self.loss, self.model, self.curve.is_draft)
 
     @cached_property
     def problem(self) -> Problem:
@@ -101,13 +111,17 @@ class CostBound:
         return np.minimum(checked(eps, "ε", 0.0, self.max_eps + self._rounding), self.max_eps)
 
 
+def _restored(loss: Loss, model: CostModel, draft: bool) -> CostBound:
+    return CostBound(loss, model, loss.curve.draft if draft else loss.curve)
+
+
 class _PowerLaw(NamedTuple):
     eps: float
     gap: float
     order: float
 
 
-@lru_cache(maxsize=64)
+@remembered(64)
 def _power_law(loss: Loss, sign: int) -> _PowerLaw | None:
     """H on one side of ½, at the least ε = |2η − 1| where it stands well clear of rounding.
 

@@ -1,6 +1,5 @@
 """What the noise does to a loss's bound, against the same people with a sure outcome."""
 
-from functools import lru_cache
 from typing import Literal
 
 import numpy as np
@@ -8,6 +7,7 @@ import numpy as np
 from calib_core.costs.bound import CostBound
 from calib_core.engine.infimum import LossCurve
 from calib_core.hull import Hull
+from calib_core.values import remembered
 
 Effect = Literal["lowers", "raises", "bends", "spares"]
 # A smaller change shows in no read-out, and a draft's error can reach it.
@@ -33,6 +33,6 @@ def noise_effect(bound: CostBound) -> Effect:
     return "raises" if higher else "spares"
 
 
-@lru_cache(maxsize=16)
+@remembered(16)
 def _sure_gaps(curve: LossCurve) -> tuple[float, ...]:
     return tuple(curve.infima([0.0, 1.0], [1.0, 0.0]).gap([-1, 1]).tolist())

@@ -3,7 +3,6 @@
 import math
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import lru_cache
 from typing import Literal, NamedTuple
 
 import numpy as np
@@ -13,10 +12,11 @@ from scipy import special
 from calib_core.arrays import Array, Values, finite, unwrap
 from calib_core.calibration import Calibration, calibrate
 from calib_core.costs.bound import CostBound
-from calib_core.costs.noise import FAMILIES
+from calib_core.costs.noise_families import FAMILIES
 from calib_core.errors import InputError
 from calib_core.hull import Hull
 from calib_core.loss import Loss, LossLike, as_loss
+from calib_core.values import remembered
 
 Kind = Literal["envelope", "A", "B"]
 
@@ -41,7 +41,7 @@ def zhang_is_known(loss: Loss) -> bool:
     return bool(loss.entry and loss.entry.zhang and loss.curve.factors == (1.0, 1.0))
 
 
-@lru_cache(maxsize=64)
+@remembered(64)
 def _zhang(loss: Loss) -> Zhang | None:
     if loss.entry and loss.entry.zhang and zhang_is_known(loss):
         return Zhang(*loss.entry.zhang)
@@ -126,10 +126,11 @@ def objection(bound: CostBound, kind: Kind) -> str | None:
     noise = bound.model.noise
     if kind not in ("envelope", "A", "B"):
         raise InputError('A guarantee is one of "envelope", "A" and "B".')
-    if noise.power and noise.family != "zero_one" and noise.sigma.any():
+    if noise.power and not FAMILIES[noise.family].is_binary and noise.sigma.any():
         return "the variance is unbounded near the boundary"
     if kind == "B" and not FAMILIES[noise.family].sub_gaussian:
-        return f"{FAMILIES[noise.family].label} noise is not among the sub-Gaussian three: Gaussian, uniform, two-point"
+        covered = ", ".join(family.label for family in FAMILIES.values() if family.sub_gaussian)
+        return f"{FAMILIES[noise.family].label} noise is not among the sub-Gaussian families: {covered}"
     if kind != "envelope" and zhang_condition(bound.loss) is None:
         return "Zhang's condition is not established for the loss"
     return None

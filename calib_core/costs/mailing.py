@@ -7,7 +7,8 @@ import numpy as np
 
 from calib_core.arrays import Array
 from calib_core.costs.model import CostModel
-from calib_core.costs.noise import FAMILIES, Noise, noise, ranks
+from calib_core.costs.noise import Noise, noise, ranks
+from calib_core.costs.noise_families import family_called
 from calib_core.threads import cached_property
 
 SPREADS = ("constant", "rising", "boundary")
@@ -29,13 +30,13 @@ class Mailing:
 
     @property
     def h_range(self) -> tuple[float, float]:
-        return (0.05, 0.95) if self.family == "zero_one" else (0.5, 3.5)
+        return family_called(self.family).scale.h
 
     @property
     def description(self) -> str:
         shape = "".join(f", {name} = {value:g}" for name, value in self.shape)
         spread = {"rising": "; σ(x) = 2xσ", "boundary": f"; σ(x) = σ·|h − γ|^(−{self.power:g})"}.get(self.spread, "")
-        return f"{FAMILIES[self.family].label} noise{shape}{spread}"
+        return f"{family_called(self.family).label} noise{shape}{spread}"
 
     def h(self, x: Array) -> Array:
         low, high = self.h_range

@@ -1,7 +1,8 @@
 """A finite population: at each x, the mean h of the outcome Z, its noise, and the cost γ of acting."""
 
+from collections.abc import Hashable
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -11,6 +12,7 @@ from calib_core.costs.laws import Law
 from calib_core.costs.noise import MAX_MONEY, Noise, ranks
 from calib_core.errors import InputError
 from calib_core.threads import cached_property
+from calib_core.values import Value
 
 
 class Sample(NamedTuple):
@@ -21,7 +23,7 @@ class Sample(NamedTuple):
 
 
 @dataclass(frozen=True, eq=False, init=False)
-class CostModel:
+class CostModel(Value):
     h: Array
     noise: Noise
     gamma: float
@@ -39,6 +41,16 @@ class CostModel:
         cost = number(gamma, "The cost γ", -MAX_MONEY, MAX_MONEY)
         checked = {"h": means, "noise": noise, "gamma": cost, "mass": normalised_mass(mass, means.size)}
         vars(self).update(checked, law=noise.law(means, cost))
+
+    def _meaning(self) -> Hashable:
+        return tuple(self.h.tolist()), self.noise, self.gamma, tuple(self.mass.tolist())
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {"h": self.h, "noise": self.noise, "gamma": self.gamma, "mass": self.mass}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        """Not through the constructor: dividing the masses by their sum once more could change their last digits."""
+        vars(self).update(state, law=state["noise"].law(state["h"], state["gamma"]))
 
     @cached_property
     def stake(self) -> Array:

@@ -1,56 +1,40 @@
-"""The noise families of Z | X, as one table."""
+"""The noise of Z | X: a family with its σ, and seeded draws from it."""
 
-import re
-from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field, replace
+from collections.abc import Hashable, Mapping
+from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from calib_core.arrays import Array, count, finite, number
 from calib_core.costs import shapes
-from calib_core.costs.laws import Additive, Donation, Law, TwoValued
+from calib_core.costs.laws import Additive, Law
+from calib_core.costs.noise_families import FAMILIES, key_of
 from calib_core.errors import InputError
 from calib_core.threads import cached_property
+from calib_core.values import Value
 
 MAX_SAMPLE = 2_000_000
 MAX_SEED = 2**53
 MAX_MONEY = 1e100
 
 
-@dataclass(frozen=True)
-class Family:
-    """`defaults` lists the shape parameters. Only a continuous, additive family has a `shape`."""
-
-    label: str
-    shape: Callable[..., shapes.Shape] | None = None
-    defaults: Mapping[str, float] = field(default_factory=dict)
-    sub_gaussian: bool = False
-
-
-FAMILIES = {
-    "gaussian": Family("Gaussian", shapes.gaussian, sub_gaussian=True),
-    "uniform": Family("uniform", shapes.uniform, sub_gaussian=True),
-    "laplace": Family("Laplace", shapes.laplace),
-    "student_t": Family("Student t", shapes.student_t, {"df": 3.0}),
-    "lognormal": Family("log-normal", shapes.lognormal, {"s": 1.0}),
-    "two_point": Family("two-point", sub_gaussian=True),
-    "worst_case": Family("worst case"),
-    "donation": Family("donation", defaults={"s": 0.6}),
-    "zero_one": Family("0/1 outcome"),
-}
-_ALIASES = {"normal": "gaussian", "t": "student_t", "symmetrictwopoint": "two_point", "bernoulli": "zero_one"}
-_ALIASES |= {name.replace("_", ""): name for name in FAMILIES} | {"01": "zero_one"}
-
-
 @dataclass(frozen=True, eq=False)
-class Noise:
+class Noise(Value):
     """Make one with `noise`. At x the standard deviation is sigma·|h − γ|^(−power)."""
 
     family: str
     sigma: Array
     shape: Mapping[str, float]
     power: float = 0.0
+
+    def _meaning(self) -> Hashable:
+        sigma = self.sigma.shape, tuple(self.sigma.ravel().tolist())
+        return self.family, sigma, tuple(sorted(self.shape.items())), self.power
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Noise, (self.family, self.sigma, dict(self.shape), self.power)
 
     @cached_property
     def _standard(self) -> shapes.Shape | None:
@@ -66,13 +50,10 @@ class Noise:
             with np.errstate(over="ignore"):
                 growth = np.where(h == gamma, np.inf, np.abs(h - gamma)) ** -self.power
             sigma = sigma * np.minimum(growth, MAX_MONEY)
-        if self._standard:
-            return Additive(h, sigma, gamma, self._standard)
-        if self.family == "donation":
-            return Donation(finite(h, "A mean gift h", low=0.0), sigma, gamma, self.shape["s"])
-        if self.family == "zero_one":
-            return TwoValued.zero_one(finite(h, "The mean h of a 0/1 outcome", 0.0, 1.0), gamma)
-        return (TwoValued.symmetric if self.family == "two_point" else TwoValued.worst_case)(h, sigma, gamma)
+        if law := FAMILIES[self.family].law:
+            return law(h, sigma, gamma, **self.shape)
+        assert self._standard
+        return Additive(h, sigma, gamma, self._standard)
 
     def at(self, rows: ArrayLike) -> "Noise":
         """The noise at some of a model's points."""
@@ -84,7 +65,7 @@ class Noise:
 
     def sample(self, n: int, seed: int = 0) -> Array:
         """Draws of Z − h, for a family in which their law does not depend on h."""
-        if not (self._standard or self.family == "two_point") or self.sigma.ndim or self.power:
+        if not (self._standard or FAMILIES[self.family].is_shift) or self.sigma.ndim or self.power:
             raise InputError("This noise depends on h. Sample it through CostModel.sample.")
         return self.law(np.zeros(1), 0.0).outcomes(self.variates(ranks(n, seed)[1]))
 
@@ -106,16 +87,13 @@ def ranks(n: int, seed: int) -> Array:
 
 def noise(family: str, sigma: ArrayLike = 1.0, *, power: float = 0.0, **shape: float) -> Noise:
     """Noise of mean 0 and standard deviation `sigma`, which is one number or one for each x."""
-    name = _ALIASES.get(re.sub(r"[\s_/-]", "", str(family).casefold()))
-    if name is None:
-        raise InputError(f"There is no noise family {str(family)[:40]!r}. Choose from: {', '.join(FAMILIES)}.")
-    values = dict(FAMILIES[name].defaults)
+    name = key_of(str(family))
+    parameters = FAMILIES[name].parameters
+    values = {key: parameter.default for key, parameter in parameters.items()}
     for key, value in shape.items():
         if key not in values:
             raise InputError(f"The {name} noise has no parameter {key}. It has: {', '.join(['sigma', *values])}.")
-        values[key] = number(value, key, *((1e-6, 10.0) if key == "s" else ()))
-    if values.get("df", 3) <= 2:
-        raise InputError(f"df must exceed 2, or the variance is infinite; it is {values['df']:g}.")
+        values[key] = parameters[key].checked(value)
     spread = finite(sigma, "The standard deviation σ (sigma)", low=0.0)
     if (spread > MAX_MONEY).any():
         raise InputError(f"The standard deviation σ (sigma) must be at most {MAX_MONEY:g}.")

@@ -92,6 +92,9 @@ class FormulaSide:
     label: float
     _trials: dict[float, _Trial] = field(default_factory=dict, compare=False, repr=False)
 
+    def __reduce__(self) -> tuple[Any, ...]:
+        return FormulaSide, (self.tree, self.label)
+
     def __call__(self, t: Array) -> Array:
         pause_point()
         t = np.asarray(t)

@@ -1,20 +1,19 @@
 """A typed formula over the true curve, and the power series of the logistic ψ."""
 
-from functools import lru_cache
-
 import numpy as np
 
 from calib_core.answers import Feedback, Target
 from calib_core.arrays import Array
 from calib_core.figures import theme
 from calib_core.figures.chart import Axis, Chart, Readout, Span, Trace, answers, dots, line, shown
+from calib_core.values import remembered
 
 _TRUE = theme.Style(theme.MUTED, width=5)
 _YOURS = theme.Style("#1479c4", "dash", 3)
 _PARTIAL = theme.Style(theme.GAP.colour, width=2.5)
 
 
-@lru_cache(maxsize=64)
+@remembered(64)
 def _true_curve(target: Target) -> tuple[Array, Array]:
     x = np.union1d(target.points, target.span)
     return x, target(x)

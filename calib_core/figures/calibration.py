@@ -1,7 +1,6 @@
 """The charts of one loss's calibration."""
 
 from dataclasses import dataclass
-from functools import lru_cache
 
 import numpy as np
 
@@ -26,6 +25,7 @@ from calib_core.figures.chart import (
     shown,
 )
 from calib_core.loss import Loss
+from calib_core.values import remembered
 
 CLASSICS = ("hinge", "squared", "exponential", "logistic")
 ETA_AXIS = Axis("η = P(Y = +1 | x)", (0.0, 1.0))
@@ -57,13 +57,13 @@ class Ranges:
         return cls(score, margin, (floor, top), 1.04 * headroom * gap, round_up(2 * max(threshold, 1 - threshold)))
 
 
-@lru_cache(maxsize=256)
+@remembered(256)
 def _sides(loss: Loss, reach: float) -> tuple[Array, Array, Array]:
     t = loss.curve.scores_to_draw(reach)
     return t, loss(1, t), loss(-1, t)
 
 
-@lru_cache(maxsize=256)
+@remembered(256)
 def _optimum(curve: LossCurve, weights: tuple[float, float]) -> tuple[Infima, Array]:
     """The infima, and the best score among the negative, all and the positive ones."""
     return curve.infima(*weights), curve.minimizer(*weights, half=[-1, 0, 1])
@@ -74,13 +74,13 @@ def _eta_grid(cal: Calibration) -> Array:
     return np.union1d(np.append(_ETA, cal.curve.ties[:8]), np.clip(beside, 0, 1))
 
 
-@lru_cache(maxsize=256)
+@remembered(256)
 def gap_curve(cal: Calibration) -> tuple[Array, Array]:
     eta = _eta_grid(cal)
     return eta, cal.gap(eta)
 
 
-@lru_cache(maxsize=256)
+@remembered(256)
 def psi_curve(cal: Calibration) -> tuple[Array, Array, Array]:
     """ε, ν and ψ."""
     corners = np.minimum(cal.main_corners[:, None] + [0, 1e-9], cal.max_eps)
@@ -242,7 +242,7 @@ def loss_chart(loss: Loss, ranges: Ranges, others: list[Loss]) -> Chart:
     )
 
 
-@lru_cache(maxsize=256)
+@remembered(256)
 def _risk_curves(cal: Calibration) -> tuple[Array, Array, Array, Array]:
     eta = _eta_grid(cal)
     return eta, cal.optimal_risk(eta), cal.wrong_sign_risk(eta), cal.minimizer(eta)

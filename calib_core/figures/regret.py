@@ -1,7 +1,6 @@
 """Charts of classifiers against the bound."""
 
 from collections.abc import Callable
-from functools import lru_cache
 
 import numpy as np
 
@@ -25,6 +24,7 @@ from calib_core.figures.chart import (
 )
 from calib_core.rates import measured_slope
 from calib_core.regret import Chain, Problem, Regrets
+from calib_core.values import remembered
 
 CLOUD_SIZE = 200
 LINKS = ("ψ(regret)", "E[ψ(e)·W]", "E[ν(e)·W]", "E[H(η)·W]", "surrogate regret")
@@ -33,7 +33,7 @@ _STEPS = ("", " (Jensen)", " (the hull)", " (the smaller side)", " (the definiti
 SLOPE_WINDOW = (1e-8, 1e-6)
 
 
-@lru_cache(maxsize=32)
+@remembered(32)
 def _plane_background(problem: Problem, reach: float) -> list[Trace]:
     eps = np.linspace(0, min(reach * 1.02, problem.bound.max_eps), 61)
     psi, frontier = problem.bound.psi(eps), problem.frontier

@@ -5,13 +5,13 @@ Everything here comes from the loss's values, so formulas and callables are trea
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import lru_cache
 
 import numpy as np
 
 from calib_core.arrays import EPS, Array
 from calib_core.errors import InputError
 from calib_core.loss import Loss
+from calib_core.values import remembered
 
 Curve = Callable[[Array], Array]
 
@@ -49,7 +49,7 @@ class Pieces:
         return here, (above - below) / (2 * h), bend / (h * h), np.abs(bend) / 2
 
 
-@lru_cache(maxsize=64)
+@remembered(64)
 def pieces(loss: Loss) -> tuple[Pieces, Pieces]:
     """L(+1, ·) and L(−1, ·). A loss that is flat between its jumps is refused."""
     scale = loss.curve.score_scale

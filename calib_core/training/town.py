@@ -7,6 +7,7 @@ import numpy as np
 from calib_core.arrays import Array
 from calib_core.costs.model import CostModel
 from calib_core.costs.noise import noise, uniforms
+from calib_core.costs.noise_families import family_called
 from calib_core.errors import InputError
 from calib_core.threads import cached_property
 
@@ -29,7 +30,7 @@ class Town:
     shape: tuple[tuple[str, float], ...] = ()
 
     def __getstate__(self) -> dict[str, object]:
-        """Without the cached `model`, which holds closures and is quick to rebuild."""
+        """Without the cached `model`, which is large and quick to rebuild."""
         return {each.name: getattr(self, each.name) for each in fields(self)}
 
     def h(self, x: Array) -> Array:
@@ -40,7 +41,7 @@ class Town:
             mean = 2.3 + 1.1 * first + 0.7 * second
         else:
             mean = 0.6 + 3.4 * np.exp(-1.6 * ((first - 0.15) ** 2 + (second - 0.1) ** 2))
-        return np.asarray(mean / _LARGEST_H if self.family == "zero_one" else mean)
+        return np.asarray(mean / _LARGEST_H if family_called(self.family).is_binary else mean)
 
     def _people(self, x: Array) -> CostModel:
         return CostModel(self.h(x), noise(self.family, self.sigma, **dict(self.shape)), self.gamma)

@@ -3,7 +3,6 @@
 import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from functools import lru_cache
 
 import numpy as np
 
@@ -14,6 +13,7 @@ from calib_core.loss import Loss
 from calib_core.regret import Regrets
 from calib_core.training.rows import expired
 from calib_core.training.town import GRID, Town
+from calib_core.values import remembered
 
 SIZES = (50, 100, 200, 500, 1000, 2000, 5000)
 SEEDS = 5
@@ -38,7 +38,7 @@ class LearningCurve:
     doubtful_fits: int
 
 
-@lru_cache(maxsize=32)
+@remembered(32)
 def town_bound(town: Town, loss: Loss) -> CostBound:
     return cost_bound(loss, town.model)
 

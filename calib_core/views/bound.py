@@ -3,7 +3,6 @@
 import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
-from functools import lru_cache
 from typing import NamedTuple, Self
 
 import numpy as np
@@ -19,6 +18,7 @@ from calib_core.figures.scene import Scene, Slider
 from calib_core.loss import Loss
 from calib_core.rates import low_noise_bound, low_noise_exponent
 from calib_core.regret import Chain, Problem, Regrets
+from calib_core.values import remembered
 from calib_core.views import state
 from calib_core.views.distribution import PRESETS, Points, as_table, cells, read_points, read_table, write_points
 from calib_core.views.loss_choice import ThresholdChoice
@@ -242,19 +242,19 @@ class Bound(ThresholdChoice):
         return Scene(figures, *headline)
 
 
-_witness = lru_cache(maxsize=32)(Calibration.witness)
+_witness = remembered(32)(Calibration.witness)
 
 
 def _numbered(scores: list[float]) -> state.Pairs:
     return tuple(sorted((str(at + 1), score) for at, score in enumerate(scores)))
 
 
-@lru_cache(maxsize=32)
+@remembered(32)
 def _problem(cal: Calibration, points: Points) -> Problem:
     return cal.problem([eta for _, eta in points], [mass for mass, _ in points])
 
 
-@lru_cache(maxsize=256)
+@remembered(256)
 def _sequence(cal: Calibration) -> tuple[Problem, Array, Regrets]:
     problem = families.even_spread(cal)
     scores = stubborn_sequence(problem)

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
-from functools import lru_cache
 
 import numpy as np
 
@@ -18,6 +17,7 @@ from calib_core.figures.calibration import Ranges, weighted_risk_chart
 from calib_core.figures.chart import Axis, Chart, Span, round_up
 from calib_core.figures.scene import Scene, Slider
 from calib_core.loss import Loss
+from calib_core.values import remembered
 from calib_core.views import state
 from calib_core.views.comparison import parameter_remarks
 from calib_core.views.mailing_choice import MAX_MONEY, MailingChoice
@@ -74,7 +74,7 @@ class Costs(MailingChoice):
     def subject(self) -> str:
         """The figures name their losses themselves, but not their parameters."""
         # A 0/1 outcome ignores σ(x).
-        mailing = replace(self.mailing, spread="constant") if self.noise == "zero_one" else self.mailing
+        mailing = replace(self.mailing, spread="constant") if self.family.is_binary else self.mailing
         drawn = self._drawn(self.charts())
         return captioned(mailing.description + parameter_remarks(drawn), drawn)
 
@@ -89,17 +89,17 @@ class Costs(MailingChoice):
         return TABS[self.tab]
 
     def sliders(self) -> list[Slider]:
-        top, _, sigma_top, _ = self.scale
+        top, sigma_top = self.family.scale.gamma_top, self.family.scale.sigma_top
         gamma = Slider("gamma", "γ", "cost of a letter", self.gamma, 0, top, top / 80, (-MAX_MONEY, MAX_MONEY))
         sigma = Slider("sigma", "σ", "noise in the gift Z", self.sigma, 0, sigma_top, sigma_top / 60, (0, MAX_MONEY))
         x = Slider("x", "x", "one person", self.x, 0, 1, 0.02)
-        # A 0/1 outcome's variance is fixed by its mean.
-        return [gamma, *[sigma] * (self.noise != "zero_one"), *[x] * bool({"points", "law"} & set(self.charts()))]
+        sliders = [gamma] if self.family.is_binary else [gamma, sigma]
+        return [*sliders, x] if {"points", "law"} & set(self.charts()) else sliders
 
     def ranges(self) -> CostRanges:
         low, high = self.mailing.h_range
-        scale = self.scale
-        sigma = round_up(max(scale.sigma_top, self.sigma * (self.noise != "zero_one")))
+        scale = self.family.scale
+        sigma = round_up(max(scale.sigma_top, 0.0 if self.family.is_binary else self.sigma))
         stretch = sigma / scale.sigma_top
         gift = (min(scale.gift[0] * stretch, self.gamma), max(scale.gift[1] * stretch, self.gamma))
         eps = round_up(max(abs(low - self.gamma), abs(high - self.gamma)))
@@ -183,12 +183,12 @@ class Costs(MailingChoice):
         return np.abs(mailing.h(x) - self.gamma), estimate_gap(bound.curve, gifts - self.gamma)
 
 
-@lru_cache(maxsize=64)
+@remembered(64)
 def bound_of(loss: Loss, mailing: Mailing, draft: bool = False) -> CostBound:
     return CostBound(loss, mailing.model, loss.curve.draft if draft else loss.curve)
 
 
-@lru_cache(maxsize=256)
+@remembered(256)
 def _sweep(mailing: Mailing, losses: tuple[Loss, ...], r: float, top: float) -> tuple[Array, Array]:
     """The guaranteed regret of each loss along σ, in smaller steps near 0, where it rises like a root."""
     sigmas = top * np.linspace(0, 1, 17) ** 2

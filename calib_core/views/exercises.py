@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from functools import lru_cache
 from typing import Self
 from urllib.parse import parse_qsl, urlencode
 
@@ -12,6 +11,7 @@ from calib_core.errors import InputError
 from calib_core.figures import answers as charts
 from calib_core.figures.scene import Scene, Slider
 from calib_core.loss import Loss
+from calib_core.values import remembered
 from calib_core.views import state
 from calib_core.views.formula_check import TONES
 from calib_core.views.panel import Panel, Slide, View
@@ -115,7 +115,7 @@ class Exercises(View):
         return Scene(figures, feedback.message, TONES[feedback.outcome]) if feedback else Scene(figures)
 
 
-@lru_cache(maxsize=64)
+@remembered(64)
 def _mark(exercise: Exercise, text: str) -> Feedback | InputError:
     try:
         return exercise.mark(text)

@@ -3,7 +3,6 @@
 import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
-from functools import lru_cache
 from typing import Self
 
 from calib_core.calibration import calibrate
@@ -12,10 +11,11 @@ from calib_core.figures.calibration import Ranges
 from calib_core.figures.chart import Chart
 from calib_core.figures.scene import Scene, Slider
 from calib_core.loss import Loss
+from calib_core.values import remembered
 from calib_core.verdict import calibrated_threshold
 from calib_core.views import state
 from calib_core.views.comparison import Comparison, parameter_remarks
-from calib_core.views.loss_choice import ThresholdChoice, adapted
+from calib_core.views.loss_choice import ThresholdChoice
 from calib_core.views.panel import Panel, Slide
 from calib_core.views.wording.calibration import comparison, verdict_sentence
 from calib_core.views.wording.doubt import captioned, undecided
@@ -51,14 +51,14 @@ class Explorer(Comparison, ThresholdChoice):
     def plain_losses(self) -> list[Loss]:
         """The chosen loss and those compared with it, scaled if that is asked for."""
         losses = [self.chosen, *self.listed_losses]
-        return [_scaled(loss) for loss in losses] if self.scaled else losses
+        return [loss.normalised() if self.scaled and is_scalable(loss) else loss for loss in losses]
 
     @property
     def losses(self) -> list[Loss]:
         """The same, in the form for unequal costs that is switched on."""
         if not (self.weighted or self.uneven):
             return self.plain_losses
-        return [adapted(loss, self.gamma, self.rho if self.uneven else 1.0) for loss in self.plain_losses]
+        return [loss.uneven_margin(self.gamma, self.rho if self.uneven else 1.0) for loss in self.plain_losses]
 
     @property
     def effective(self) -> Loss:
@@ -142,11 +142,6 @@ def is_scalable(loss: Loss) -> bool:
     return bool(0 < loss(1, 0.0) + loss(-1, 0.0) < math.inf)
 
 
-@lru_cache(maxsize=64)
-def _scaled(loss: Loss) -> Loss:
-    return loss.normalised() if is_scalable(loss) else loss
-
-
-@lru_cache(maxsize=64)
+@remembered(64)
 def _ranges(losses: tuple[Loss, ...], gamma: float, headroom: float) -> Ranges:
     return Ranges.fitting(list(losses), gamma, headroom)

@@ -2,12 +2,12 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import lru_cache
 
 from calib_core.answers import Feedback, Outcome, check_formula
 from calib_core.calibration import calibrate
 from calib_core.figures.answers import answer_chart
 from calib_core.figures.scene import Scene, Slider, Tone
+from calib_core.values import remembered
 from calib_core.views.explorer import Explorer
 
 TONES: dict[Outcome, Tone] = {
@@ -17,7 +17,7 @@ TONES: dict[Outcome, Tone] = {
     "wrong": "bad",
     "undecided": "doubt",
 }
-_checked = lru_cache(maxsize=32)(check_formula)
+_checked = remembered(32)(check_formula)
 
 
 @dataclass(frozen=True)

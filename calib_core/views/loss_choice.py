@@ -5,7 +5,6 @@ from abc import ABC
 from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from functools import lru_cache
 from typing import Self
 
 from calib_core.calibration import Calibration, calibrate
@@ -16,6 +15,7 @@ from calib_core.formula.reading.vocabulary import GREEK
 from calib_core.formula.singular import singular_parts
 from calib_core.formula.tree import parameter_names
 from calib_core.loss import DEFAULT_PARAMETER, Loss, read, written_values
+from calib_core.values import remembered
 from calib_core.views import state
 from calib_core.views.panel import View
 from calib_core.views.wording.quoting import in_full
@@ -162,7 +162,7 @@ class ThresholdChoice(LossChoice, ABC):
 
     @property
     def effective(self) -> Loss:
-        return adapted(self.chosen, self.gamma, 1.0) if self.weighted else self.chosen
+        return self.chosen.cost_weighted(self.gamma) if self.weighted else self.chosen
 
     @property
     def calibration(self) -> Calibration:
@@ -178,12 +178,6 @@ class ThresholdChoice(LossChoice, ABC):
 
     def check(self) -> None:
         _ = self.effective
-
-
-@lru_cache(maxsize=256)
-def adapted(loss: Loss, gamma: float, rho: float) -> Loss:
-    """The same object each time, so that results cached for it are found again."""
-    return loss.uneven_margin(gamma, rho)
 
 
 def drawable(loss: Loss) -> Loss:
@@ -202,7 +196,7 @@ def _span_for(value: float) -> float:
     return -top if value < 0 else top
 
 
-@lru_cache(maxsize=64)
+@remembered(64)
 def _parameter_slider(loss: Loss, name: str, fitted_to: float) -> Slider:
     key, value = f"p.{name}", loss.params[name]
     if loss.entry:

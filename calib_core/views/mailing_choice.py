@@ -3,31 +3,18 @@
 from abc import ABC
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
-from typing import NamedTuple, Self
+from typing import Self
 
-from calib_core.costs.noise import FAMILIES
+from calib_core.costs.noise_families import FAMILIES, Family, Scale
 from calib_core.errors import InputError
 from calib_core.figures.calibration import CLASSICS
-from calib_core.figures.chart import Span
 from calib_core.loss import Loss
 from calib_core.views import state
 from calib_core.views.comparison import Comparison, Listed
 
 MAX_LOSSES = 6
 MAX_MONEY = 1e6
-
-
-class Scale(NamedTuple):
-    """The sliders' ends, a starting σ and the range of gifts that suit a noise family."""
-
-    gamma_top: float
-    sigma: float
-    sigma_top: float
-    gift: Span
-
-
-_USUAL = Scale(4, 1, 3, (-4, 8))
-_SCALES = {"donation": Scale(4, 6, 12, (-1, 50)), "zero_one": Scale(1, 1, 3, (-0.25, 1.25))}
+_OF_ANOTHER_SCALE = {name for name, family in FAMILIES.items() if family.scale != Scale()}
 
 
 @dataclass(frozen=True)
@@ -45,12 +32,12 @@ class MailingChoice(Comparison, ABC):
     seed: int = state.whole(0, 0, 10**9)
 
     @property
-    def scale(self) -> Scale:
-        return _SCALES.get(self.noise, _USUAL)
+    def family(self) -> Family:
+        return FAMILIES[self.noise]
 
     @property
     def shape(self) -> state.Pairs:
-        return tuple((name, getattr(self, name)) for name in FAMILIES[self.noise].defaults)
+        return tuple((name, getattr(self, name)) for name in self.family.parameters)
 
     @property
     def compared(self) -> list[Loss]:
@@ -102,17 +89,17 @@ class MailingChoice(Comparison, ABC):
 
     def with_noise(self, family: str) -> Self:
         """Between families of different scales, γ and σ return to values that suit the new one."""
-        scale = _SCALES.get(family, _USUAL)
-        if scale is self.scale:
+        scale = FAMILIES[family].scale
+        if scale == self.family.scale:
             return replace(self, noise=family)
         return replace(self, noise=family, gamma=scale.gamma_top / 2, sigma=scale.sigma)
 
     @classmethod
     def from_query(cls, query: Mapping[str, str]) -> tuple[Self, list[str]]:
         """A link that names a family of another scale, but no γ or σ, gets values that suit it."""
-        suited = cls().with_noise(query["noise"]).to_query() if query.get("noise") in _SCALES else {}
+        suited = cls().with_noise(query["noise"]).to_query() if query.get("noise") in _OF_ANOTHER_SCALE else {}
         return super().from_query(suited | dict(query))
 
     def to_query(self) -> dict[str, str]:
-        sliders = {key: state.write_number(getattr(self, key)) for key in ("gamma", "sigma") if self.noise in _SCALES}
-        return super().to_query() | sliders
+        keys = ("gamma", "sigma") if self.noise in _OF_ANOTHER_SCALE else ()
+        return super().to_query() | {key: state.write_number(getattr(self, key)) for key in keys}

@@ -8,7 +8,7 @@ from typing import Self
 import numpy as np
 
 from calib_core.arrays import Array
-from calib_core.costs.noise import FAMILIES
+from calib_core.costs.noise_families import FAMILIES
 from calib_core.errors import InputError
 from calib_core.figures import training as charts
 from calib_core.figures.chart import Chart, finite_max, round_up
@@ -86,8 +86,8 @@ class Training(MailingChoice):
             data = f"RAND spending data, γ = {in_full(self.act_cost)}, λ = {in_full(self.lam)}"
             return splits if self.uploaded else f"{data}, {splits}"
         parts = [] if self.tab == "curves" else [super().subject, f"n = {self.n:,}"]
-        parts += [f"{FAMILIES[self.noise].label} noise", f"γ = {in_full(self.gamma)}"]
-        if self.tab == "boosting" and self.noise != "zero_one":  # The other tabs give σ by a slider or a title.
+        parts += [f"{self.family.label} noise", f"γ = {in_full(self.gamma)}"]
+        if self.tab == "boosting" and not self.family.is_binary:  # The other tabs give σ by a slider or a title.
             parts.append(f"σ = {in_full(self.sigma)}")
         parameters = parameter_remarks(self.compared) if self.tab == "curves" else ""
         return captioned(", ".join(parts) + parameters, self._drawn)
@@ -129,9 +129,9 @@ class Training(MailingChoice):
     def sliders(self) -> list[Slider]:
         if self.tab == "boosting":
             return [Slider("round", "round", "trees added so far", self.round, 0, ROUNDS, 1, only_stops=True)]
-        if self.tab != "linear" or self.noise == "zero_one":
+        if self.tab != "linear" or self.family.is_binary:
             return []
-        top = self.scale.sigma_top
+        top = self.family.scale.sigma_top
         return [Slider("sigma", "σ", "noise in the gifts", self.sigma, 0, top, top / 15, (0, MAX_MONEY))]
 
     def ranges(self) -> None:
@@ -186,9 +186,9 @@ class Training(MailingChoice):
         figures = {}
         for at, (name, town) in enumerate(zip(("quiet", "loud"), towns, strict=True)):
             own = list(zip(losses, curves[at * len(losses) :], strict=False))
-            title = "0/1 outcome" if self.noise == "zero_one" else f"Noise σ = {in_full(town.sigma)}"
+            title = "0/1 outcome" if self.family.is_binary else f"Noise σ = {in_full(town.sigma)}"
             figures[name] = charts.learning_chart(title, own, (top * 3e-5, top))
-        return Scene(figures, *curves_headline(curves, self.noise))
+        return Scene(figures, *curves_headline(curves, self.family))
 
     def slides(self) -> list[Slide]:
         data = "your file" if self.uploaded else f"the RAND spending data, γ = {self.act_cost:g}"

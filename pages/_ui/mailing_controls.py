@@ -1,6 +1,6 @@
 """Controls that the cost page and the training page share."""
 
-from calib_core.costs.noise import FAMILIES
+from calib_core.costs.noise_families import FAMILIES
 from calib_core.views.mailing_choice import MailingChoice
 from pages._ui.controls import button, select, text_box
 from pages._ui.loss_notes import reading_notes
@@ -24,11 +24,8 @@ def noise_menu(screen: Screen[MailingChoice]) -> None:
 
 def shape_boxes(screen: Screen[MailingChoice]) -> None:
     """The parameters of the noise."""
-    shape = FAMILIES[screen.view.noise].defaults
-    if "df" in shape:
-        text_box(screen, "df", "Degrees of freedom, above 2", short="Degrees of freedom")
-    if "s" in shape:
-        text_box(screen, "s", "Skew s: standard deviation of the logarithm", short="Skew s")
+    for key, parameter in screen.view.family.parameters.items():
+        text_box(screen, key, parameter.label, short=parameter.name)
 
 
 def draw_again(screen: Screen[MailingChoice]) -> None:

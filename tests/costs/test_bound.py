@@ -7,7 +7,7 @@ import calib_core as cc
 from calib_core.classifiers import spoilt_classifiers
 from calib_core.costs.guarantees import objection
 from calib_core.costs.mailing import Mailing
-from calib_core.costs.noise import FAMILIES
+from calib_core.costs.noise_families import FAMILIES
 from calib_core.costs.simulation import estimate_gap
 from calib_core.rates import measured_slope
 from tests.losses import brute_force, losses, reference, rounded

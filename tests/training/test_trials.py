@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 import calib_core as cc
-from calib_core.costs.noise import FAMILIES
+from calib_core.costs.noise_families import FAMILIES
 from calib_core.data.dataset import make_dataset
 from calib_core.data.table import read_table
 from calib_core.training.town import GRID, Town

@@ -3,7 +3,7 @@ import json
 import plotly.graph_objects as go
 import pytest
 
-from calib_core.costs.noise import FAMILIES
+from calib_core.costs.noise_families import FAMILIES
 from calib_core.views import examples
 from calib_core.views.costs import LAYERS, TABS, Costs
 from calib_core.views.panel import Panel

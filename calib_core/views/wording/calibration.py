@@ -2,7 +2,6 @@
 
 import math
 from fractions import Fraction
-from functools import lru_cache
 from itertools import pairwise
 
 import numpy as np
@@ -12,6 +11,7 @@ from calib_core.convexity import convexity
 from calib_core.figures.chart import shown
 from calib_core.figures.scene import Table, Tone
 from calib_core.loss import Loss
+from calib_core.values import remembered
 from calib_core.verdict import unresolved
 from calib_core.views.wording.quoting import apart, equals, in_full, rounded_down, rounded_inward, rounded_up
 
@@ -32,7 +32,7 @@ def _eta_range(low: float, high: float, draft: bool) -> str:
     return f"for η from {first} to {last}"
 
 
-@lru_cache(maxsize=256)
+@remembered(256)
 def _bound(cal: Calibration, r: float) -> float:
     return float(cal.regret_bound(r))
 

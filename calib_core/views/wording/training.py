@@ -6,6 +6,7 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 
 from calib_core.costs.bound import CostBound
+from calib_core.costs.noise_families import Family
 from calib_core.figures.chart import shown
 from calib_core.figures.scene import Tone
 from calib_core.regret import Regrets
@@ -46,14 +47,14 @@ def boosting_headline(boosted: Trial, linear: Trial, at: int, noisy: bool) -> tu
     return _with_notes(headline, {"Boosting": boosted, "Linear": linear})
 
 
-def curves_headline(curves: Sequence[LearningCurve], family: str) -> tuple[str, Tone]:
+def curves_headline(curves: Sequence[LearningCurve], family: Family) -> tuple[str, Tone]:
     """What the learning `curves` under this noise `family` rest on: "Linear models, over 5 simulated samples …"."""
     if any(np.isnan(curve.regret).any() for curve in curves):
         return "The time limit was reached, so these curves rest on fewer seeds.", "doubt"
     if doubtful := sum(curve.doubtful_fits for curve in curves):
         return f"{doubtful} of the fits behind these curves are local optima or did not converge.", "doubt"
     basis = f"Linear models, over {SEEDS} simulated samples of each size."
-    if family == "zero_one":
+    if family.is_binary:
         return f"{basis} A 0/1 outcome's noise is fixed by its mean, so both figures are the same.", "plain"
     return f"{basis} A bound can level off, since the best score need not be linear.", "plain"
 

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from calib_core.costs.noise import FAMILIES
+from calib_core.costs.noise_families import FAMILIES
 from calib_core.loss import Loss
 from calib_core.views.costs import Costs
 from calib_core.views.panel import Panel
