@@ -3,7 +3,8 @@ import pytest
 from scipy import integrate, stats
 
 import calib_core as cc
-from calib_core.costs.noise import FAMILIES, MAX_SAMPLE
+from calib_core.costs.noise import MAX_SAMPLE
+from calib_core.costs.noise_families import FAMILIES
 
 H = np.array([0.05, 0.3, 0.5, 0.62, 0.95])
 
