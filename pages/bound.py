@@ -5,7 +5,6 @@ from html import escape
 import streamlit as st
 
 from calib_core.views.bound import Bound
-from calib_core.views.panel import Panel
 from pages._ui.controls import button, one_of, tabs, text_box
 from pages._ui.distribution_editor import distribution_editor
 from pages._ui.lecture import lecture_view
@@ -81,12 +80,12 @@ def _remarks(screen: Screen[Bound]) -> None:
 
 
 def _proof(view: Bound) -> None:
-    values = Panel(view).scene().mirrored
+    values = view.proof_values()
     with st.container(key="proof", gap="xxsmall"):
         for at, (formula, reason) in enumerate(_CHAIN):
             with st.container(horizontal=True, vertical_alignment="center", horizontal_alignment="distribute"):
                 st.markdown(f"${formula}$", width="content")
-                st.html(f'<b data-mirror="link {at}">{escape(values[f"link {at}"])}</b>', width="content")
+                st.html(f'<b data-mirror="link {at}">{escape(values[at])}</b>', width="content")
             st.html(f'<p class="calib-reason">{reason}</p>')
 
 

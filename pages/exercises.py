@@ -2,8 +2,6 @@
 
 import streamlit as st
 
-from calib_core import InputError
-from calib_core.answers import Feedback
 from calib_core.course.exercise_book import EXERCISES
 from calib_core.views.exercises import Exercises
 from pages._ui.controls import button, select, text_box
@@ -41,8 +39,7 @@ def show(screen: Screen[Exercises]) -> None:
     with work.container(key="work"):
         st.markdown(view.current.question)
         with st.container():
-            if not view.current.is_proof:
-                _answer_box(screen)
+            _answer_box(screen)
         send_frames = live_panel(screen)
     with support:
         _help(screen)
@@ -50,15 +47,17 @@ def show(screen: Screen[Exercises]) -> None:
 
 
 def _answer_box(screen: Screen[Exercises]) -> None:
-    exercise, marked = screen.view.current, screen.view.marked
+    grade = screen.view.grade
+    if grade.quantity is None:  # A proof has no box.
+        return
     box, typeset = st.columns([3, 2], vertical_alignment="bottom")
-    hint = typing_hint(exercise.target.quantity)
+    hint = typing_hint(grade.quantity)
     with box:
-        text_box(screen, "answer", f"Your answer: {exercise.label}", short="Your answer", placeholder=hint)
-    if isinstance(marked, Feedback):
-        typeset.container(key="understood").latex(marked.claim.latex)
-    if isinstance(marked, InputError):
-        refusal(marked)
+        text_box(screen, "answer", f"Your answer: {grade.label}", short="Your answer", placeholder=hint)
+    if grade.typeset:
+        typeset.container(key="understood").latex(grade.typeset)
+    if grade.refusal:
+        refusal(grade.refusal)
 
 
 def _help(screen: Screen[Exercises]) -> None:

@@ -2,12 +2,9 @@
 
 import streamlit as st
 
-from calib_core import Loss, calibrated_threshold
-from calib_core.closed_forms import closed_forms
+from calib_core import Loss
 from calib_core.views.examples import GALLERY
-from calib_core.views.explorer import Explorer
-from calib_core.views.wording.calibration import reasoning, witness_place
-from calib_core.views.wording.doubt import undecided
+from calib_core.views.explorer import Explorer, failure, typeset_closed_forms, verdict_steps
 from calib_core.views.wording.quoting import equals
 from pages._ui.controls import button, switch, tabs, text_box
 from pages._ui.examples import example_hint, example_menu
@@ -42,7 +39,7 @@ def show(screen: Screen[Explorer]) -> None:
     send_frames = live_panel(screen)
     if why := opened("Why this verdict?"):
         with why:
-            steps(reasoning(view.calibration))
+            steps(verdict_steps(view.effective, view.gamma))
     if check := opened("Is my formula for C*, H or ψ right?", at_first=bool(view.claim)):
         with check:
             formula_check(screen)
@@ -67,17 +64,15 @@ def _options(screen: Screen[Explorer]) -> None:
 
 def _remedies(screen: Screen[Explorer]) -> None:
     """For a loss that is not calibrated: where it fails, and the threshold at which it does not."""
-    cal = screen.view.calibration
-    if cal.verdict.calibrated is not False or undecided([cal.loss]):
+    if not (found := failure(screen.view.effective, screen.view.gamma)):
         return
-    if witness := cal.verdict.witness:
-        place = witness_place(cal, witness.eta)
-        button(screen, "go to witness", f"Jump to the witness, {place}")
-    gamma = calibrated_threshold(cal.loss)
+    if found.place:
+        button(screen, "go to witness", f"Jump to the witness, {found.place}")
+    gamma = found.calibrated_at
     if gamma is None:
         st.markdown("No γ was found at which it is calibrated.", width="content")
         return
-    there = f"calibrated at γ {equals(gamma, cal.threshold)}"
+    there = f"calibrated at γ {equals(gamma, screen.view.gamma)}"
     if screen.view.weighted or screen.view.uneven:
         # Moving γ would change the weights too, so no button can lead there.
         st.markdown(f"With these weights kept, it is {there}.", width="content")
@@ -87,10 +82,10 @@ def _remedies(screen: Screen[Explorer]) -> None:
 
 def _about(loss: Loss, use: str) -> None:
     plain(use)
-    if forms := closed_forms(loss):
+    if forms := typeset_closed_forms(loss):
         st.caption(
             "Closed forms of the loss before any scaling or weighting, at γ = ½, for 0 < η < 1 and η ≠ ½. "
             "The figures are computed without them."
         )
     for form in forms:
-        st.latex(form.latex, width="content")
+        st.latex(form, width="content")

@@ -122,3 +122,17 @@ def test_no_plain_cache_takes_a_value_that_has_a_name():
 def test_a_noise_family_must_say_what_its_law_is():
     with pytest.raises(TypeError, match="either a shape or a law"):
         Family("new")
+
+
+@pytest.mark.parametrize(
+    "loss",
+    [
+        cc.Loss.parse("logistic").cost_weighted(0.25),
+        cc.Loss.parse("4*max(0, 1 - a)").normalised(),
+        cc.Loss.parse("hinge").uneven_margin(0.25, 2),
+        cc.Loss.from_sides("exp(-t)", "2*exp(t)"),
+    ],
+)
+def test_the_source_of_a_derived_loss_makes_it_again(loss):
+    y, t = np.array([[1], [-1]]), np.linspace(-2, 2, 9)
+    np.testing.assert_allclose(cc.Loss.parse(loss.source)(y, t), loss(y, t), rtol=1e-12)

@@ -11,8 +11,8 @@ from typing import NamedTuple
 from calib_core.errors import InputError
 from calib_core.figures import assets, payload
 from calib_core.figures.scene import Slider
-from calib_core.runtime.pools import HEAVY
-from calib_core.runtime.work import heavy
+from calib_core.runtime.pools import TRAINING
+from calib_core.runtime.progress import budget_for
 from calib_core.views.costs import POINTS_IN_A_DRAG, Costs
 from calib_core.views.explorer import Explorer
 from calib_core.views.panel import Panel
@@ -34,7 +34,7 @@ class _Variant(NamedTuple):
     panel: Panel
 
 
-@HEAVY.runs
+@TRAINING.runs()
 def explorer_file(view: Explorer) -> bytes:
     variants = _explorer_variants(view)
     # With weighting, every pair of stops has curves of its own, and several losses would not fit.
@@ -42,17 +42,17 @@ def explorer_file(view: Explorer) -> bytes:
     return _finest_that_fits("Is this loss calibrated?", variants, _EXPLORER_GRIDS[1:] if crowded else _EXPLORER_GRIDS)
 
 
-@HEAVY.runs
+@TRAINING.runs()
 def costs_file(view: Costs) -> bytes:
     return _finest_that_fits("What noise does to the bound", _cost_variants(view), _COST_GRIDS)
 
 
 def _finest_that_fits(title: str, variants: list[_Variant], grids: tuple[_Grid, ...]) -> bytes:
-    with heavy("Building the file") as budget:
-        for grid in grids:
-            document = _document(title, variants, grid, budget.deadline).encode()
-            if len(document) <= MAX_BYTES:
-                return document
+    budget = budget_for("Building the file")
+    for grid in grids:
+        document = _document(title, variants, grid, budget.deadline).encode()
+        if len(document) <= MAX_BYTES:
+            return document
     raise InputError("These figures do not fit in 8 MB. Compare fewer losses.")
 
 

@@ -40,7 +40,7 @@ class Slider:
 
 
 @dataclass(frozen=True)
-class Table:
+class ShownTable:
     """Rows of text. The first cell of each row names it."""
 
     header: tuple[str, ...]
@@ -52,6 +52,6 @@ class Scene:
     charts: dict[str, Chart]
     headline: str = ""
     tone: Tone = "plain"
-    table: Table | None = None
+    table: ShownTable | None = None
     # Live values that the page shows outside the panel, by key.
     mirrored: Mapping[str, str] = field(default_factory=dict)

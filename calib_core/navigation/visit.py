@@ -12,7 +12,8 @@ from urllib.parse import parse_qsl, urlencode
 from calib_core import catalog
 from calib_core.errors import InputError
 from calib_core.navigation.sitemap import VIEWS
-from calib_core.runtime.pace import TooSlowError
+from calib_core.runtime.limits import UnfinishedError
+from calib_core.runtime.pools import PICTURES
 from calib_core.views import lost_plus
 from calib_core.views.examples import example_called
 from calib_core.views.loss_choice import FORMULA_BOXES, LossChoice
@@ -108,11 +109,12 @@ class Visit:
             before = visit.view(action.page)[0]
             over = before.entry(action.name) if action.typed else ""
             return visit._changed(action, before)
-        except (InputError, TooSlowError) as error:
+        except (InputError, UnfinishedError) as error:
             cause = error.cause if isinstance(error, FieldError) else str(error)
             pointer = error.pointer if isinstance(error, InputError) else None
             return replace(visit, refusals=(*visit.refusals, Refusal(action, cause, pointer, over)))
 
+    @PICTURES.runs()
     def _changed(self, action: Action, before: View) -> Self:
         page, is_example = action.page, action.name == "example"
         if is_example:

@@ -1,77 +1,209 @@
-"""Worker processes for slow work, so that it does not compete for the server's interpreter.
+"""The one mechanism for slow work: a marked function runs in a pool of worker processes.
 
-Until the server opens the pools, and inside a worker, a pool's functions run in the caller's thread.
+The server itself evaluates no formula, so it is always free to answer. The system's priorities decide which pool
+gets a core. Until the server opens the pools, a marked function runs where it is called.
 """
 
 import os
 import threading
+import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from contextvars import ContextVar
+from dataclasses import dataclass, field, replace
 from functools import wraps
-from typing import ParamSpec, TypeVar
+from typing import Any, TypeVar, cast
+from weakref import WeakValueDictionary
 
 from calib_core.arrays import count
-from calib_core.runtime.work import Line, current_reporter
-from calib_core.runtime.worker import Job, Worker
-from calib_core.threads import watched_by
+from calib_core.runtime import limits
+from calib_core.runtime.jobs import Call, Job, NeedsError, Progress, running
+from calib_core.runtime.limits import BusyError, UnfinishedError, log
+from calib_core.runtime.line import Line
+from calib_core.runtime.progress import checkpoint, current_reporter
+from calib_core.runtime.worker import InServer, Worker
+from calib_core.values import remembered
 
-P = ParamSpec("P")
-T = TypeVar("T")
+F = TypeVar("F", bound=Callable[..., Any])
 WORKERS_EACH = 2
 
 
-class Pool:
-    """Workers that start when they are first needed. A `patient` pool's jobs wait in line silently, and for ever."""
+@dataclass
+class _Run:
+    """The jobs of one run of a page share their place in line, their worker and their time limit."""
 
-    def __init__(self, patient: bool) -> None:
-        self._patient = patient
-        self._line: Line | None = None
-        self._idle: list[Worker] = []
-        self._guard = threading.Lock()
+    began: float = field(default_factory=time.monotonic)
+    worker: Worker | InServer | None = None
+    cpu_seconds: float = 0.0
+    is_slow: bool = False
+
+
+_run: ContextVar[_Run | None] = ContextVar("run", default=None)
+
+
+@contextmanager
+def one_run() -> Iterator[None]:
+    """The jobs inside are those of one run of a page."""
+    token = _run.set(_Run())
+    try:
+        yield
+    finally:
+        _run.reset(token)
+
+
+class Pool:
+    """Workers with a line in front of them. See `Worker` for the arguments."""
+
+    def __init__(self, name: str, niceness: int, jobs_remembered: int) -> None:
+        self.name, self._settings = name, (niceness, jobs_remembered)
+        self.line: Line[Worker | InServer] | None = None
 
     def open(self, size: int) -> None:
-        self._line = Line(size, self._patient) if size else None
+        """With a `size` of 0, the jobs run one at a time in the server."""
+        self.line = Line([Worker(*self._settings) for _ in range(size)] or [InServer()])
 
     def close(self) -> None:
-        with self._guard:
-            self._line, idle, self._idle = None, self._idle, []
-        for worker in idle:
+        line, self.line = self.line, None
+        for worker in line.workers if line else ():
             worker.close()
 
-    def runs(self, function: Callable[P, T]) -> Callable[P, T]:
-        """For a function at the top of its module, whose arguments and result can be pickled."""
+    def runs(self, remember: int = 0) -> Callable[[F], F]:
+        """Marks a function or method to run here. Its arguments go by position, and must pickle, as must its result.
 
-        @wraps(function)
-        def wrapper(*args: P.args, **kwargs: P.kwargs) -> T:
-            if (line := self._line) is None:
-                with watched_by(None):  # These jobs have time limits of their own.
-                    return function(*args, **kwargs)
-            with line.turn(), self._worker() as worker:
-                result: T = worker.run(Job(function.__module__, function.__name__, args, kwargs), current_reporter())
-            return result
+        The server keeps the last `remember` results, and visitors who ask for one at once wait for one computation.
 
-        return wrapper
+        >>> PICTURES.runs(remember=8)(abs)(-2)
+        2
+        """
 
-    @contextmanager
-    def _worker(self) -> Iterator[Worker]:
-        with self._guard:
-            self._idle = [worker for worker in self._idle if worker.alive]
-            # The one used last most likely has this visitor's loss in its caches.
-            waiting = self._idle.pop() if self._idle else None
-        worker = waiting or Worker()
+        def decorate(function: F) -> F:
+            def call(args: tuple[Any, ...]) -> Call:
+                return Call(function.__module__, function.__qualname__, args)
+
+            def sent(*args: Any) -> Any:
+                return self._result(call(args)) if self.line else function(*args)
+
+            outside = _shared(sent, remember) if remember else sent
+
+            @wraps(function)
+            def marked(*args: Any) -> Any:
+                job = running.get()
+                return self._within(job, call(args), function) if job else outside(*args)
+
+            return cast(F, marked)
+
+        return decorate
+
+    def _within(self, job: Job, call: Call, function: Callable[..., Any]) -> Any:
+        """The result of a call that a running job makes."""
+        return function(*call.args)
+
+    def _result(self, call: Call) -> Any:
+        job, run = Job(call, self.name), _run.get() or _Run()
+        while True:
+            try:
+                return self._attempt(job, run)
+            except NeedsError as error:
+                needed: Call = error.args[0]
+            job = replace(job, known={**job.known, needed: needed.function(*needed.args)})
+
+    def _attempt(self, job: Job, run: _Run) -> Any:
+        with self._turn((1, run.began)) as worker:
+            return worker.run(job, _to_the_visitor()).result
+
+    def _turn(self, rank: tuple[float, ...], preferred: Any = None, waiting: Callable[[], object] = checkpoint) -> Any:
+        if (line := self.line) is None:
+            raise BusyError("The server is shutting down.")
+        return line.turn(rank, preferred, waiting)
+
+
+class _MakeWayError(Exception):
+    pass
+
+
+class _Pictures(Pool):
+    """What a visitor waits for. A slow job that holds others up starts again in the background, ahead of the frames."""
+
+    def warm_up(self, function: Callable[[], object]) -> None:
+        """Call a module's function in each worker in turn, so that no visitor waits for one to start."""
+        for worker in self.line.workers if self.line else ():
+            self._attempt(Job(Call(function.__module__, function.__qualname__, ()), self.name), _Run(worker=worker))
+
+    def _attempt(self, job: Job, run: _Run) -> Any:
+        pass_on = _to_the_visitor()
+
+        def tell(progress: Progress) -> None:
+            is_slow = progress.cpu_seconds > limits.QUICK_CPU_SECONDS
+            if is_slow and not run.is_slow and self.line and self.line.is_waited_for:
+                raise _MakeWayError
+            pass_on(progress)
+
+        job = replace(job, cpu_seconds=limits.CPU_SECONDS_PER_RUN - run.cpu_seconds)
         try:
-            yield worker
+            with (BACKGROUND if run.is_slow else self)._turn((0, run.began), run.worker) as worker:
+                run.worker = worker
+                done = worker.run(job, tell)
+        except _MakeWayError:
+            run.is_slow = True
+            return self._attempt(job, run)
+        except BusyError as error:
+            raise UnfinishedError(str(error)) from None
+        except UnfinishedError:
+            log.warning("A visitor was refused: a page took over %g s to compute.", limits.CPU_SECONDS_PER_RUN)
+            raise
+        run.cpu_seconds += done.cpu_seconds
+        return done.result
+
+
+class _Training(Pool):
+    """Jobs of up to a minute. They show their progress, and no other pool's worker waits for them."""
+
+    def _within(self, job: Job, call: Call, function: Callable[..., Any]) -> Any:
+        if job.pool == self.name:
+            return function(*call.args)
+        if call not in job.known:
+            raise NeedsError(call)
+        return job.known[call]
+
+    def _attempt(self, job: Job, run: _Run) -> Any:
+        asked = time.monotonic()
+
+        def waiting() -> None:
+            if time.monotonic() > asked + limits.SECONDS_IN_LINE:
+                log.warning("A visitor was refused: no worker for training came free in %g s.", limits.SECONDS_IN_LINE)
+                raise BusyError("The server is busy training for other visitors. Try again in a minute.")
+            current_reporter()(0.0, "Waiting for other visitors' training to finish")
+
+        with self._turn((asked,), waiting=waiting) as worker:
+            return worker.run(job, _to_the_visitor()).result
+
+
+def _to_the_visitor() -> Callable[[Progress], object]:
+    report = current_reporter()
+    return lambda progress: report(progress.share, progress.doing)
+
+
+def _shared(function: Callable[..., Any], most: int) -> Callable[..., Any]:
+    cached, guard = remembered(most)(function), threading.Lock()
+    locks: WeakValueDictionary[object, Any] = WeakValueDictionary()
+
+    def once(*args: Any) -> Any:
+        with guard:
+            lock = locks.setdefault(args, threading.RLock())
+        while not lock.acquire(timeout=0.5):
+            checkpoint()
+        try:
+            return cached(*args)
         finally:
-            with self._guard:
-                if self._line:
-                    self._idle.append(worker)
-                else:
-                    worker.close()
+            lock.release()
+
+    return once
 
 
-# A slider works on release until its frames come, so nobody needs to be told of that wait.
-FRAMES = Pool(patient=True)
-HEAVY = Pool(patient=False)
+PICTURES = _Pictures("pictures", niceness=0, jobs_remembered=128)
+# The sliders' frames. A slider works on release until they come, so nobody needs to be told of that wait.
+BACKGROUND = Pool("background", niceness=15, jobs_remembered=16)
+TRAINING = _Training("training", niceness=15, jobs_remembered=1)
 
 
 def configured_size() -> int:
@@ -80,10 +212,11 @@ def configured_size() -> int:
 
 @contextmanager
 def opened() -> Iterator[None]:
-    for pool in (FRAMES, HEAVY):
+    pools = PICTURES, BACKGROUND, TRAINING
+    for pool in pools:
         pool.open(configured_size())
     try:
         yield
     finally:
-        for pool in (FRAMES, HEAVY):
+        for pool in pools:
             pool.close()

@@ -7,8 +7,9 @@ import threading
 from typing import TYPE_CHECKING, Any, TypeVar
 from weakref import WeakKeyDictionary
 
-from calib_core.runtime.pools import HEAVY
-from calib_core.runtime.work import BusyError, heavy
+from calib_core.runtime.limits import BusyError, log
+from calib_core.runtime.pools import TRAINING
+from calib_core.runtime.progress import budget_for
 
 if TYPE_CHECKING:
     from calib_core.data.dataset import Dataset
@@ -50,6 +51,7 @@ def _admitted(data: D) -> D:
         if not fits():
             gc.collect()  # A closed session is a reference cycle.
         if not fits():
+            log.warning("A visitor was refused: the uploads that are held leave no room for %.0f MB.", size / 1e6)
             raise BusyError(
                 f"The server holds up to {MAX_HELD_BYTES / 1e6:g} MB of its visitors' data, and has no room for "
                 f"{size / 1e6:.0f} MB more. Keep fewer rows or columns, or try again later."
@@ -58,19 +60,17 @@ def _admitted(data: D) -> D:
     return data
 
 
-@HEAVY.runs
+@TRAINING.runs()
 def _read(content: bytes) -> Table:
     from calib_core.data.table import read_table
 
-    with heavy("Reading the file") as budget:
-        budget.progress(0.0)
-        return read_table(content)
+    budget_for("Reading the file").progress(0.0)
+    return read_table(content)
 
 
-@HEAVY.runs
+@TRAINING.runs()
 def _prepared(table: Table, roles: dict[str, Any]) -> Dataset:
     from calib_core.data.dataset import make_dataset
 
-    with heavy("Preparing the features") as budget:
-        budget.progress(0.0)
-        return make_dataset(table, **roles)
+    budget_for("Preparing the features").progress(0.0)
+    return make_dataset(table, **roles)

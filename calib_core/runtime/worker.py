@@ -1,190 +1,157 @@
-"""One worker process, from both ends of its pipes.
+"""One worker process, from both ends of its pipe.
 
-The executors of the standard library can neither report on a running job nor stop one, and they import the
-server's main module, and so Streamlit, into each process.
+No pool library reports on a running job, or stops one and keeps its process. So loky only starts the process, which
+it does without importing the server's main module, and with it Streamlit.
 """
 
 import gc
-import inspect
 import os
 import pickle
-import queue
 import signal
-import subprocess
-import sys
-import threading
 import time
 import traceback
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from contextlib import suppress
-from importlib import import_module
 from itertools import count
-from typing import IO, Any, NamedTuple
+from multiprocessing import Pipe
+from multiprocessing.connection import Connection
+from typing import Any
 
-from calib_core.runtime.work import SECONDS_EACH, BusyError, Reporter, checkpoint, reporting
-from calib_core.threads import watched_by
+from loky.backend.process import LokyProcess
 
-# Jobs watch their own time limit. This one is for a job that does not reach a place where it looks.
-SECONDS_UNTIL_KILLED = SECONDS_EACH + 30
-SECONDS_TO_STOP = 2
-JOBS_REMEMBERED = 16
+from calib_core.runtime import limits
+from calib_core.runtime.jobs import Done, Job, Progress, carry_out
+from calib_core.runtime.limits import BusyError, log
+from calib_core.values import forget_everything
+
 _ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1")
+_SECONDS_BETWEEN_LOOKS = 0.05
+_STOP = None
 
 
-class Job(NamedTuple):
-    """A call of a module's function, without the decorators that sent it here."""
+class InServer:
+    """Stands in for a worker where child processes are forbidden."""
 
-    module: str
-    name: str
-    args: tuple[Any, ...]
-    kwargs: dict[str, Any]
+    def run(self, job: Job, tell: Callable[[Progress], object]) -> Done:
+        return carry_out(job, tell)
 
-
-class _StoppedError(Exception):
-    pass
-
-
-def _send(pipe: IO[bytes], message: object) -> None:
-    pipe.write(pickle.dumps(message, pickle.HIGHEST_PROTOCOL))
-    pipe.flush()
-
-
-def _messages(pipe: IO[bytes]) -> Iterator[Any]:
-    with suppress(EOFError, pickle.UnpicklingError):
-        while True:
-            yield pickle.load(pipe)
+    def close(self) -> None:
+        pass
 
 
 class Worker:
-    """The server's end. It runs one job at a time, at a lower priority than the server's own work."""
+    """The server's end. The process starts with the first job, and again after it has ended.
 
-    def __init__(self) -> None:
-        self.process = subprocess.Popen(
-            [sys.executable, "-P", "-c", f"from {__name__} import serve; serve()"],
-            stdin=subprocess.PIPE,
-            stdout=subprocess.PIPE,
-            env=os.environ | _ONE_THREAD | {"PYTHONPATH": os.pathsep.join(sys.path)},
-            creationflags=getattr(subprocess, "BELOW_NORMAL_PRIORITY_CLASS", 0),
-        )
-        if hasattr(os, "setpriority"):
-            with suppress(OSError):
-                os.setpriority(os.PRIO_PROCESS, self.process.pid, os.getpriority(os.PRIO_PROCESS, 0) + 10)
-        assert self.process.stdin and self.process.stdout
-        self._pipe = self.process.stdin
-        self._replies: queue.SimpleQueue[tuple[str, Any]] = queue.SimpleQueue()
-        threading.Thread(target=self._listen, args=(self.process.stdout,), daemon=True).start()
+    niceness: how far its priority is below the server's, where the system has priorities.
+    jobs_remembered: after this many jobs it empties its caches.
+    """
 
-    @property
-    def alive(self) -> bool:
-        return self.process.poll() is None
+    def __init__(self, niceness: int, jobs_remembered: int) -> None:
+        self._niceness, self._jobs_remembered = niceness, jobs_remembered
+        self._process: Any = None
 
-    def run(self, job: Job, report: Reporter) -> Any:
-        """The job's result. If `report` raises, the job is stopped."""
-        with suppress(OSError):  # The listener tells of a process that has ended.
-            _send(self._pipe, job)
+    def run(self, job: Job, tell: Callable[[Progress], object]) -> Done:
+        """The job's result. `tell` is called often, and if it raises, the job is stopped."""
+        if not (self._process and self._process.is_alive()):
+            self._start()
+        self._send(job)
         try:
-            kind, content = self._outcome(SECONDS_UNTIL_KILLED, report)
+            outcome = self._outcome(limits.SECONDS_UNTIL_KILLED, tell)
         except BaseException:
-            with suppress(OSError):
-                _send(self._pipe, None)
-            self._outcome(SECONDS_TO_STOP, lambda share, doing: None)
+            self._send(_STOP)
+            self._outcome(limits.SECONDS_TO_STOP, lambda progress: None)
             raise
-        if kind == "failed":
-            raise content
-        return content
+        if isinstance(outcome, Exception):
+            raise outcome
+        return outcome
 
     def close(self) -> None:
-        self.process.kill()
-        self.process.wait()
-        with suppress(OSError):
+        if process := self._process:
+            self._process = None
+            process.terminate()
+            process.join()
             self._pipe.close()
 
-    def _listen(self, pipe: IO[bytes]) -> None:
-        try:
-            with pipe:
-                _deliver(_messages(pipe), self._replies.put)
-        finally:
-            self._replies.put(("ended", None))
+    def _start(self) -> None:
+        if self._process:
+            log.warning("A worker ended while idle, with the exit code %s. Starting another.", self._process.exitcode)
+            self.close()
+        self._pipe, theirs = Pipe()
+        with theirs:
+            process = LokyProcess(target=_serve, args=(theirs, self._jobs_remembered), daemon=True, env=_ONE_THREAD)
+            process.start()
+        self._process = process
+        if hasattr(os, "setpriority"):
+            with suppress(OSError):
+                os.setpriority(os.PRIO_PROCESS, process.pid, os.getpriority(os.PRIO_PROCESS, 0) + self._niceness)
 
-    def _outcome(self, seconds: float, report: Reporter) -> tuple[str, Any]:
+    def _send(self, message: Job | None) -> None:
+        with suppress(OSError):  # Waiting for the outcome tells of a process that has ended.
+            self._pipe.send(message)
+
+    def _outcome(self, seconds: float, tell: Callable[[Progress], object]) -> Done | Exception:
         """The running job's last message. A process that sends none in time is ended."""
-        give_up, cause = time.monotonic() + seconds, "The computation took too long, and was stopped."
+        give_up, spent = time.monotonic() + seconds, 0.0
         while time.monotonic() < give_up:
             try:
-                kind, content = self._replies.get(timeout=0.05)
-            except queue.Empty:
-                kind, content = "progress", (0.0, "")
-            if kind == "ended":
-                cause = "The computation ended early, perhaps for lack of memory. Try again, or with less data."
-                break
-            if kind != "progress":
-                return kind, content
-            report(*content)
+                message = self._pipe.recv() if self._pipe.poll(_SECONDS_BETWEEN_LOOKS) else Progress(0.0, "", spent)
+            except (EOFError, OSError):
+                log.warning("A worker ended during a job, perhaps for lack of memory.")
+                self.close()
+                return BusyError(
+                    "The computation ended early, perhaps for lack of memory. Try again, or with less data."
+                )
+            if isinstance(message, Done | Exception):
+                return message
+            spent = message.cpu_seconds
+            tell(message)
+        log.warning("A worker was ended, since its job did not finish or stop within %g s.", seconds)
         self.close()
-        return "failed", BusyError(cause)
+        return BusyError("The computation took too long, and was stopped.")
 
 
-def _deliver(messages: Iterator[Any], receive: Callable[[Any], None]) -> None:
-    for message in messages:
-        receive(message)
-        # It may hold a visitor's upload, which must not linger until the next message.
-        del message
+class _StoppedError(BaseException):
+    """Not an Exception, so that no job takes it for a fault of its own."""
 
 
-def serve() -> None:
-    """The worker's end. The message None stops the running job, and a closed pipe ends the process."""
+def _serve(pipe: Connection, jobs_remembered: int) -> None:
+    """The worker's end. It has one thread: on Windows, a second that waits on a pipe can hang the loading of SciPy."""
     signal.signal(signal.SIGINT, signal.SIG_IGN)
-    replies = os.fdopen(os.dup(1), "wb")
-    os.dup2(2, 1)  # Whatever a library prints stays out of the replies.
-    jobs: queue.SimpleQueue[Job] = queue.SimpleQueue()
-    stop = threading.Event()
-
-    def receive(job: Job | None) -> None:
-        if job is None:
-            stop.set()
-        else:
-            stop.clear()
-            jobs.put(job)
-
-    def listen() -> None:
-        try:
-            _deliver(_messages(sys.stdin.buffer), receive)
-        except Exception:
-            traceback.print_exc()
-        os._exit(0)
-
-    def report(share: float, doing: str) -> None:
-        if stop.is_set():
-            raise _StoppedError
-        if doing:
-            _send(replies, ("progress", (share, doing)))
-
-    threading.Thread(target=listen, daemon=True).start()
-    gc.freeze()
-    with reporting(report), watched_by(checkpoint), suppress(BrokenPipeError):
+    with suppress(EOFError, OSError):  # The server has ended.
         for done in count(1):
-            replies.write(_attempt(jobs.get()))
-            replies.flush()
-            if done % JOBS_REMEMBERED == 0:
-                _clear_caches()
-            # Results refer to each other in cycles, and hold large arrays in too few objects to prompt a collection.
-            gc.collect()
-    os._exit(0)
+            _answer(pipe)
+            if done == 1:  # The modules loaded by now stay for good, so later collections need not walk through them.
+                gc.collect()
+                gc.freeze()
+            if done % jobs_remembered == 0:
+                forget_everything()
+                # Results refer to each other in cycles, and hold large arrays in too few objects to prompt this.
+                gc.collect()
 
 
-def _clear_caches() -> None:
-    """Their sizes suit a server with a hundred visitors. A worker only needs what its last few jobs left."""
-    for module in [module for name, module in sys.modules.items() if name.startswith("calib_core.")]:
-        for value in vars(module).values():
-            if inspect.isroutine(getattr(value, "cache_clear", None)) and value.cache_info().maxsize:
-                value.cache_clear()
+def _answer(pipe: Connection) -> None:
+    """Carry out the next job. Nothing of it is left afterwards, since it may hold a visitor's upload."""
+    # An order to stop may have crossed the last job's outcome.
+    while (job := pipe.recv()) is _STOP:
+        pass
+    is_known_to_be_slow = False
 
+    def tell(progress: Progress) -> None:
+        nonlocal is_known_to_be_slow
+        if pipe.poll():
+            pipe.recv()
+            raise _StoppedError
+        is_slow = progress.cpu_seconds > limits.QUICK_CPU_SECONDS
+        if progress.doing or is_slow != is_known_to_be_slow:
+            is_known_to_be_slow = is_slow
+            pipe.send(progress)
 
-def _attempt(job: Job) -> bytes:
-    """The pickled reply, so that a result which cannot be pickled is reported like any other fault."""
     try:
-        function = inspect.unwrap(getattr(import_module(job.module), job.name))
-        return pickle.dumps(("done", function(*job.args, **job.kwargs)), pickle.HIGHEST_PROTOCOL)
+        # Pickled in here, so that a result which cannot be is reported like any other fault.
+        reply = pickle.dumps(carry_out(job, tell), pickle.HIGHEST_PROTOCOL)
+    except _StoppedError:
+        reply = pickle.dumps(Done(None, 0.0))
     except Exception as error:
         error.add_note(f"In a worker process:\n{traceback.format_exc()}")
-        return pickle.dumps(("failed", error))
+        reply = pickle.dumps(error)
+    pipe.send_bytes(reply)

@@ -18,6 +18,7 @@ from calib_core.figures.scene import Scene, Slider
 from calib_core.loss import Loss
 from calib_core.rates import low_noise_bound, low_noise_exponent
 from calib_core.regret import Chain, Problem, Regrets
+from calib_core.runtime.pools import PICTURES
 from calib_core.values import remembered
 from calib_core.views import state
 from calib_core.views.distribution import PRESETS, Points, as_table, cells, read_points, read_table, write_points
@@ -81,6 +82,7 @@ class Bound(ThresholdChoice):
         return f"γ = {in_full(self.gamma)} (see More): {costs}, and R is the expected cost."
 
     @property
+    @PICTURES.runs(remember=64)
     def witness_note(self) -> str | None:
         """While the distribution is the one that meets the bound: why it has two points, or falls short."""
         cal = self.calibration
@@ -91,6 +93,11 @@ class Bound(ThresholdChoice):
             return None
         at_its_scores = np.array_equal(self.score_values, meeting.score_values)
         return wording.witness_remark(cal, self.eps, _witness(cal, self.eps), at_its_scores)
+
+    @PICTURES.runs(remember=64)
+    def proof_values(self) -> list[str]:
+        """The terms in the proof's chain of inequalities, as they are shown."""
+        return list(Panel(self).scene().mirrored.values())
 
     @property
     def drawn_loss(self) -> Loss:
@@ -148,6 +155,7 @@ class Bound(ThresholdChoice):
     def charts(self) -> tuple[str, ...]:
         return TABS[self.tab]
 
+    @PICTURES.runs(remember=64)
     def sliders(self) -> list[Slider]:
         if self.tab == "consistency":
             return [

@@ -9,7 +9,7 @@ from calib_core import catalog
 from calib_core.errors import InputError
 from calib_core.loss import Loss
 from calib_core.views import state
-from calib_core.views.loss_choice import LossChoice, drawable
+from calib_core.views.loss_choice import LossChoice, drawable_loss
 from calib_core.views.wording.quoting import in_full
 
 # A name or a formula, and the values that were given to its parameters.
@@ -34,7 +34,7 @@ class Comparison(LossChoice, ABC):
 
     @property
     def listed_losses(self) -> list[Loss]:
-        return [drawable(Loss.parse(text, params)) for text, params in self.listed]
+        return [drawable_loss(text, "", tuple(params.items())) for text, params in self.listed]
 
     @property
     def names(self) -> list[str]:

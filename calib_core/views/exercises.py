@@ -2,15 +2,16 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from typing import Self
+from typing import NamedTuple, Self
 from urllib.parse import parse_qsl, urlencode
 
-from calib_core.answers import Feedback
+from calib_core.answers import Feedback, Quantity
 from calib_core.course.exercise_book import EXERCISES, MAX_TERMS, Exercise
 from calib_core.errors import InputError
 from calib_core.figures import answers as charts
 from calib_core.figures.scene import Scene, Slider
 from calib_core.loss import Loss
+from calib_core.runtime.pools import PICTURES
 from calib_core.values import remembered
 from calib_core.views import state
 from calib_core.views.formula_check import TONES
@@ -18,6 +19,16 @@ from calib_core.views.panel import Panel, Slide, View
 from calib_core.views.wording.doubt import undecided
 
 _KEPT = ("answer", "hints", "solution", "terms")
+
+
+class Grade(NamedTuple):
+    """What the page says around an answer's box. An answer is either `typeset`, or has a `refusal`, or is missing."""
+
+    label: str
+    quantity: Quantity | None
+    is_right: bool = False
+    typeset: str = ""
+    refusal: InputError | None = None
 
 
 @dataclass(frozen=True)
@@ -43,8 +54,12 @@ class Exercises(View):
         return _mark(self.current, self.answer) if self.answer.strip() and not self.current.is_proof else None
 
     @property
+    def grade(self) -> Grade:
+        return _grade(self.exercise, self.answer)
+
+    @property
     def is_right(self) -> bool:
-        return isinstance(self.marked, Feedback) and self.marked.outcome == "right"
+        return self.grade.is_right
 
     @property
     def has_more_hints(self) -> bool:
@@ -113,6 +128,17 @@ class Exercises(View):
         if doubt := undecided([Loss.parse(exercise.loss)]):
             return Scene(figures, *doubt)
         return Scene(figures, feedback.message, TONES[feedback.outcome]) if feedback else Scene(figures)
+
+
+@PICTURES.runs(remember=128)
+def _grade(exercise: str, answer: str) -> Grade:
+    view = Exercises(exercise=exercise, answer=answer)
+    if view.current.is_proof:
+        return Grade("", None)
+    marked, grade = view.marked, Grade(view.current.label, view.current.target.quantity)
+    if isinstance(marked, Feedback):
+        return grade._replace(is_right=marked.outcome == "right", typeset=marked.claim.latex)
+    return grade._replace(refusal=marked)
 
 
 @remembered(64)

@@ -3,21 +3,23 @@
 import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
-from typing import Self
+from typing import NamedTuple, Self
 
 from calib_core.calibration import calibrate
+from calib_core.closed_forms import closed_forms
 from calib_core.figures import calibration as charts
 from calib_core.figures.calibration import Ranges
 from calib_core.figures.chart import Chart
 from calib_core.figures.scene import Scene, Slider
 from calib_core.loss import Loss
+from calib_core.runtime.pools import PICTURES
 from calib_core.values import remembered
 from calib_core.verdict import calibrated_threshold
 from calib_core.views import state
 from calib_core.views.comparison import Comparison, parameter_remarks
-from calib_core.views.loss_choice import ThresholdChoice
+from calib_core.views.loss_choice import ThresholdChoice, for_costs
 from calib_core.views.panel import Panel, Slide
-from calib_core.views.wording.calibration import comparison, verdict_sentence
+from calib_core.views.wording.calibration import comparison, reasoning, verdict_sentence, witness_place
 from calib_core.views.wording.doubt import captioned, undecided
 from calib_core.views.wording.quoting import in_full
 
@@ -51,14 +53,14 @@ class Explorer(Comparison, ThresholdChoice):
     def plain_losses(self) -> list[Loss]:
         """The chosen loss and those compared with it, scaled if that is asked for."""
         losses = [self.chosen, *self.listed_losses]
-        return [loss.normalised() if self.scaled and is_scalable(loss) else loss for loss in losses]
+        return [_scaled(loss) for loss in losses] if self.scaled else losses
 
     @property
     def losses(self) -> list[Loss]:
         """The same, in the form for unequal costs that is switched on."""
         if not (self.weighted or self.uneven):
             return self.plain_losses
-        return [loss.uneven_margin(self.gamma, self.rho if self.uneven else 1.0) for loss in self.plain_losses]
+        return [for_costs(loss, self.gamma, self.rho if self.uneven else 1.0) for loss in self.plain_losses]
 
     @property
     def effective(self) -> Loss:
@@ -90,12 +92,11 @@ class Explorer(Comparison, ThresholdChoice):
         return TABS[self.tab]
 
     def sliders(self) -> list[Slider]:
-        return [
-            Slider("eta", "η", "chance that the label is +1", self.eta, 0, 1, 0.01),
-            self.gamma_slider,
-            *self.parameter_sliders(),
-            *[Slider("rho", "ρ", "stretch of the side y = −1", self.rho, 0.25, 4, 0.125, (1e-3, 1e3))] * self.uneven,
-        ]
+        eta = Slider("eta", "η", "chance that the label is +1", self.eta, 0, 1, 0.01)
+        sliders = [eta, self.gamma_slider, *self.parameter_sliders()]
+        if self.uneven:
+            sliders.append(Slider("rho", "ρ", "stretch of the side y = −1", self.rho, 0.25, 4, 0.125, (1e-3, 1e3)))
+        return sliders
 
     def ranges(self) -> Ranges:
         # Weighting by cost makes one side up to twice as large, and an uneven margin divides one by ρ.
@@ -133,13 +134,50 @@ class Explorer(Comparison, ThresholdChoice):
         names = []
         for loss in self.plain_losses:
             details = [f"{name} = {in_full(value)}" for name, value in loss.params.items()]
-            details += ["cannot be scaled"] * (self.scaled and not is_scalable(loss))
+            if self.scaled and not is_scalable(loss):
+                details.append("cannot be scaled")
             names.append(f"{loss.short_name} ({', '.join(details)})" if details else loss.short_name)
         return names
 
 
+def draw_the_first_picture() -> None:
+    """Loads all that a worker needs for a visitor's first page."""
+    Panel(Explorer()).picture()
+
+
 def is_scalable(loss: Loss) -> bool:
     return bool(0 < loss(1, 0.0) + loss(-1, 0.0) < math.inf)
+
+
+@PICTURES.runs(remember=64)
+def _scaled(loss: Loss) -> Loss:
+    return loss.normalised() if is_scalable(loss) else loss
+
+
+class Failure(NamedTuple):
+    """Where a loss is not calibrated, in words, and the threshold at which it is. Either may be unknown."""
+
+    place: str | None
+    calibrated_at: float | None
+
+
+@PICTURES.runs(remember=256)
+def failure(loss: Loss, gamma: float) -> Failure | None:
+    """None unless the loss is surely not calibrated at γ."""
+    cal = calibrate(loss, gamma)
+    if cal.verdict.calibrated is not False or undecided([loss]):
+        return None
+    return Failure(cal.verdict.witness and witness_place(cal, cal.verdict.witness.eta), calibrated_threshold(loss))
+
+
+@PICTURES.runs(remember=64)
+def verdict_steps(loss: Loss, gamma: float) -> list[str]:
+    return reasoning(calibrate(loss, gamma))
+
+
+@PICTURES.runs(remember=64)
+def typeset_closed_forms(loss: Loss) -> list[str]:
+    return [form.latex for form in closed_forms(loss)]
 
 
 @remembered(64)

@@ -7,6 +7,7 @@ from calib_core.answers import Feedback, Outcome, check_formula
 from calib_core.calibration import calibrate
 from calib_core.figures.answers import answer_chart
 from calib_core.figures.scene import Scene, Slider, Tone
+from calib_core.runtime.pools import PICTURES
 from calib_core.values import remembered
 from calib_core.views.explorer import Explorer
 
@@ -32,6 +33,11 @@ class FormulaCheck(Explorer):
     def feedback(self) -> Feedback:
         """Raises InputError if the claim cannot be read."""
         return _checked(calibrate(self.effective, self.gamma), self.check_quantity, self.claim)
+
+    @PICTURES.runs(remember=32)
+    def typeset_claim(self) -> str:
+        """Raises InputError if the claim cannot be read."""
+        return self.feedback.claim.latex
 
     def charts(self) -> tuple[str, ...]:
         return ("claim",)

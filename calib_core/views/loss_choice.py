@@ -15,6 +15,7 @@ from calib_core.formula.reading.vocabulary import GREEK
 from calib_core.formula.singular import singular_parts
 from calib_core.formula.tree import parameter_names
 from calib_core.loss import DEFAULT_PARAMETER, Loss, read, written_values
+from calib_core.runtime.pools import PICTURES
 from calib_core.values import remembered
 from calib_core.views import state
 from calib_core.views.panel import View
@@ -40,9 +41,7 @@ class LossChoice(View, ABC):
 
     @property
     def chosen(self) -> Loss:
-        if self.neg:
-            return drawable(Loss.from_sides(self.loss, self.neg, dict(self.params)))
-        return drawable(Loss.parse(self.loss, dict(self.params)))
+        return drawable_loss(self.loss, self.neg, self.params)
 
     @property
     def subject(self) -> str:
@@ -162,7 +161,7 @@ class ThresholdChoice(LossChoice, ABC):
 
     @property
     def effective(self) -> Loss:
-        return self.chosen.cost_weighted(self.gamma) if self.weighted else self.chosen
+        return for_costs(self.chosen, self.gamma, 1.0) if self.weighted else self.chosen
 
     @property
     def calibration(self) -> Calibration:
@@ -170,7 +169,7 @@ class ThresholdChoice(LossChoice, ABC):
 
     @property
     def subject(self) -> str:
-        return super().subject + ", weighted by cost" * self.weighted
+        return f"{super().subject}, weighted by cost" if self.weighted else super().subject
 
     @property
     def gamma_slider(self) -> Slider:
@@ -180,8 +179,17 @@ class ThresholdChoice(LossChoice, ABC):
         _ = self.effective
 
 
-def drawable(loss: Loss) -> Loss:
-    """The figures multiply and divide a loss's values, which needs room on both sides."""
+@PICTURES.runs(remember=256)
+def for_costs(loss: Loss, gamma: float, rho: float) -> Loss:
+    """The loss weighted by cost, with an uneven margin unless ρ is 1."""
+    return loss.uneven_margin(gamma, rho)
+
+
+@PICTURES.runs(remember=512)
+def drawable_loss(text: str, negative: str, params: state.Pairs) -> Loss:
+    """The loss of a name, a formula or two sides. Raises InputError if there is none, or it cannot be drawn."""
+    loss = Loss.from_sides(text, negative, dict(params)) if negative else Loss.parse(text, dict(params))
+    # The figures multiply and divide a loss's values, which needs room on both sides.
     if not 1e-100 <= loss.curve.scale <= 1e100:
         raise InputError(
             f"A loss of size {loss.curve.scale:.0e} cannot be drawn. Scale it to between 1e-100 and 1e100."
@@ -196,6 +204,7 @@ def _span_for(value: float) -> float:
     return -top if value < 0 else top
 
 
+@PICTURES.runs(remember=256)
 @remembered(64)
 def _parameter_slider(loss: Loss, name: str, fitted_to: float) -> Slider:
     key, value = f"p.{name}", loss.params[name]

@@ -12,8 +12,8 @@ from calib_core.errors import InputError
 from calib_core.figures import payload
 from calib_core.figures.scene import Scene, Slider
 from calib_core.loss import Loss
-from calib_core.runtime.pools import FRAMES
-from calib_core.runtime.work import BusyError, checkpoint, shared
+from calib_core.runtime.pools import BACKGROUND, PICTURES
+from calib_core.runtime.progress import checkpoint
 from calib_core.views import state
 from calib_core.views.state import State, write_number
 
@@ -72,11 +72,6 @@ class View(State, ABC):
         """The losses in the figures that have no name but their formula. A slide typesets them."""
         return []
 
-    @property
-    def frames_are_cheap(self) -> bool:
-        """Whether frames only look up what the picture computed, which a worker would have to compute again."""
-        return False
-
     def moved(self, values: Mapping[str, float]) -> Self:
         view = self
         for key, value in values.items():
@@ -134,7 +129,7 @@ class Panel:
 
     @property
     def ranges(self) -> Any:
-        return self.axes or self.view.ranges()
+        return self.axes or _ranges(self.view)
 
     @property
     def charts(self) -> tuple[str, ...]:
@@ -155,8 +150,9 @@ class Panel:
     def scene(self) -> Scene:
         return self.view.scene(self.charts, self.ranges, draft=False)
 
+    @PICTURES.runs(remember=64)
     def picture(self) -> str:
-        return _picture(self)
+        return payload.picture(self.scene(), self.sliders, self.base, self.view.subject)
 
     def frames(self, stops: Mapping[str, Sequence[float]]) -> bytes:
         """Frames for every combination of these sliders' stops, with the others held still."""
@@ -164,9 +160,7 @@ class Panel:
         # The moving sliders' own values do not matter, and leaving them out lets the cache answer.
         start = replace(self, view=self.view.moved({key: values[0] for key, values in stops.items()}))
         grid = tuple((key, tuple(values)) for key, values in stops.items())
-        # A grid of several sliders goes into one file, and is too large to keep.
-        build = _frames if len(grid) > 1 else _frames_here if self.view.frames_are_cheap else _frames_from_a_worker
-        return build(start.view, self.charts, self.ranges, grid, self.base, held)
+        return _frames(start.view, self.charts, self.ranges, grid, self.base, held)
 
 
 class Slide(NamedTuple):
@@ -178,11 +172,12 @@ class Slide(NamedTuple):
     answer: str = ""
 
 
-@shared(64)
-def _picture(panel: Panel) -> str:
-    return payload.picture(panel.scene(), panel.sliders, panel.base, panel.view.subject)
+@PICTURES.runs(remember=64)
+def _ranges(view: View) -> Any:
+    return view.ranges()
 
 
+@BACKGROUND.runs(remember=96)
 def _frames(
     view: View,
     charts: tuple[str, ...],
@@ -204,13 +199,7 @@ def _frames(
             moved.check()
             checked = True
             return moved.scene(charts, ranges, draft=True)
-        except BusyError:
-            raise
         except InputError as error:
             return None if checked else error
 
     return payload.frames(map(scene, product(*stops.values())), stops, base, dict(held))
-
-
-_frames_here = shared(8)(_frames)
-_frames_from_a_worker = shared(96)(FRAMES.runs(_frames))

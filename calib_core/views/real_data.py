@@ -11,11 +11,11 @@ import numpy as np
 from calib_core.arrays import Array
 from calib_core.errors import InputError
 from calib_core.figures.chart import shown
-from calib_core.figures.scene import Scene, Table
+from calib_core.figures.scene import Scene, ShownTable
 from calib_core.figures.training import Profits, profit_chart
 from calib_core.loss import Loss
-from calib_core.runtime.pools import HEAVY
-from calib_core.runtime.work import heavy, shared
+from calib_core.runtime.pools import TRAINING
+from calib_core.runtime.progress import budget_for
 
 if TYPE_CHECKING:
     from calib_core.data.dataset import Dataset
@@ -24,7 +24,7 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True)
 class Settings:
-    """`losses` are texts, which stay equal however often they are parsed again."""
+    """`losses` are texts with their parameters written in, since the results name each method by its text."""
 
     losses: tuple[str, ...]
     lam: float
@@ -83,27 +83,27 @@ def compare(dataset: Dataset, settings: Settings) -> Outcome:
     return Outcome(dataset, _comparison(dataset, settings))
 
 
-@HEAVY.runs
+@TRAINING.runs()
 def _comparison(dataset: Dataset, settings: Settings) -> Comparison:
     from calib_core.training.comparison import compare_methods
 
-    with heavy("Training on each split") as budget:
-        comparison = compare_methods(
-            dataset,
-            [replace(loss, name=loss.short_name) for loss in map(Loss.parse, settings.losses)],
-            settings.lam,
-            settings.splits,
-            settings.seed,
-            settings.boosting,
-            progress=budget.progress,
-            deadline=budget.deadline,
-        )
+    budget = budget_for("Training on each split")
+    comparison = compare_methods(
+        dataset,
+        [replace(loss, name=loss.short_name) for loss in map(Loss.parse, settings.losses)],
+        settings.lam,
+        settings.splits,
+        settings.seed,
+        settings.boosting,
+        progress=budget.progress,
+        deadline=budget.deadline,
+    )
     if not comparison.methods:
         raise InputError("Not one split finished within the time limit. Choose fewer losses, features or rows.")
     return comparison
 
 
-@shared(8)
+@TRAINING.runs(remember=8)
 def compare_on_rand(gamma: float, features: tuple[str, ...], settings: Settings) -> Outcome:
     from calib_core.data import rand
     from calib_core.data.dataset import make_dataset
@@ -125,7 +125,7 @@ def profit_scene(methods: tuple[Profits, ...], names: Sequence[str]) -> Scene:
         (each.name, _money(each.mean, size), _money(each.spread, size), lead if each.tied_with_best else "worse")
         for each in methods
     )
-    table = Table(("method", "mean held-out profit", "spread (standard deviation)", "against the best"), rows)
+    table = ShownTable(("method", "mean held-out profit", "spread (standard deviation)", "against the best"), rows)
     headline = (
         f"Highest held-out profit, on average: {_money(best.mean, size)}. {lead.capitalize()}: {'; '.join(tied)}."
     )

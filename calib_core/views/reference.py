@@ -1,13 +1,13 @@
 """What the reference page says, as Markdown. The catalogue's part comes from the catalogue itself."""
 
 from dataclasses import dataclass
-from functools import cache
 
 from calib_core.calibration import calibrate
 from calib_core.catalog import CATALOG, Entry
 from calib_core.closed_forms import closed_forms
 from calib_core.convexity import convexity
 from calib_core.loss import Loss
+from calib_core.runtime.pools import PICTURES
 from calib_core.views.explorer import Explorer
 
 NOTATION = r"""
@@ -98,7 +98,7 @@ class Card:
     view: Explorer
 
 
-@cache
+@PICTURES.runs(remember=1)
 def catalogue() -> tuple[Card, ...]:
     return tuple(map(_card, CATALOG))
 

@@ -16,11 +16,13 @@ from calib_core.figures.scene import Scene, Slider
 from calib_core.figures.training import Profits
 from calib_core.loss import Loss
 from calib_core.regret import Regrets
-from calib_core.runtime.pools import HEAVY
-from calib_core.runtime.work import SECONDS_EACH, heavy, shared
+from calib_core.runtime import limits
+from calib_core.runtime.pools import TRAINING
+from calib_core.runtime.progress import budget_for
 from calib_core.training import trials
 from calib_core.training.town import BOUNDARIES, Town
 from calib_core.training.trials import LearningCurve, Trial, town_bound
+from calib_core.values import remembered
 from calib_core.views import state
 from calib_core.views.comparison import parameter_remarks
 from calib_core.views.mailing_choice import MAX_MONEY, MailingChoice
@@ -99,10 +101,6 @@ class Training(MailingChoice):
     @property
     def _drawn(self) -> list[Loss]:
         return self.compared if self.tab == "curves" else [self.chosen]
-
-    @property
-    def frames_are_cheap(self) -> bool:
-        return self.tab == "boosting"
 
     def check(self) -> None:
         _ = self.compared, self.town.model
@@ -195,24 +193,22 @@ class Training(MailingChoice):
         return [Slide(title.format(data=data), Panel(replace(self, tab=tab), names)) for title, tab, names in _SLIDES]
 
 
-@shared(64)
+@remembered(64)
 def _linear_pair(town: Town, loss: Loss, n: int, seed: int, lam: float) -> tuple[Trial, Trial]:
     """The linear model, and the same learner ignoring costs. Both are too quick to be worth a wait in line."""
-    deadline = time.monotonic() + SECONDS_EACH
+    deadline = time.monotonic() + limits.SECONDS_TO_TRAIN
     aware, blind = (trials.linear_trial(town, loss, n, seed, lam, ignore, deadline) for ignore in (False, True))
     return aware, blind
 
 
-@shared(8)
-@HEAVY.runs
+@TRAINING.runs(remember=8)
 def _boosted(town: Town, loss: Loss, n: int, seed: int) -> Trial:
-    with heavy("Boosting") as budget:
-        return trials.boosting_trial(town, loss, n, seed, ROUNDS, budget.progress, budget.deadline)
+    budget = budget_for("Boosting")
+    return trials.boosting_trial(town, loss, n, seed, ROUNDS, budget.progress, budget.deadline)
 
 
-@shared(16)
-@HEAVY.runs
+@TRAINING.runs(remember=16)
 def _learning_curves(towns: tuple[Town, ...], losses: tuple[Loss, ...], seed: int, lam: float) -> list[LearningCurve]:
-    with heavy("Training at each sample size") as budget:
-        cases = [(town, loss) for town in towns for loss in losses]
-        return trials.learning_curves(cases, seed, lam, budget.progress, budget.deadline)
+    budget = budget_for("Training at each sample size")
+    cases = [(town, loss) for town in towns for loss in losses]
+    return trials.learning_curves(cases, seed, lam, budget.progress, budget.deadline)

@@ -8,11 +8,10 @@ from collections.abc import Mapping, Sequence
 from typing import Literal
 from urllib.parse import urlencode
 
-from streamlit.elements.lib.layout_utils import Width
-
 from calib_core.navigation.sitemap import page_of
 from calib_core.views.panel import View
 from calib_core.views.state import SEPARATOR
+from pages._ui.desk import Width
 from pages._ui.screen import Place, Screen
 
 

@@ -33,7 +33,7 @@ def formula_check(screen: Screen[Explorer]) -> None:
         return
     check = FormulaCheck.of(view)
     try:
-        typeset.latex(check.feedback.claim.latex)
+        typeset.latex(check.typeset_claim())
     except InputError as error:
         refusal(error)
         return

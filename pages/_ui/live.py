@@ -9,16 +9,16 @@ import streamlit as st
 
 from calib_core import InputError
 from calib_core.figures import assets
-from calib_core.runtime.work import BusyError, reporting
+from calib_core.runtime.limits import BusyError
 from calib_core.views.panel import Panel, View
 from pages._server.plotly_script import CORE_PATH
 from pages._ui.controls import button
-from pages._ui.messages import refusal, showing_progress, stop_if_replaced
+from pages._ui.messages import refusal, showing_progress
 from pages._ui.screen import Screen
 
 _MOUNT = (Path(__file__).parent / "mount.js").read_text("utf-8")
 # Frames follow the picture in components of their own, so that the picture never waits for them.
-_COURIER = """export default ({ data }) => {
+_DELIVER_FRAMES = """export default ({ data }) => {
   (window.calibMail ??= []).push(data);
   window.dispatchEvent(new Event("calib-mail"));
 };"""
@@ -51,12 +51,9 @@ def live_panel(
     player(key=key, data=envelope | {"picture": picture, "lecture": lecture})
 
     def send_frames() -> None:
-        courier = st.components.v2.component("calib_frames", js=_COURIER, isolate_styles=False)
-        with st.container(key=f"unseen-{name}"), reporting(stop_if_replaced), suppress(BusyError):
+        deliver = st.components.v2.component("calib_frames", js=_DELIVER_FRAMES, isolate_styles=False)
+        with st.container(key=f"unseen-{name}"), suppress(BusyError):
             for slider in shown.sliders:
-                courier(
-                    key=f"{key}-{slider.key}-{screen.serial // _ACTIONS_PER_KEY}",
-                    data=shown.frames({slider.key: slider.stops}),
-                )
+                deliver(key=f"{key}-{slider.key}", data=shown.frames({slider.key: slider.stops}))
 
     return send_frames

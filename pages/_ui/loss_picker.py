@@ -1,16 +1,22 @@
 """Pick a loss or type one, and see what was understood."""
 
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
 import streamlit as st
-from streamlit.delta_generator import DeltaGenerator
-from streamlit.elements.lib.layout_utils import Width
 
 from calib_core import CATALOG, Loss
 from calib_core.views.comparison import Comparison
 from calib_core.views.loss_choice import FORMULA_BOXES, LossChoice, ThresholdChoice
 from pages._ui.controls import name_list, problem, select, switch, text_box
+from pages._ui.desk import Width
 from pages._ui.loss_notes import loss_notes
 from pages._ui.messages import make_room, note
 from pages._ui.screen import Screen
+
+if TYPE_CHECKING:
+    from streamlit.delta_generator import DeltaGenerator
 
 _NAMES = [entry.name for entry in CATALOG]
 _HELP = (

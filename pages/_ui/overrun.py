@@ -5,7 +5,8 @@ from contextlib import contextmanager
 
 import streamlit as st
 
-from calib_core.runtime.pace import TooSlowError, paced
+from calib_core.runtime.limits import UnfinishedError
+from calib_core.runtime.progress import reporting
 from pages._ui.controls import button
 from pages._ui.messages import note, stop_if_replaced
 from pages._ui.screen import Place
@@ -15,9 +16,9 @@ from pages._ui.screen import Place
 def within_the_time_limit(place: Place) -> Iterator[None]:
     """The controls that were drawn by then stay, with what was typed in them."""
     try:
-        with paced(stop_if_replaced):
+        with reporting(stop_if_replaced):
             yield
-    except TooSlowError as error:
+    except UnfinishedError as error:
         with st.container(key="overrun"):  # The style sheet moves it to the top of the page.
             note(str(error), "error")
             button(place, "start again", "Start again from the defaults")

@@ -3,11 +3,9 @@
 from dataclasses import dataclass
 from typing import Any, Generic, TypeVar
 
-from streamlit.elements.lib.layout_utils import Width
-
 from calib_core.navigation.visit import Visit
 from calib_core.views.panel import View
-from pages._ui.desk import Standing, part
+from pages._ui.desk import Standing, Width, part
 from pages._ui.messages import note
 
 V = TypeVar("V", bound=View)

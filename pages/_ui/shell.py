@@ -1,11 +1,16 @@
 """The frame around every page."""
 
+from __future__ import annotations
+
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import streamlit as st
-from streamlit.delta_generator import DeltaGenerator
 
 from pages._ui import desk
+
+if TYPE_CHECKING:
+    from streamlit.delta_generator import DeltaGenerator
 
 _STYLE = (Path(__file__).parent / "shell.css").read_text("utf-8")
 

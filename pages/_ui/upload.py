@@ -8,10 +8,11 @@ from typing import TYPE_CHECKING, Any
 import streamlit as st
 
 from calib_core import InputError
-from calib_core.runtime.task import Task
+from calib_core.runtime.upload_task import UploadTask
 from calib_core.runtime.uploads import dataset_of, table_of
 from calib_core.views.real_data import Outcome, Settings, compare
-from pages._server.upload_bytes import expect_an_upload, free_uploads
+from pages._server.internals import free_uploads
+from pages._server.upload_bytes import expect_an_upload
 from pages._ui.messages import note, plain, refusal, showing_progress
 
 if TYPE_CHECKING:
@@ -69,7 +70,7 @@ def _uploader() -> None:
         max_upload_size=-(-MAX_BYTES // 10**6),
     )
     if file:
-        memory[_READING] = file.name, Task(partial(table_of, file.getvalue()))
+        memory[_READING] = file.name, UploadTask(partial(table_of, file.getvalue()))
         # A new key gives an empty uploader, which holds no bytes.
         memory[_TRIES] = memory.get(_TRIES, 0) + 1
         free_uploads()
@@ -128,7 +129,7 @@ def uploaded_outcome(table: Table, settings: Settings) -> Outcome | None:
     ready = all(roles[role] for role in ("outcome", "label", "cost") if role in roles)
     if st.button("Compare", type="primary", disabled=not ready):
         _stop_comparing()
-        memory[_COMPARING] = (roles, settings), Task(lambda: compare(dataset_of(table, roles), settings))
+        memory[_COMPARING] = (roles, settings), UploadTask(lambda: compare(dataset_of(table, roles), settings))
     if _COMPARING in memory and (error := _finish(_COMPARING, _OUTCOME)):
         refusal(error)
     if _OUTCOME in memory and memory[_OUTCOME][0] != (roles, settings):

@@ -1,13 +1,23 @@
+import sys
+
 import pytest
 from playwright.sync_api import sync_playwright
 
 from tests.browser.chromium import launch
 from tests.browser.driver import Visitor, serving
 
+# A page that evaluated a loss in the server's own process would hold everyone up. Here it shows an exception.
+NO_FORMULA_IN_THE_SERVER = """
+from calib_core import cli
+from calib_core.engine import infimum, sides
+infimum.LossCurve.scan = sides.FormulaSide.__call__ = None
+cli.main()
+"""
+
 
 @pytest.fixture(scope="session")
 def address():
-    with serving() as address:
+    with serving([sys.executable, "-c", NO_FORMULA_IN_THE_SERVER, "--no-browser", "--port", "{port}"]) as address:
         yield address
 
 

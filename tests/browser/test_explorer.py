@@ -146,11 +146,36 @@ def test_a_damaged_link_opens_with_a_note(user):
     assert (user.value("eta"), user.value("gamma")) == (0.75, 0.3)
 
 
-@pytest.mark.parametrize(("key", "start", "end"), [("eta", 0.75, 0.2), ("gamma", 0.5, 0.6), ("p.c", 0.5, 0.1)])
-def test_a_dragged_frame_looks_like_a_full_redraw(user, key, start, end):
-    user.open(loss="truncated hinge").hold(key, start, end)
+COUNT_FULL_REDRAWS = """() => {
+    const { react } = Plotly;
+    window.full = 0;
+    Plotly.react = (plot, ...rest) => ((window.full += plot.closest("[data-chart=gap]") ? 1 : 0), react(plot, ...rest));
+}"""
+EVERY_PLOT = "[...document.querySelectorAll('.calib-plot')]"
+
+
+def assert_that_it_looks_like_a_full_redraw(user):
     user.number("gap")
     charts = ("risk", "gap", "psi", "loss")
     dragged = [user.drawn(chart) for chart in charts]
-    user.page.evaluate("Promise.all([...document.querySelectorAll('.calib-plot')].map((plot) => Plotly.redraw(plot)))")
+    user.page.evaluate(f"Promise.all({EVERY_PLOT}.map((plot) => Plotly.redraw(plot)))")
     assert [user.drawn(chart) for chart in charts] == dragged
+
+
+@pytest.mark.parametrize(("key", "start", "end"), [("eta", 0.75, 0.2), ("gamma", 0.5, 0.6), ("p.c", 0.5, 0.1)])
+def test_a_dragged_frame_is_repainted_and_looks_like_a_full_redraw(user, key, start, end):
+    user.open(loss="truncated hinge").page.evaluate(COUNT_FULL_REDRAWS)
+    before = user.drawn("gap")
+    user.hold(key, start, end)
+    assert_that_it_looks_like_a_full_redraw(user)
+    assert user.drawn("gap") != before
+    assert user.page.evaluate("window.full") == 0
+
+
+def test_without_plotlys_internals_a_drag_redraws_in_full(user):
+    user.open().page.evaluate(COUNT_FULL_REDRAWS)
+    without_calc = "(trace) => (trace._module = { ...trace._module, calc: undefined })"
+    user.page.evaluate(f"{EVERY_PLOT}.flatMap((plot) => plot._fullData).forEach({without_calc})")
+    user.hold("eta", 0.75, 0.2)
+    assert_that_it_looks_like_a_full_redraw(user)
+    assert user.page.evaluate("window.full") > 0

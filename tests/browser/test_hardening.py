@@ -18,8 +18,8 @@ SLOW_FORMULA = "exp(-a)+1234"
 STALLING_APP = """
 from calib_core import cli, threads
 from calib_core.views import panel
-from calib_core.runtime import pace
-scene, pace.CPU_SECONDS_PER_RUN = panel.Panel.scene, 2
+from calib_core.runtime import limits
+scene, limits.CPU_SECONDS_PER_RUN = panel.Panel.scene, 2
 def stalling(self):
     while "1234" in self.view.entry("loss"):
         threads.pause_point()
@@ -128,7 +128,8 @@ def test_a_random_walk_over_the_controls(visit, path):
             expect(plot.locator(".scatterlayer path").first, f"{done} {user.page.url}").to_be_attached()
 
 
-def test_a_formula_that_takes_too_long_is_refused_and_kept(visit):
+def test_a_formula_that_takes_too_long_is_refused_and_kept(visit, monkeypatch):
+    monkeypatch.setenv("CALIB_WORKERS", "0")
     with serving([sys.executable, "-c", STALLING_APP, "--no-browser", "--port", "{port}"]) as address:
         user = visit(address).open(loss="squared")
         user.type("or type one", SLOW_FORMULA)

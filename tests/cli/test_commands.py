@@ -1,6 +1,9 @@
 import argparse
 import json
+import os
 import socket
+import subprocess
+import sys
 
 import numpy as np
 import pytest
@@ -75,3 +78,14 @@ def test_a_port_in_use_is_named(capsys):
     with socket.create_server(("127.0.0.1", 0)) as taken:
         assert main(["--port", str(taken.getsockname()[1])]) == 2
     assert "Cannot listen" in capsys.readouterr().err
+
+
+@pytest.mark.parametrize("arguments", [["report", "hinge"], ["report", "hinge", "--json"], ["--help"]])
+def test_a_reader_that_leaves_early_ends_the_command_quietly(arguments):
+    reader, writer = os.pipe()
+    os.close(reader)
+    with os.fdopen(writer) as output:
+        ended = subprocess.run(
+            [sys.executable, "-m", "calib_core.cli", *arguments], stdout=output, stderr=subprocess.PIPE
+        )
+    assert (ended.returncode, ended.stderr) == (0, b"")

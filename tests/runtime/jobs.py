@@ -1,10 +1,13 @@
 """Jobs for a worker process to import."""
 
 import os
+import threading
 import time
 
 from calib_core import Loss, loss
-from calib_core.runtime.work import heavy
+from calib_core.runtime.pools import BACKGROUND, PICTURES, TRAINING
+from calib_core.runtime.progress import budget_for
+from calib_core.threads import pause_point
 
 
 def process_id():
@@ -17,16 +20,15 @@ def parse(text):
 
 
 def endless():
-    with heavy("Counting") as budget:
-        while True:
-            budget.progress(0.5)
-            time.sleep(0.01)
+    budget = budget_for("Counting")
+    while True:
+        budget.progress(0.5)
+        time.sleep(0.01)
 
 
 def deaf():
-    with heavy("Sleeping") as budget:
-        budget.progress(0.0)
-        time.sleep(600)
+    budget_for("Sleeping").progress(0.0)
+    time.sleep(600)
 
 
 def crash():
@@ -40,3 +42,36 @@ def losses_kept(text):
 
 def unsendable():
     return (at for at in range(2))
+
+
+def what_stdin_is():
+    return os.fstat(0).st_ino, threading.active_count()
+
+
+def compute(seconds):
+    until = time.thread_time() + seconds
+    while time.thread_time() < until:
+        pause_point()
+    return os.getpid()
+
+
+def compute_until_it_exists(path):
+    budget_for("Started").progress(0.0)
+    while not path.exists():
+        pause_point()
+    return os.getpid()
+
+
+@BACKGROUND.runs()
+def background_process():
+    return os.getpid()
+
+
+@TRAINING.runs(remember=2)
+def trained(seed):
+    return os.getpid(), time.monotonic()
+
+
+@PICTURES.runs()
+def picture_of_training(seed):
+    return os.getpid(), trained(seed), trained(seed + 1)

@@ -4,7 +4,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from calib_core.runtime import uploads
-from calib_core.runtime.work import BusyError
+from calib_core.runtime.limits import BusyError
 from pages._server import upload_bytes
 
 

@@ -6,8 +6,9 @@
 function repaint(plot, changes) {
   const traces = [...changes.keys()];
   // Plotly holds no drawing state for a trace without points.
-  const drawable = (index) => plot._fullData?.[index]?.visible === true && changes.get(index).x?.length !== 0;
-  if (!traces.every(drawable) || !plot._fullLayout?._basePlotModules?.[0]?.plot) return false;
+  const hasPoints = (index) => plot._fullData?.[index]?.visible === true && changes.get(index).x?.length !== 0;
+  const hasSteps = (index) => plot._fullData[index]._module?.calc && plot.calcdata?.[index]?.[0];
+  if (!traces.every((index) => hasPoints(index) && hasSteps(index)) || !plot._fullLayout?._basePlotModules?.[0]?.plot) return false;
   for (const [index, change] of changes) {
     const full = plot._fullData[index];
     for (const [attribute, value] of Object.entries(change)) {

@@ -9,7 +9,7 @@ import numpy as np
 from calib_core.calibration import Calibration
 from calib_core.convexity import convexity
 from calib_core.figures.chart import shown
-from calib_core.figures.scene import Table, Tone
+from calib_core.figures.scene import ShownTable, Tone
 from calib_core.loss import Loss
 from calib_core.values import remembered
 from calib_core.verdict import unresolved
@@ -110,7 +110,7 @@ def rate_sentence(cal: Calibration) -> str:
     )
 
 
-def comparison(cals: list[Calibration], names: list[str], r: float) -> Table:
+def comparison(cals: list[Calibration], names: list[str], r: float) -> ShownTable:
     def row(cal: Calibration, name: str) -> tuple[str, ...]:
         verdict = cal.verdict
         answer = "yes" if verdict.calibrated else "no"
@@ -121,7 +121,7 @@ def comparison(cals: list[Calibration], names: list[str], r: float) -> Table:
         return name, _CONVEX[convexity(cal.loss)], calibrated, order, shown(_bound(cal, r), 3)
 
     header = ("loss", "convex", "calibrated", "order of ψ at 0", f"most regret at surrogate regret {in_full(r)}")
-    return Table(header, tuple(map(row, cals, names)))
+    return ShownTable(header, tuple(map(row, cals, names)))
 
 
 def witness_place(cal: Calibration, eta: float) -> str:

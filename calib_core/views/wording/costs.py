@@ -14,6 +14,7 @@ from calib_core.figures.cost_bounds import GUARANTEES, SLOPE_WINDOW
 from calib_core.figures.scene import Tone
 from calib_core.loss import Loss
 from calib_core.rates import measured_slope
+from calib_core.runtime.pools import PICTURES
 from calib_core.views.wording.doubt import undecided
 from calib_core.views.wording.quoting import in_full, rounded_down, rounded_up
 
@@ -58,6 +59,7 @@ def cost_headline(
     return f"A surrogate regret of {in_full(r)} means a regret of at most {promises}.", "plain"
 
 
+@PICTURES.runs(remember=32)
 def zhang_sentence(loss: Loss) -> str:
     """A loss's constants in Zhang's condition, and what they rest on: "For hinge: s = 1 and c = 0.5 (known)."."""
     if doubt := undecided([loss]):

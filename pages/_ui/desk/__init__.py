@@ -2,16 +2,15 @@
 
 from contextlib import suppress
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any, Literal, NamedTuple
 from urllib.parse import urlencode, urlsplit
 
 import streamlit as st
-from streamlit.elements.lib.layout_utils import Width
 
 from calib_core.figures import assets
 from calib_core.navigation.visit import Action, Visit
-from calib_core.runtime.pace import paced
 
+Width = int | Literal["stretch", "content"]
 # The browser sends any further ones again.
 MAX_ACTIONS_PER_RUN = 64
 _STANDING = "standing"
@@ -50,10 +49,9 @@ def attend(paths: list[str]) -> Standing:
         with suppress(KeyError, TypeError, ValueError):
             standing, actions = _unanswered(standing, message, paths)
         # Nothing in here lets Streamlit stop the run, so an action is applied whole or not at all.
-        with paced():
-            for action in actions[:MAX_ACTIONS_PER_RUN]:
-                serial, visit = standing.serial + 1, standing.visit.after(action)
-                standing = Standing(serial, visit, (*standing.addresses, (serial, visit.address)))
+        for action in actions[:MAX_ACTIONS_PER_RUN]:
+            serial, visit = standing.serial + 1, standing.visit.after(action)
+            standing = Standing(serial, visit, (*standing.addresses, (serial, visit.address)))
         st.session_state[_STANDING] = standing
         receipt = {"serial": standing.serial, "visit": standing.visit.packed(), "addresses": standing.addresses}
         part("receipt", {"kind": "receipt", "more": len(actions) > MAX_ACTIONS_PER_RUN, **receipt})

@@ -4,23 +4,23 @@ import time
 import pytest
 
 from calib_core import InputError
-from calib_core.runtime import work
-from calib_core.runtime.task import Task
+from calib_core.runtime import progress
+from calib_core.runtime.upload_task import UploadTask
 
 
 def test_an_interrupted_wait_leaves_the_work_going():
     go_on = threading.Event()
 
     def job():
-        work.current_reporter()(0.5, "Reading")
+        progress.current_reporter()(0.5, "Reading")
         return go_on.wait(30)
 
     def click(share, doing):
         if doing:
             raise KeyError(share, doing)
 
-    task = Task(job)
-    with work.reporting(click), pytest.raises(KeyError, match=r"0\.5, 'Reading'"):
+    task = UploadTask(job)
+    with progress.reporting(click), pytest.raises(KeyError, match=r"0\.5, 'Reading'"):
         task.outcome()
     go_on.set()
     assert task.outcome() is True
@@ -29,14 +29,14 @@ def test_an_interrupted_wait_leaves_the_work_going():
 def test_cancelling_stops_the_work():
     def endless():
         while True:
-            work.checkpoint()
+            progress.checkpoint()
             time.sleep(0.01)
 
-    task = Task(endless)
+    task = UploadTask(endless)
     task.cancel()
     assert isinstance(task.outcome(), InputError)
 
 
 def test_a_fault_is_not_mistaken_for_a_refusal():
     with pytest.raises(ZeroDivisionError):
-        Task(lambda: 1 / 0).outcome()
+        UploadTask(lambda: 1 / 0).outcome()

@@ -6,12 +6,12 @@ from concurrent.futures import Future, wait
 from typing import Generic, TypeVar
 
 from calib_core.errors import InputError
-from calib_core.runtime.work import current_reporter, reporting
+from calib_core.runtime.progress import current_reporter, reporting
 
 T = TypeVar("T")
 
 
-class Task(Generic[T]):
+class UploadTask(Generic[T]):
     """Runs `work` in a thread of its own, since any click ends the page's run."""
 
     def __init__(self, work: Callable[[], T]) -> None:

@@ -1,0 +1,67 @@
+"""All that Calib uses of Streamlit and Starlette beyond their documented interfaces.
+
+Another version may rename any of it. The app then runs without that one comfort, and the host is told once.
+"""
+
+import inspect
+from collections.abc import Callable
+from functools import wraps
+from importlib import import_module
+from typing import Any, TypeVar
+
+from calib_core.runtime.limits import log
+
+T = TypeVar("T")
+
+
+def _optional(fallback: T, loss: str) -> Callable[[Callable[..., T]], Callable[..., T]]:
+    def decorate(function: Callable[..., T]) -> Callable[..., T]:
+        works = True
+
+        @wraps(function)
+        def guarded(*args: object) -> T:
+            nonlocal works
+            if works:
+                try:
+                    return function(*args)
+                except (ImportError, AttributeError, TypeError) as error:
+                    works = False
+                    log.warning("With this version of Streamlit, %s (%s).", loss, error)
+            return fallback
+
+        return guarded
+
+    return decorate
+
+
+@_optional(None, "the first page comes a little later")
+def load_ahead() -> None:
+    """Streamlit's first run would otherwise spend a tenth of a second on these two."""
+    inspect.stack()
+    import_module("streamlit.emojis")
+
+
+@_optional(None, "a large upload may pass through a temporary file")
+def keep_uploads_in_memory(most_bytes: int) -> None:
+    from starlette.formparsers import MultiPartParser
+
+    MultiPartParser.spool_max_size = max(MultiPartParser.spool_max_size, most_bytes)
+
+
+@_optional(0, "uploads that wait to be read are not counted")
+def bytes_uploaded() -> int:
+    """The size of all visitors' raw files that Streamlit holds."""
+    from streamlit import runtime
+
+    families: Any = runtime.get_instance().uploaded_file_mgr.get_stats().values() if runtime.exists() else ()
+    return sum(stat.byte_length for family in families for stat in family)
+
+
+@_optional(None, "an upload's raw bytes stay in memory until its session ends")
+def free_uploads() -> None:
+    """Drop this visitor's raw files. Once its uploader is gone, the browser can no longer ask Streamlit to."""
+    from streamlit import runtime
+    from streamlit.runtime.scriptrunner import get_script_run_ctx
+
+    if (run := get_script_run_ctx()) and runtime.exists():
+        runtime.get_instance().uploaded_file_mgr.remove_session_files(run.session_id)

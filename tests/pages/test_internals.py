@@ -1,0 +1,39 @@
+"""What each internal is for is tested in the browser: see the uploads in tests/browser/test_training.py."""
+
+import re
+import subprocess
+import sys
+from pathlib import Path
+
+ROOT = Path(__file__).parents[2]
+USE_THEM_ALL = """
+from pages._server import internals
+for _ in range(2):
+    internals.load_ahead(), internals.keep_uploads_in_memory(1), internals.bytes_uploaded(), internals.free_uploads()
+import app, sys
+print("streamlit.emojis" in sys.modules)
+"""
+RENAME_THEM_ALL = """
+import sys, streamlit, starlette.formparsers
+del starlette.formparsers.MultiPartParser.spool_max_size, streamlit.runtime.exists
+sys.modules["streamlit.emojis"] = None
+"""
+
+
+def run(program):
+    ended = subprocess.run([sys.executable, "-c", program], cwd=ROOT, capture_output=True, text=True, check=True)
+    return ended.stdout, ended.stderr.count("With this version of Streamlit")
+
+
+def test_this_version_has_every_internal():
+    assert run(USE_THEM_ALL) == ("True\n", 0)
+
+
+def test_without_them_the_app_loads_and_the_host_is_told_once_of_each():
+    assert run(RENAME_THEM_ALL + USE_THEM_ALL)[1] == 4
+
+
+def test_no_other_module_imports_from_inside_streamlit():
+    inside = re.compile(r"^(from streamlit\b|import streamlit\.)", re.MULTILINE)
+    files = [ROOT / "app.py", *(ROOT / "pages").rglob("*.py")]
+    assert [file.name for file in files if inside.search(file.read_text("utf-8"))] == []

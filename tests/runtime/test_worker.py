@@ -1,0 +1,85 @@
+import os
+import subprocess
+import sys
+
+import pytest
+
+import calib_core as cc
+from calib_core.runtime import limits
+from calib_core.runtime.jobs import Call, Job
+from calib_core.runtime.worker import Worker
+from tests.runtime import jobs
+
+JOBS_REMEMBERED = 4
+
+
+class LeftThePage(BaseException):
+    """Streamlit stops a script with an exception of this kind."""
+
+
+def leave_once_it_runs(progress):
+    if progress.doing:
+        raise LeftThePage(progress.share, progress.doing)
+
+
+@pytest.fixture
+def run():
+    worker = Worker(0, JOBS_REMEMBERED)
+
+    def run(function, *args, tell=lambda progress: None):
+        return worker.run(Job(Call(function.__module__, function.__name__, args), "test"), tell).result
+
+    yield run
+    worker.close()
+
+
+def test_a_worker_keeps_the_losses_of_its_last_jobs_only(run):
+    assert [run(jobs.losses_kept, f"exp({k} - a)") for k in range(JOBS_REMEMBERED + 2)] == [1, 2, 3, 4, 1, 2]
+
+
+def test_jobs_come_neither_on_stdin_nor_through_a_second_thread(run):
+    assert run(jobs.what_stdin_is) == (os.fstat(0).st_ino, 1)
+
+
+def test_faults_arrive_whole_and_leave_the_process_alone(run):
+    first = run(jobs.process_id)
+    with pytest.raises(cc.InputError) as here:
+        jobs.parse("max(0, 1 - a")
+    with pytest.raises(cc.InputError) as there:
+        run(jobs.parse, "max(0, 1 - a")
+    assert (str(there.value), there.value.pointer) == (str(here.value), here.value.pointer)
+    with pytest.raises(TypeError, match="pickle"):
+        run(jobs.unsendable)
+    assert run(jobs.process_id) == first != os.getpid()
+
+
+def test_leaving_stops_the_job_and_keeps_the_worker(run, monkeypatch):
+    monkeypatch.setattr(limits, "SECONDS_TO_STOP", 60)
+    first = run(jobs.process_id)
+    with pytest.raises(LeftThePage, match=r"0\.5, 'Counting'"):
+        run(jobs.endless, tell=leave_once_it_runs)
+    assert run(jobs.process_id) == first
+
+
+def test_a_job_that_will_not_stop_loses_its_process(run, monkeypatch):
+    monkeypatch.setattr(limits, "SECONDS_TO_STOP", 0.1)
+    first = run(jobs.process_id)
+    with pytest.raises(LeftThePage):
+        run(jobs.deaf, tell=leave_once_it_runs)
+    assert run(jobs.process_id) != first
+
+
+@pytest.mark.parametrize(("job", "seconds", "cause"), [(jobs.deaf, 0.1, "too long"), (jobs.crash, 60, "ended early")])
+def test_an_overlong_job_or_a_crash_is_explained_to_visitor_and_host(run, monkeypatch, caplog, job, seconds, cause):
+    with monkeypatch.context() as patch:
+        patch.setattr(limits, "SECONDS_UNTIL_KILLED", seconds)
+        with pytest.raises(limits.BusyError, match=cause):
+            run(job)
+    assert ["A worker" in message for message in caplog.messages] == [True]
+    assert run(jobs.parse, "hinge") == cc.Loss.parse("hinge")
+
+
+def test_a_worker_ends_with_a_server_that_was_killed():
+    server = "import os; from calib_core.runtime.worker import Worker; Worker(0, 1)._start(); os._exit(0)"
+    # The worker shares the error stream, which therefore closes only when both have ended.
+    assert subprocess.run([sys.executable, "-c", server], stderr=subprocess.PIPE, timeout=120).stderr == b""
