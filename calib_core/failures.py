@@ -17,7 +17,18 @@ EVEN_POINTS = 400
 NEAREST = 1e-9
 # Risks that agree to this share are equal, given the digits of `exact_risk`.
 _SAME_RISK = 1e-300
-_EXACT_TILT, _MEASURED_TILT = 1e-13, 1e-6
+# How far a `Departure`'s slope may be off: if it comes from the formula, and at least if it comes from secants.
+_EXACT_SLOPE_ERROR, _MEASURED_SLOPE_ERROR = 1e-13, 1e-6
+# Shares of the loss's scale: an advantage that rounding can always explain, and how finely a dip in it is searched.
+_LEAST_ADVANTAGE, _DIP_RESOLUTION = 1e-15, 1e-16
+# Up to this share of the way from the threshold to 0 or 1, this many more η are spaced geometrically.
+_CROWDED_WITHIN, _CROWDED_POINTS = 1e-3, 13
+_MOST_DIPS = 16
+# The digits to which a range's end is found, as a share of the space between two samples.
+_END_DIGITS, _DRAFT_END_DIGITS = 6, 2
+# An end this near the one that exact slopes give is taken to be that one.
+_SAME_END, _DRAFT_SAME_END = 1e-6, 1e-4
+_ALWAYS_BLIND_WITHIN = 1e-5
 
 
 @dataclass(frozen=True)
@@ -32,12 +43,13 @@ class Departure:
     tolerance: float
     faint: bool = False
 
-    def tilt(self, eta: float) -> float:
+    def risk_slope(self, eta: float) -> float:
         """The slope of the conditional risk: positive where leaving 0 this way costs more."""
         return eta * self.pos + (1 - eta) * self.neg
 
     @property
     def level_at(self) -> float:
+        """The η at which `risk_slope` is 0, or NaN if the slope is the same at every η."""
         return self.neg / (self.neg - self.pos) if self.neg != self.pos else np.nan
 
 
@@ -46,7 +58,7 @@ def departure(loss: Loss, direction: int) -> Departure | None:
     slopes = direction * loss.slopes_at_zero[:, int(direction > 0)]
     size = np.abs(slopes).sum()
     if 0 < size < np.inf:
-        return Departure(slopes[0] / size, slopes[1] / size, _EXACT_TILT)
+        return Departure(slopes[0] / size, slopes[1] / size, _EXACT_SLOPE_ERROR)
     return _by_series(loss, direction) or _by_secants(loss, direction)
 
 
@@ -61,7 +73,7 @@ def _by_series(loss: Loss, direction: int) -> Departure | None:
     firsts = [dict(side.terms).get(power, 0) for side in (pos, neg)]
     size = sum(map(abs, firsts))
     faint = size * real(loss.curve.score_scale) ** power < NEGLIGIBLE * loss.curve.scale
-    return Departure(float(firsts[0] / size), float(firsts[1] / size), _EXACT_TILT, bool(faint))
+    return Departure(float(firsts[0] / size), float(firsts[1] / size), _EXACT_SLOPE_ERROR, bool(faint))
 
 
 def _by_secants(loss: Loss, direction: int) -> Departure | None:
@@ -84,7 +96,7 @@ def _by_secants(loss: Loss, direction: int) -> Departure | None:
         ratio = near / far
         rest = np.where((ratio > 0) & (ratio < 0.9), near * ratio / (1 - ratio), 0.0)
     pos, neg = shares[:, 0] + rest
-    tolerance = max(_MEASURED_TILT, 50 * rounding / change) + 0.1 * np.abs(rest).max()
+    tolerance = max(_MEASURED_SLOPE_ERROR, 50 * rounding / change) + 0.1 * np.abs(rest).max()
     return Departure(pos, neg, tolerance) if np.isfinite(pos + neg) else None
 
 
@@ -97,6 +109,12 @@ def failing_ranges(loss: Loss, curve: LossCurve, threshold: float) -> list[tuple
 
 
 def _ranges_on_side(loss: Loss, curve: LossCurve, threshold: float, sign: int) -> list[tuple[float, float]]:
+    """The ranges of η on which H is 0, above the threshold for a `sign` of +1 and below it for −1.
+
+    The search is in the distance |η − γ|. It samples the advantage of the right sign, which unlike H goes on falling
+    below 0, so that a dip toward a failure can be followed. Beside the threshold every H is tiny, and there the slopes
+    at t = 0 tell a true 0 from rounding.
+    """
     room = 1 - threshold if sign > 0 else threshold
 
     def eta_at(distance: Array) -> Array:
@@ -106,45 +124,54 @@ def _ranges_on_side(loss: Loss, curve: LossCurve, threshold: float, sign: int) -
         """How much better the right sign does, beyond what rounding explains."""
         eta = eta_at(distance)
         infima = curve.infima(eta, 1 - eta)
-        return sign * (infima.left - infima.right) - infima.noise - 1e-15 * curve.scale
+        return sign * (infima.left - infima.right) - infima.noise - _LEAST_ADVANTAGE * curve.scale
 
     def fails(distance: Array) -> Mask:
         return advantage(distance) <= 0
 
     leaving = departure(loss, sign)
-    uphill = leaving is not None and leaving.tilt(threshold) > leaving.tolerance
+    uphill = leaving is not None and leaving.risk_slope(threshold) > leaving.tolerance
     # A kink at 0 makes H vanish on a band beside the threshold that may be too narrow for any grid.
     band = sign * (leaving.level_at - threshold) if leaving and uphill else np.nan
+    # H has its kinks where basins tie, so it may touch 0 there and nowhere nearby.
     special = np.append(sign * (curve.ties - threshold), band / 2)
+    crowded = np.geomspace(NEAREST, _CROWDED_WITHIN, _CROWDED_POINTS) * room
     distance = np.union1d(
-        np.concatenate([np.geomspace(NEAREST, 1e-3, 13) * room, np.linspace(0, room, EVEN_POINTS // 2 + 1)[1:]]),
+        np.concatenate([crowded, np.linspace(0, room, EVEN_POINTS // 2 + 1)[1:]]),
         special[(special > 0) & (special < room) & ((special > NEAREST) | (special == band / 2))],
     )
     margin = advantage(distance)
+
+    # A failure may also lie between two samples. Dips that are shallow, or within rounding, are not worth a search.
     dips = np.flatnonzero((margin[1:-1] > 0) & (margin[1:-1] < np.minimum(margin[:-2], margin[2:]))) + 1
     dips = dips[(margin[dips] < np.maximum(margin[dips - 1], margin[dips + 1]) / 2) & (distance[dips] > _blind(curve))]
-    around = dips[:16, None] + np.arange(-1, 2)
-    distance[dips[:16]], margin[dips[:16]] = descend(
-        lambda points, _: advantage(points), distance[around], margin[around], 1e-16 * curve.scale
+    dips = dips[:_MOST_DIPS]
+    around = dips[:, None] + np.arange(-1, 2)
+    distance[dips], margin[dips] = descend(
+        lambda points, _: advantage(points), distance[around], margin[around], _DIP_RESOLUTION * curve.scale
     )
+
     starts, stops = runs(margin <= 0)
+    # A run that starts at the threshold may be a positive H lost in rounding, unless leaving 0 is known to cost more.
     if starts.size and starts[0] == 0 and not uphill:
         block = slice(0, stops[0] + 1)
         if _only_rounding(loss, curve, leaving, eta_at(distance[block]), distance[block], sign):
             starts, stops = starts[1:], stops[1:]
+
+    # Each end lies between a failing sample and its outer neighbour. The padding shifts the indices by one.
     padded = np.concatenate([[0.0], distance, [room]])
-    ends = boundary(
-        fails, distance[np.append(starts, stops)], padded[np.append(starts, stops + 2)], 2 if curve.is_draft else 6
-    )
+    digits = _DRAFT_END_DIGITS if curve.is_draft else _END_DIGITS
+    ends = boundary(fails, distance[np.append(starts, stops)], padded[np.append(starts, stops + 2)], digits)
     near, far = np.where(starts == 0, 0.0, ends[: starts.size]), ends[starts.size :]
-    if leaving and uphill and leaving.tolerance == _EXACT_TILT:
-        far = np.where(np.abs(far - band) < (1e-4 if curve.is_draft else 1e-6), band, far)
+    # H leaves 0 so slowly at the end of a kink's band that the search overshoots. Exact slopes give the true end.
+    if leaving and uphill and leaving.tolerance == _EXACT_SLOPE_ERROR:
+        far = np.where(np.abs(far - band) < (_DRAFT_SAME_END if curve.is_draft else _SAME_END), band, far)
     return [(min(a, b), max(a, b)) for a, b in zip(eta_at(near).tolist(), eta_at(far).tolist(), strict=True)]
 
 
 def _blind(curve: LossCurve) -> float:
     """Within this distance of the threshold, a gap of second order is lost in rounding."""
-    return max(1e-5, 4 * math.sqrt(curve.rounding / curve.scale))
+    return max(_ALWAYS_BLIND_WITHIN, 4 * math.sqrt(curve.rounding / curve.scale))
 
 
 def _only_rounding(
@@ -152,12 +179,12 @@ def _only_rounding(
 ) -> bool:
     """Whether a gap that seems to vanish beside the threshold is in truth positive but tiny."""
     infima = curve.infima(eta, 1 - eta)
-    slack = infima.noise + 1e-15 * curve.scale
+    slack = infima.noise + _LEAST_ADVANTAGE * curve.scale
     if (sign * (infima.left - infima.right) < -slack).any():
         return False
     at_zero = weighted_sum(eta, loss(1, 0.0), 1 - eta, loss(-1, 0.0))
     zero_is_best_wrong = bool((at_zero - infima.wrong(sign) <= 2 * slack).all())
-    downhill = leaving is not None and not leaving.faint and leaving.tilt(float(sign > 0)) < -leaving.tolerance
+    downhill = leaving is not None and not leaving.faint and leaving.risk_slope(float(sign > 0)) < -leaving.tolerance
     return (downhill and zero_is_best_wrong) or bool(distance[-1] < _blind(curve))
 
 
@@ -171,7 +198,7 @@ def is_false_tie(loss: Loss, curve: LossCurve, threshold: float, eta: float) -> 
     sign = 1 if eta > threshold else -1
     leaving = departure(loss, sign)
     infima = curve.infima(eta, 1 - eta)
-    slack = float(infima.noise) + 1e-15 * curve.scale
+    slack = float(infima.noise) + _LEAST_ADVANTAGE * curve.scale
     if sign * (infima.left - infima.right) < -slack:
         return False
     distances = {0.0}
@@ -183,10 +210,10 @@ def is_false_tie(loss: Loss, curve: LossCurve, threshold: float, eta: float) -> 
     right, wrong = ([exact_risk(loss, eta, way * u) for u in sorted(distances)] for way in (sign, -sign))
     if None in (*right, *wrong):
         further = min(max(threshold + 4 * (eta - threshold), 0.0), 1.0)
-        uphill = leaving is not None and leaving.tilt(eta) > leaving.tolerance
+        uphill = leaving is not None and leaving.risk_slope(eta) > leaving.tolerance
         return not uphill and bool(0 < curve.infima(further, 1 - further).gap(sign) < 100 * slack)
     best_right, best_wrong = (min(risk for risk in risks if risk is not None) for risks in (right, wrong))
     if abs(best_right - best_wrong) > 4 * slack:  # The scores are floats, and one of them has missed an edge.
         return False
-    downhill = leaving is not None and leaving.tilt(eta) < -leaving.tolerance
+    downhill = leaving is not None and leaving.risk_slope(eta) < -leaving.tolerance
     return bool(best_right < best_wrong - _SAME_RISK * abs(best_wrong) or (downhill and wrong[0] == best_wrong))

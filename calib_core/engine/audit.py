@@ -71,7 +71,7 @@ def _beyond_rounding(line: HalfLine, u: Array, excess: Array, least: Array, shar
     excess = excess - share * np.maximum(table.magnitude, np.abs(least)) - 4 * table.noise
     if (columns := (excess > 0).any(axis=0)).any():
         # Bounding the error is slow, so it is done only where it could matter.
-        pos, neg = (_rounding(each, each.direction * u[columns]) + each.wobble for each in (line.pos, line.neg))
+        pos, neg = (_rounding(each, each.direction * u[columns]) + each.plateau_noise for each in (line.pos, line.neg))
         with np.errstate(invalid="ignore"):
             excess[:, columns] -= 4 * weighted_sum(_WEIGHTS, pos, 1 - _WEIGHTS, neg)
     return np.asarray(excess > 0)

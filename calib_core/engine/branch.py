@@ -19,15 +19,22 @@ TRUSTED_ERROR, _TRUSTED_NOISE = 1e-11, 30
 NEGLIGIBLE = 1e-24
 # A falling trend shows that there is no floor only after a long way: in the score, or in the loss.
 _LONG_WAY, _LONG_FALL = 1e8, 1e3
+# Within this relative distance of a `delicate` one, a formula is evaluated precisely.
 _DELICATE_WITHIN = 1e-3
+# The reach is refined in steps of this many to a decade, over the half decade up to the next coarse sample.
+_REACH_STEPS = 48
+# A trend is fitted only to changes this many times the error that is still trusted.
+_CLEAR_OF_ERROR = 10
+# Fewer samples than this may agree within their errors by chance.
+_SHORTEST_PLATEAU = 4
 
 
 @dataclass(frozen=True)
 class Branch:
     """Rounding spoils some losses below `floor` or past the tail's reach; there the trend is continued.
 
-    Values within `wobble` of the limit are rounding noise on a plateau, and count as the limit. `noise` is how far
-    the values may be off where the loss does most, and `pins` are its exact values at jumps and cusps. Near the
+    Values within `plateau_noise` of the limit are rounding noise on a plateau, and count as the limit. `noise` is how
+    far the values may be off where the loss does most, and `pins` are its exact values at jumps and cusps. Near the
     `delicate` distances, a formula needs precise arithmetic although plain floats do on both sides.
     """
 
@@ -35,7 +42,7 @@ class Branch:
     direction: float
     floor: float
     tail: Tail
-    wobble: float = 0.0
+    plateau_noise: float = 0.0
     noise: float = 0.0
     pins: Pins | None = None
     delicate: Array | None = None
@@ -52,8 +59,8 @@ class Branch:
             values[near] = evaluate(self.side.tree, self.direction * inside[near]) if near.any() else 0.0
         if self.pins:
             values = self.pins.applied(u, values)
-        if self.wobble:
-            values = np.where(np.abs(values - tail.limit) <= self.wobble, tail.limit, values)
+        if self.plateau_noise:
+            values = np.where(np.abs(values - tail.limit) <= self.plateau_noise, tail.limit, values)
         beyond = u > tail.reach
         if not beyond.any():
             return values
@@ -81,21 +88,27 @@ def survey(side: Side, direction: float, magnitude: float) -> Branch:
         refuse_undefined(side, direction * COARSE[undefined])
     first, last = _main_run(trusts(values, error), onset)
     floor, reach = float(COARSE[first]) if first else 0.0, float(COARSE[last])
+    # All values below the floor are replaced by the one at it, which may be off by about its step to the next.
     if floor and first < last and np.isfinite(values[first : first + 2]).all():
         noise = max(noise, abs(values[first + 1] - values[first]))
+    # The further out the trend is fitted, the surer its limit. A callable's infinite error marks a hard end.
     if last < COARSE.size - 1 and (np.isfinite(error[last + 1]) or isinstance(side, FormulaSide)):
-        finer = direction * reach * 10 ** (np.arange(1, 24) / 48)
-        reach *= 10 ** (np.cumprod(trusts(side(finer), side.rounding_error(finer))).sum() / 48)
+        finer = direction * reach * 10 ** (np.arange(1, _REACH_STEPS // 2) / _REACH_STEPS)
+        reach *= 10 ** (np.cumprod(trusts(side(finer), side.rounding_error(finer))).sum() / _REACH_STEPS)
     run = slice(first, last + 1)
+    # A trend fitted to noise would invent a limit, so a plateau is looked for first.
     if plateau := _noisy_plateau(values[run], error[run], magnitude):
-        level, wobble = plateau
-        return Branch(side, direction, floor, Tail(reach, level, level), wobble, noise)
+        level, plateau_noise = plateau
+        return Branch(side, direction, floor, Tail(reach, level, level), plateau_noise, noise)
 
-    tail = fit_tail(lambda u: side(direction * u), reach, 10 * max(TRUSTED_ERROR * magnitude, _TRUSTED_NOISE * noise))
+    least_change = _CLEAR_OF_ERROR * max(TRUSTED_ERROR * magnitude, _TRUSTED_NOISE * noise)
+    tail = fit_tail(lambda u: side(direction * u), reach, least_change)
     if last == COARSE.size - 1:
         tail = _with_value_at_infinity(tail, side, direction, magnitude)
     if tail.limit > -math.inf:
         return Branch(side, direction, floor, tail, noise=noise)
+    # The trend points to −∞, but a loss may fall for a while and level off where rounding hides it. So only a long fall
+    # is refused. After a short one the last value stands as the limit, with an infinite doubt.
     falls = tail.start == -math.inf or _keeps_falling(values[run])
     if falls and (reach / _LONG_WAY > COARSE[onset] or tail.start < -_LONG_FALL * magnitude or last == COARSE.size - 1):
         end = "+∞" if direction > 0 else "−∞"
@@ -121,14 +134,16 @@ def _noisy_plateau(values: Array, error: Array, magnitude: float) -> tuple[float
     """The level at which the last values stay, up to their rounding, and the size of that rounding."""
     if not np.isfinite(values[-3:]).all():
         return None
+    # Going back from the last value, the plateau lasts while one level lies within every value's error.
     slack = error + 2 * EPS * magnitude
     with np.errstate(invalid="ignore"):
         low, high = np.maximum.accumulate((values - slack)[::-1]), np.minimum.accumulate((values + slack)[::-1])
         length = int(np.cumprod(low <= high).sum())
-    if length < 4:
+    if length < _SHORTEST_PLATEAU:
         return None
     stay, errors = values[-length:], error[-length:]
     steps = np.diff(stay)
+    # Accurate values that move one way are a true approach to the limit, and must keep their digits.
     if errors.max() <= 8 * EPS * magnitude and ((steps <= 0).all() or (steps >= 0).all()):
         return None
     return float(stay[np.argmin(errors[1:]) + 1]), float(4 * slack[-length:].max())

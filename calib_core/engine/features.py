@@ -8,7 +8,7 @@ import numpy as np
 from calib_core.arrays import EPS, Array, weighted_sum
 from calib_core.engine.branch import Branch
 from calib_core.engine.sides import FormulaSide
-from calib_core.engine.table import Table
+from calib_core.engine.table import CurveTable
 from calib_core.errors import InputError
 from calib_core.formula import landmarks
 from calib_core.formula.edges import EDGE_WIDTH, Pins, has_edges, on_edges
@@ -23,8 +23,22 @@ _OFFSETS = np.concatenate([2.0**-53 * np.arange(1, 7), np.logspace(-15, -1.5, 55
 _VISIBLE_STEP, _HARMFUL_STEP = 1e-11, 1e-7
 # A limit this far below the loss's magnitude is −∞.
 _BOTTOMLESS = 1e100
-_PLAIN_FAILS = 1e-12
+# Plain floats are tried at these relative offsets from a landmark, and fail if they are off by this share.
+_BESIDE_LANDMARK, _PLAIN_FAILS = np.array([-1e-8, 1e-7]), 1e-12
+_SWITCH_PASSES = 3
+# A change must be this many times the table's noise to show a break or a pole.
+_CLEAR_OF_NOISE = 100
+# Steps in log u that differ by less than this are even.
+_EVEN_SPACING = 1e-9
+# A sixth difference can owe this share of the values to their last digits alone.
+_SIXTH_DIFFERENCE_ROUNDING = 1e3 * EPS
 _ZOOM = np.linspace(0.0, 1.0, 17)
+# So many zooms are made before a bend must keep up, and a cell of so many floats ends them.
+_FREE_ZOOMS, _NARROWEST_CELL = 3, 12
+# A pole is approached by these relative offsets, or along these distances if it is as good as at 0.
+_TOWARD_POLE, _TOWARD_ZERO, _AS_GOOD_AS_ZERO = np.logspace(-8, -13, 11), np.logspace(-50, -300, 11), 1e-290
+# Toward a pole the first drop exceeds this share of the loss's magnitude, and each other this share of the one before.
+_FIRST_DROP, _NEXT_DROP = 1e-10, 0.93
 
 
 def switch_points(u: Array, pos: Branch, neg: Branch) -> tuple[Array, Array]:
@@ -33,7 +47,7 @@ def switch_points(u: Array, pos: Branch, neg: Branch) -> tuple[Array, Array]:
     Later passes find what only shows near an earlier one, such as the walls of a narrow well.
     """
     known = np.empty(0)
-    for _ in range(3):
+    for _ in range(_SWITCH_PASSES):
         count = known.size
         for branch in (pos, neg):
             for switch in branch.side.switches if isinstance(branch.side, FormulaSide) else ():
@@ -66,7 +80,7 @@ def _stairs(branch: Branch, t: Array) -> list[_Stairs]:
     return found
 
 
-def _promising_steps(table: Table, pos_heights: Array, neg_heights: Array) -> Array:
+def _promising_steps(table: CurveTable, pos_heights: Array, neg_heights: Array) -> Array:
     """How much one step changes the risk between each two inner rows, or 0 where it cannot hide a better score.
 
     Between two rows, the risk falls below both by no more than it changes from one to the other. Except at the
@@ -83,7 +97,7 @@ def _promising_steps(table: Table, pos_heights: Array, neg_heights: Array) -> Ar
         return np.where((height[lower] / 2 <= np.where(at_bottom, change, 4 * step)) & np.isfinite(change), step, 0.0)
 
 
-def stair_edges(table: Table, pos: Branch, neg: Branch) -> tuple[Array, bool]:
+def stair_edges(table: CurveTable, pos: Branch, neg: Branch) -> tuple[Array, bool]:
     """The distances at which a floor or a ceiling steps, where that can matter; and whether all that do are there."""
     t = pos.direction * table.u[1:-1]
     pos_stairs, neg_stairs = _stairs(pos, t), _stairs(neg, t)
@@ -102,27 +116,31 @@ def stair_edges(table: Table, pos: Branch, neg: Branch) -> tuple[Array, bool]:
     return np.unique(np.abs(edges)), not (~taken & (counts > 0) & (step > _HARMFUL_STEP)).any()
 
 
-def breaks(table: Table, grid: Array, known: Array, pos: Branch, neg: Branch) -> Array:
+def breaks(table: CurveTable, grid: Array, known: Array, pos: Branch, neg: Branch) -> Array:
     """Jumps and spikes that only the values show, apart from the `known` ones. They are all that a callable has.
 
     Along a smooth stretch of the grid, differences shrink as their order grows. Where they do not, each cell is
     zoomed into for as long as its sharpest bend stays: that of a kink or a curve fades with the zoom.
     """
     found, rows = [], np.searchsorted(table.u, grid)
-    floor = _VISIBLE_STEP * table.magnitude + 100 * table.noise
-    even = np.abs(np.diff(np.log(grid), 2)) < 1e-9
+    floor = _VISIBLE_STEP * table.magnitude + _CLEAR_OF_NOISE * table.noise
+    # Where the grid changes its spacing, the differences of a smooth loss jump too.
+    even = np.abs(np.diff(np.log(grid), 2)) < _EVEN_SPACING
     for branch, values in ((pos, table.pos[rows]), (neg, table.neg[rows])):
         with np.errstate(invalid="ignore", over="ignore"):
             fourth, sixth = np.abs(np.diff(values, 4))[1:-1], np.abs(np.diff(values, 6))
-            uneven = (sixth > 2 * fourth) & (sixth > floor + 1e3 * EPS * np.abs(values[3:-3])) & even[:-4] & even[4:]
+            visible = sixth > floor + _SIXTH_DIFFERENCE_ROUNDING * np.abs(values[3:-3])
+            uneven = (sixth > 2 * fourth) & visible & even[:-4] & even[4:]
         cells = np.unique(np.flatnonzero(uneven)[:, None] + np.arange(1, 5))
         cells = np.setdiff1d(cells[grid[cells + 1] <= branch.tail.reach], np.searchsorted(grid, known) - 1)
+        # The lowest cells come first, since a break there is the likeliest to hide a best score.
         cells = cells[np.argsort(values[cells], kind="stable")[:MAX_BREAKS]]
         found.append(_zoomed(branch, grid[cells], grid[cells + 1], floor))
     return _rounded(np.concatenate(found))
 
 
 def _zoomed(branch: Branch, low: Array, high: Array, floor: float) -> Array:
+    """The jumps and spikes in these cells, each narrowed to a few floats. A bend below `floor` is given up."""
     least, found = np.full(low.size, np.inf), [np.empty(0)]
     while low.size:
         u = low[:, None] + (high - low)[:, None] * _ZOOM
@@ -131,10 +149,10 @@ def _zoomed(branch: Branch, low: Array, high: Array, floor: float) -> Array:
             bends = np.nan_to_num(np.abs(np.diff(values, 2)), nan=0.0)
         at, bend, rows = bends.argmax(axis=1), bends.max(axis=1), np.arange(low.size)
         # A sample that happens to fall beside a pole makes one bend large, so the least of several is the measure.
-        keeps_up = (bend > least / 4) | (len(found) < 4)
+        keeps_up = (bend > least / 4) | (len(found) <= _FREE_ZOOMS)
         stays = (bend > floor + 64 * EPS * np.abs(values[rows, at + 1])) & keeps_up
         low, high = u[rows, at], u[rows, at + 2]
-        arrived = high - low <= 12 * np.spacing(high)
+        arrived = high - low <= _NARROWEST_CELL * np.spacing(high)
         found.append(((low + high) / 2)[stays & arrived])
         low, high, least = (part[stays & ~arrived] for part in (low, high, np.minimum(least, bend)))
     return np.concatenate(found)
@@ -157,6 +175,8 @@ def with_pins(u: Array, pos: Branch, neg: Branch, magnitude: float) -> tuple[Bra
         return pos, neg
     u = _rounded(u[u <= min(pos.tail.reach, neg.tail.reach)])
     pos, neg = (_with_precision(branch, u, magnitude) for branch in (pos, neg))
+    # A landmark needs a pin only if the values at it and just beside it differ from the exact one. A mere kink does
+    # not.
     exact, sharp = [], np.zeros(u.size, dtype=bool)
     for branch, side in zip((pos, neg), sides, strict=True):
         values = on_edges(side.tree, branch.direction * u)
@@ -176,7 +196,7 @@ def with_pins(u: Array, pos: Branch, neg: Branch, magnitude: float) -> tuple[Bra
 def _with_precision(branch: Branch, u: Array, magnitude: float) -> Branch:
     """The branch, told near which of the distances u plain floats fail, as they do for √(a² − 2a + 1) near 1."""
     u = u[:MAX_SWITCH_POINTS]
-    beside = branch.direction * np.outer(u, 1 + np.array([-1e-8, 1e-7]))
+    beside = branch.direction * np.outer(u, 1 + _BESIDE_LANDMARK)
     allowed = _PLAIN_FAILS * np.fmax(np.abs(branch.side(beside)), magnitude) + 2 * branch.noise
     off = (branch.side.local_error(beside) > allowed).any(axis=1)
     return replace(branch, delicate=u[off]) if off.any() else branch
@@ -188,17 +208,17 @@ def pole(score: float) -> InputError:
     return InputError(f"The loss is unbounded below: it falls without limit near the score {shown:.6g}.")
 
 
-def refuse_poles(branch: Branch, u: Array, table: Table) -> None:
+def refuse_poles(branch: Branch, u: Array, table: CurveTable) -> None:
     """Toward a true minimum the drops shrink fast. Toward a pole, even a logarithmic one, they do not."""
     u = u[(u > 0) & (u < np.inf)]
     if branch.pins:  # Their limits are known exactly.
         u = u[~branch.pins.hold_at(u)]
     # Many drops in a row, since a jump beside u makes one, and a dense sawtooth a few by chance.
-    points = u[:, None, None] * (1 + np.array([[-1], [1]]) * np.logspace(-8, -13, 11))
-    points = np.where(u[:, None, None] < 1e-290, np.logspace(-50, -300, 11), points)
+    points = u[:, None, None] * (1 + np.array([[-1], [1]]) * _TOWARD_POLE)
+    points = np.where(u[:, None, None] < _AS_GOOD_AS_ZERO, _TOWARD_ZERO, points)
     with np.errstate(invalid="ignore"):
         drops = -np.diff(branch(points)) if u.size else np.empty((0, 2, 10))
-    keep_up = (drops[..., 1:] > 0.93 * drops[..., :-1]).all(axis=-1)
-    falls = keep_up & (drops[..., 0] > 1e-10 * table.magnitude + 100 * table.noise)
+    keep_up = (drops[..., 1:] > _NEXT_DROP * drops[..., :-1]).all(axis=-1)
+    falls = keep_up & (drops[..., 0] > _FIRST_DROP * table.magnitude + _CLEAR_OF_NOISE * table.noise)
     if falls.any():
         raise pole(branch.direction * u[falls.any(axis=1)][0])

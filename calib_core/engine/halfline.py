@@ -7,11 +7,18 @@ import numpy as np
 from calib_core.arrays import EPS, Array, Index, weighted_sum
 from calib_core.engine.branch import NEGLIGIBLE, Branch
 from calib_core.engine.search import boundary, descend
-from calib_core.engine.table import Table
+from calib_core.engine.table import CurveTable
 from calib_core.threads import cached_property
 
 _TIES_PER_BATCH = 200
 _DRAFT_ETAS = np.linspace(0.0, 1.0, 1001)
+# The risk is in its tail if it stays level at these multiples of a distance, up to this share of the loss's magnitude.
+_FURTHER_OUT, _STILL_LEVEL = (1.1, 2, np.inf), 16 * EPS
+# A distance is kept in this range, so that its multiples are neither NaN nor an overflow.
+_SAFE_DISTANCES = 1e-300, 1e300
+_PLATEAU_EDGE_DIGITS = 14
+# A row within this share of the loss's magnitude above the hull may tie for best.
+_NEAR_HULL = 1e-12
 
 
 @dataclass(frozen=True, eq=False)
@@ -20,7 +27,7 @@ class HalfLine:
 
     pos: Branch
     neg: Branch
-    table: Table
+    table: CurveTable
     landmarks: Array
     fault: str | None = None
     refine: bool = True
@@ -59,30 +66,39 @@ class HalfLine:
         return self.table.u[rows], self.table.risk(w_pos, w_neg, rows)
 
     def nearest_best(self, w_pos: Array, w_neg: Array) -> tuple[Array, Array]:
-        """The least distance that attains the infimum (∞ if none does), and the infimum."""
+        """The least distance that attains the infimum (∞ if none does), and the infimum.
+
+        `least` returns any best distance. That is the wrong one where an earlier basin ties, where the bottom is a
+        plateau, as the hinge's is at η = 1, and where the risk falls for ever but floats make it look level.
+        """
         u, least = self.least(w_pos, w_neg)
         level = least + self.tie(least)
+        # Of the rows that tie with the infimum, the first wins if it is nearer 0 than what the search found.
         first = self._first_row_within(w_pos, w_neg, level)
         table = self.table
         earlier = (first >= 0) & (table.u[first] <= u)
         u = np.where(earlier, table.u[first], u)
         # A plateau may begin between two rows. At a smooth minimum the next row is already higher.
         plateau = table.risk(w_pos, w_neg, np.minimum(first + 1, table.u.size - 1)) <= level
+        # This is ∞ if a side that has weight only approaches its limit.
         settled = np.maximum(np.where(w_pos > 0, self._settling[0], 0), np.where(w_neg > 0, self._settling[1], 0))
         # If the risk never rises again and a side only approaches its limit, rounding alone made u look best.
-        later = np.searchsorted(table.u, np.clip(u, 1e-300, 1e300)[:, None] * [1.1, 2, np.inf])
+        later = np.searchsorted(table.u, np.clip(u, *_SAFE_DISTANCES)[:, None] * _FURTHER_OUT)
         later_risk = table.risk(w_pos[:, None], w_neg[:, None], later).max(axis=1, initial=-np.inf)
-        in_tail = (later_risk <= level + 16 * EPS * table.magnitude) & (u > table.u[1])
+        in_tail = (later_risk <= level + _STILL_LEVEL * table.magnitude) & (u > table.u[1])
         u = np.where(in_tail & np.isinf(settled), np.inf, u)
+        # The plateau begins between its first row and the one before. Rows 0 and 1 have nothing between them to search.
         edge = np.flatnonzero(earlier & plateau & (first > 1) & np.isfinite(u) & self.refine)
         u[edge] = boundary(
             lambda points: self.risk(w_pos[edge, None], w_neg[edge, None], points) <= level[edge, None],
             u[edge],
             table.u[first[edge] - 1],
-            digits=14,
+            digits=_PLATEAU_EDGE_DIGITS,
         )
+        # A draft must not evaluate the loss, so a parabola through the rows stands in for the search.
         if not self.refine:
             u = np.where(np.isfinite(u) & ~plateau, table.bottom(w_pos, w_neg, first), u)
+        # A distance that counts as on a jump or a cusp is reported as exactly there.
         return self.pos.pins.centred(u) if self.pos.pins else u, least
 
     def tie(self, risk: Array) -> Array:
@@ -105,7 +121,7 @@ class HalfLine:
     @cached_property
     def _contenders(self) -> Index:
         """The rows that are best, or tie for best, under some weights."""
-        table, slack = self.table, 1e-12 * self.table.magnitude + 2 * self.table.noise
+        table, slack = self.table, _NEAR_HULL * self.table.magnitude + 2 * self.table.noise
         lowest = (table.pos <= table.pos.min() + slack) | (table.neg <= table.neg.min() + slack)
         return np.flatnonzero((table.height()[0] <= slack) | lowest)
 
@@ -123,7 +139,7 @@ class HalfLine:
         if not np.isfinite(limit):
             return 0.0
         size = max(self.table.magnitude, abs(limit))
-        margins = size * max(1e-15, 2 * max(branch.wobble, self.table.noise) / size) ** (np.arange(1, 4) / 3)
+        margins = size * max(1e-15, 2 * max(branch.plateau_noise, self.table.noise) / size) ** (np.arange(1, 4) / 3)
         outside = np.abs(values - limit) > margins[:, None]
         if not outside[0].any():
             return 0.0

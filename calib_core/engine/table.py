@@ -16,7 +16,7 @@ CLOSE = 1e-12
 
 
 @dataclass(frozen=True, eq=False)
-class Table:
+class CurveTable:
     """`u` rises from 0 to ∞; the last row holds the limits. Values may be off by `noise` besides their last digit."""
 
     u: Array
@@ -25,10 +25,10 @@ class Table:
     magnitude: float
     noise: float
 
-    def merged(self, u: Array, pos: Array, neg: Array) -> "Table":
+    def merged(self, u: Array, pos: Array, neg: Array) -> "CurveTable":
         all_u, kept = np.unique(np.concatenate([self.u, u]), return_index=True)
         all_pos, all_neg = np.concatenate([self.pos, pos]), np.concatenate([self.neg, neg])
-        return Table(all_u, all_pos[kept], all_neg[kept], self.magnitude, self.noise)
+        return CurveTable(all_u, all_pos[kept], all_neg[kept], self.magnitude, self.noise)
 
     @property
     def _plane(self) -> tuple[Array, Array]:
