@@ -29,10 +29,27 @@ class Zhang(NamedTuple):
 
 
 def zhang_condition(loss: LossLike) -> Zhang | None:
-    """Zhang's s and c for a loss, a name or a formula: known ones for a classic loss, and otherwise computed.
+    """The constants s and c of Zhang's condition, |η − ½|^s ≤ c^s·H(η) for all η.
 
-    s is the order of ψ at 0 and c the least that works, down to ε = 0. None if the loss has no such constants, or if
-    that order is not established. For "logistic" it gives s = 2 and c = 1/√2.
+    They are known for the classic losses, and otherwise computed: s is the order of ψ at 0, and c the least that
+    works, down to ε = 0.
+
+    Parameters
+    ----------
+    loss : Loss or str
+        A loss, or its name or formula.
+
+    Returns
+    -------
+    Zhang or None
+        The named pair (s, c). None if the loss has no such constants, or if the order of ψ is not established.
+
+    Examples
+    --------
+    >>> import calib_core as cc
+    >>> s, c = cc.zhang_condition("logistic")
+    >>> float(s), round(c, 4)  # c = 1/√2
+    (2.0, 0.7071)
     """
     return _zhang(as_loss(loss))
 
@@ -93,7 +110,29 @@ def _envelope(cal: Calibration, sigma: Array | float, eps: Array) -> Array:
 
 
 def variance_envelope(loss: LossLike, sigma: ArrayLike, eps: ArrayLike) -> Values:
-    """M·ψ(ε/M) with M² = σ² + ε², before its hull: no noise of variance σ² or less makes H_φ smaller."""
+    """M·ψ(ε/M) with M² = σ² + ε²: no noise of variance σ² or less makes H_φ smaller.
+
+    It holds for every loss. This is its value before the hull, which `guarantee` takes.
+
+    Parameters
+    ----------
+    loss : Loss or str
+        A loss, or its name or formula.
+    sigma, eps : float or array_like
+        The largest standard deviation of the noise, and ε = |h − γ|. They must be finite, at least 0, and broadcast
+        together, or InputError is raised.
+
+    Returns
+    -------
+    float or ndarray
+        A lower bound on H_φ, in the broadcast shape.
+
+    Examples
+    --------
+    >>> import calib_core as cc
+    >>> round(cc.variance_envelope("exponential", sigma=4, eps=3), 4)  # √(σ² + ε²) − σ
+    1.0
+    """
     return unwrap(_envelope(calibrate(loss), *_checked(sigma, eps)))
 
 
@@ -108,14 +147,60 @@ def _from_zhang(loss: LossLike, eps: Array, lesser_cost: Array) -> Values:
 
 
 def guarantee_a(loss: LossLike, sigma: ArrayLike, eps: ArrayLike) -> Values:
-    """(A), before its hull: for variance at most σ², Chebyshev gives Δ ≤ σ²/ε."""
+    """Guarantee (A): a lower bound on H_φ for noise of variance at most σ².
+
+    Zhang's condition gives H_φ ≥ ε^s / ((2c)^s (ε + 2Δ)^(s − 1)) with Δ = min(η₁, η₋₁), and Chebyshev gives Δ ≤ σ²/ε.
+    This is the value before the hull, which `guarantee` takes.
+
+    Parameters
+    ----------
+    loss : Loss or str
+        A loss, or its name or formula. One for which `zhang_condition` is None raises InputError.
+    sigma, eps : float or array_like
+        The largest standard deviation of the noise, and ε = |h − γ|. They must be finite, at least 0, and broadcast
+        together, or InputError is raised.
+
+    Returns
+    -------
+    float or ndarray
+        In the broadcast shape.
+
+    Examples
+    --------
+    >>> import calib_core as cc
+    >>> cc.guarantee_a("squared", sigma=1, eps=[1, 2]).round(4).tolist()  # ε³ / (ε² + 2σ²)
+    [0.3333, 1.3333]
+    """
     spread, at = _checked(sigma, eps)
     with np.errstate(all="ignore"):
         return _from_zhang(loss, at, spread**2 / at)
 
 
 def guarantee_b(loss: LossLike, sigma: ArrayLike, eps: ArrayLike) -> Values:
-    """(B), before its hull: for sub-Gaussian noise with parameter σ, Δ ≤ σ√(2π)·Φ(−ε/σ)."""
+    """Guarantee (B): a lower bound on H_φ for sub-Gaussian noise with parameter σ.
+
+    It is `guarantee_a` with Δ ≤ σ√(2π)·Φ(−ε/σ) in place of Chebyshev's bound. This is the value before the hull,
+    which `guarantee` takes.
+
+    Parameters
+    ----------
+    loss : Loss or str
+        A loss, or its name or formula. One for which `zhang_condition` is None raises InputError.
+    sigma, eps : float or array_like
+        The sub-Gaussian parameter, and ε = |h − γ|. They must be finite, at least 0, and broadcast together, or
+        InputError is raised. For Gaussian, uniform and two-point noise, σ is the standard deviation.
+
+    Returns
+    -------
+    float or ndarray
+        In the broadcast shape.
+
+    Examples
+    --------
+    >>> import calib_core as cc
+    >>> round(cc.guarantee_b("squared", sigma=1, eps=1), 3)  # 1 / (1 + 2Δ), with Δ = 0.3977
+    0.557
+    """
     spread, at = _checked(sigma, eps)
     with np.errstate(all="ignore"):
         return _from_zhang(loss, at, spread * math.sqrt(2 * math.pi) * special.ndtr(-at / spread))
@@ -150,7 +235,35 @@ class Guarantee:
 
 
 def guarantee(bound: CostBound, kind: Kind) -> Guarantee:
-    """A guarantee for this model, at its largest σ. Raises InputError if its assumption fails."""
+    """A convex lower bound on a model's ψ_φ**, from the size of its noise alone.
+
+    It uses the largest σ among the points that have mass, and takes the hull over ε from 0 to `bound.max_eps`.
+
+    Parameters
+    ----------
+    bound : CostBound
+        The loss and the model.
+    kind : {"envelope", "A", "B"}
+        Which of `variance_envelope`, `guarantee_a` and `guarantee_b` to use.
+
+    Returns
+    -------
+    Guarantee
+        A function of ε, which takes a number or an array as `bound.psi` does.
+
+    Raises
+    ------
+    InputError
+        If the guarantee's assumption fails. All three need a variance that stays bounded near h = γ. (A) and (B)
+        need Zhang's condition, and (B) also needs Gaussian, uniform or two-point noise.
+
+    Examples
+    --------
+    >>> import calib_core as cc
+    >>> bound = cc.cost_bound("squared", cc.CostModel([1, 5], cc.noise("two_point", 4), gamma=2))
+    >>> [round(f(3), 4) for f in (cc.guarantee(bound, "A"), cc.guarantee(bound, "envelope"), bound.psi)]
+    [0.6585, 1.8, 2.25]
+    """
     if reason := objection(bound, kind):
         raise InputError(f"This guarantee does not apply: {reason}.")
     sigma = float(bound.model.law.sigma[bound.model.mass > 0].max())

@@ -19,7 +19,32 @@ _DISTANCES = np.geomspace(NEAREST, 3, 60)
 
 @dataclass(frozen=True)
 class Mailing:
-    """σ(x) is σ for a constant `spread`, 2xσ for a rising one, and σ·|h − γ|^(−power) at the boundary."""
+    """The population of the cost page: X is uniform on [0, 1], and the mean gift h(x) rises in a straight line.
+
+    Nothing is checked on construction. A bad family, σ, γ or shape raises InputError when it is first used.
+
+    Attributes
+    ----------
+    family : str
+        A family that `noise` knows.
+    sigma : float
+        The size σ of the noise.
+    gamma : float
+        The cost γ of a letter.
+    shape : tuple of (str, float)
+        The family's parameters, such as ``(("df", 5),)``.
+    spread : {"constant", "rising", "boundary"}
+        Whether the standard deviation at x is σ, 2xσ or σ·|h − γ|^(−power). Any other text counts as "constant".
+    power : float
+        From 0 to 10. Only the "boundary" spread uses it.
+
+    Examples
+    --------
+    >>> import calib_core as cc
+    >>> mailing = cc.Mailing("gaussian", sigma=1, gamma=2)
+    >>> mailing.h_range, cc.cost_bound("hinge", mailing.model).max_eps
+    ((0.5, 3.5), 1.5)
+    """
 
     family: str
     sigma: float
@@ -30,15 +55,36 @@ class Mailing:
 
     @property
     def h_range(self) -> tuple[float, float]:
+        """h(0) and h(1): 0.5 and 3.5, or 0.05 and 0.95 for a 0/1 outcome."""
         return family_called(self.family).scale.h
 
     @property
     def description(self) -> str:
+        """The noise in words, for a caption: its family, parameters and spread."""
         shape = "".join(f", {name} = {value:g}" for name, value in self.shape)
         spread = {"rising": "; σ(x) = 2xσ", "boundary": f"; σ(x) = σ·|h − γ|^(−{self.power:g})"}.get(self.spread, "")
         return f"{family_called(self.family).label} noise{shape}{spread}"
 
     def h(self, x: Array) -> Array:
+        """The mean gift E[Z | x].
+
+        Parameters
+        ----------
+        x : ndarray
+            People, in [0, 1].
+
+        Returns
+        -------
+        ndarray
+            In the shape of `x`.
+
+        Examples
+        --------
+        >>> import numpy as np
+        >>> import calib_core as cc
+        >>> cc.Mailing("gaussian", sigma=1, gamma=2).h(np.array([0, 0.5, 1])).tolist()
+        [0.5, 2.0, 3.5]
+        """
         low, high = self.h_range
         return low + (high - low) * x
 
@@ -56,11 +102,33 @@ class Mailing:
         return noise(self.family, sigma, power=power, **dict(self.shape))
 
     def people(self, x: Array, mass: Array | None = None) -> CostModel:
+        """The cost model of some chosen people.
+
+        Parameters
+        ----------
+        x : ndarray of shape (k,)
+            People, in [0, 1].
+        mass : ndarray of shape (k,), optional
+            Their masses, which are divided by their sum. By default they are equal.
+
+        Returns
+        -------
+        CostModel
+            With a point for each x. A mean gift within 1e-12 of γ is set to γ.
+
+        Examples
+        --------
+        >>> import numpy as np
+        >>> import calib_core as cc
+        >>> cc.Mailing("gaussian", sigma=1, gamma=2).people(np.array([0, 0.5, 1])).stake.tolist()
+        [-1.5, 0.0, 1.5]
+        """
         h = self.h(x)
         return CostModel(np.where(np.abs(h - self.gamma) < 1e-12, self.gamma, h), self._noise(x), self.gamma, mass)
 
     @cached_property
     def x(self) -> Array:
+        """The points of `model`, in order: an even grid on [0, 1], and more that crowd toward h = γ."""
         low, high = self.h_range
         near = (self.gamma + np.concatenate([-_DISTANCES, _DISTANCES]) - low) / (high - low)
         even = np.linspace(0, 1, 41)
@@ -69,19 +137,83 @@ class Mailing:
 
     @cached_property
     def model(self) -> CostModel:
-        """Each point has the mass of the stretch of x that is nearest to it."""
+        """The whole population as a cost model on `x`. Each point has the mass of the stretch that is nearest to it."""
         return self.people(self.x, np.diff(np.concatenate([[0], (self.x[1:] + self.x[:-1]) / 2, [1]])))
 
     def draw(self, n: int, seed: int) -> tuple[Array, Array]:
-        """Simulated people and their gifts."""
+        """Simulated people and their gifts.
+
+        Parameters
+        ----------
+        n : int
+            The number of people, from 1 to 2,000,000.
+        seed : int
+            From 0 to 2⁵³. With the same seed, a larger n extends the sample.
+
+        Returns
+        -------
+        x, z : ndarray of shape (n,)
+            The people and their gifts. Later calls share `x`, so copy it before changing it.
+
+        Examples
+        --------
+        >>> import calib_core as cc
+        >>> mailing = cc.Mailing("two_point", sigma=1, gamma=2)
+        >>> x, z = mailing.draw(3, seed=0)
+        >>> abs(z - mailing.h(x)).round(6).tolist()  # each gift is h ± σ
+        [1.0, 1.0, 1.0]
+        """
         x, variates = _draws(self.family, self.shape, n, seed)
         return x, self.people(x).law.outcomes(variates)
 
     def draw_at(self, x: Array, n: int, seed: int) -> Array:
-        """n gifts for each x, in columns."""
+        """Simulated gifts of some chosen people.
+
+        Parameters
+        ----------
+        x : ndarray of shape (k,)
+            People, in [0, 1].
+        n : int
+            The number of gifts for each, with n·k from 1 to 2,000,000.
+        seed : int
+            From 0 to 2⁵³.
+
+        Returns
+        -------
+        ndarray of shape (n, k)
+            A column for each x.
+
+        Examples
+        --------
+        >>> import numpy as np
+        >>> import calib_core as cc
+        >>> gifts = cc.Mailing("gaussian", sigma=1, gamma=2).draw_at(np.array([0, 1]), 10_000, seed=0)
+        >>> gifts.shape, gifts.mean(axis=0).round(1).tolist()
+        ((10000, 2), [0.5, 3.5])
+        """
         return self.people(x).law.outcomes(_draws(self.family, self.shape, n * x.size, seed)[1].reshape(n, x.size))
 
     def quantile(self, x: Array, rank: float) -> Array:
+        """A quantile of the gift Z at each x.
+
+        Parameters
+        ----------
+        x : ndarray of shape (k,)
+            People, in [0, 1].
+        rank : float
+            Strictly between 0 and 1. The median has rank 0.5.
+
+        Returns
+        -------
+        ndarray of shape (k,)
+
+        Examples
+        --------
+        >>> import numpy as np
+        >>> import calib_core as cc
+        >>> cc.Mailing("gaussian", sigma=1, gamma=2).quantile(np.array([0, 1]), 0.975).round(2).tolist()  # h + 1.96σ
+        [2.46, 5.46]
+        """
         people = self.people(x)
         return people.law.outcomes(people.noise.variates(np.array([rank])))
 

@@ -24,6 +24,41 @@ class Sample(NamedTuple):
 
 @dataclass(frozen=True, eq=False, init=False)
 class CostModel(Value):
+    """A finite population in which acting on an example earns its outcome Z minus the cost γ.
+
+    A point x is an index into `h`, and the best rule acts where h > γ. Z, h, σ and γ share one unit, such as dollars.
+    Expectations are exact, not simulated. Bad input raises InputError. Models compare and hash by value.
+
+    Parameters
+    ----------
+    h : array_like of shape (k,)
+        The mean outcome E[Z | x] at each of at least one point, within ±1e100.
+    noise : Noise
+        How Z varies about h, as made by `noise`.
+    gamma : float
+        The cost γ of acting, within ±1e100.
+    mass : array_like of shape (k,), optional
+        The points' masses: none negative, and not all 0. By default they are equal.
+
+    Attributes
+    ----------
+    h, noise, gamma
+        As given, with `h` as an array.
+    mass : ndarray of shape (k,)
+        The points' probabilities, which are the masses over their sum.
+    law : Law
+        The law of Z at each point, as `Noise.law` gives it.
+
+    Examples
+    --------
+    Z is 1 or 9 with equal chances. Not acting forgoes 7 half the time, and acting loses 1 half the time.
+
+    >>> import calib_core as cc
+    >>> model = cc.CostModel(h=[5], noise=cc.noise("two_point", sigma=4), gamma=2)
+    >>> model.eta_pos.tolist(), model.eta_neg.tolist(), model.stake.tolist()
+    ([3.5], [0.5], [3.0])
+    """
+
     h: Array
     noise: Noise
     gamma: float
@@ -54,7 +89,7 @@ class CostModel(Value):
 
     @cached_property
     def stake(self) -> Array:
-        """h − γ: the expected profit of acting, and so the regret of the wrong decision."""
+        """h − γ at each x: the expected profit of acting. Its size is the regret of the wrong decision."""
         return self.h - self.gamma
 
     @cached_property
@@ -73,7 +108,27 @@ class CostModel(Value):
         return self.lesser_cost + np.maximum(-self.stake, 0.0)
 
     def sample(self, n: int, seed: int = 0) -> Sample:
-        """Seeded draws of (X, Z). With the same seed, another σ stretches the same draws."""
+        """Seeded draws of (X, Z).
+
+        Parameters
+        ----------
+        n : int
+            The number of draws, from 1 to 2,000,000.
+        seed : int, default 0
+            From 0 to 2⁵³. With the same seed, a larger n extends the sample, and another σ stretches the same draws.
+
+        Returns
+        -------
+        point, z : ndarray of shape (n,)
+            A named pair: each draw's index into `h`, and its outcome.
+
+        Examples
+        --------
+        >>> import calib_core as cc
+        >>> point, z = cc.CostModel([1, 5], cc.noise("two_point", 4), gamma=2).sample(100)
+        >>> sorted(set(z[point == 1].tolist()))  # 5 ± 4
+        [1.0, 9.0]
+        """
         for_x, for_z = ranks(n, seed)
         point = np.minimum(np.searchsorted(np.cumsum(self.mass), for_x), np.flatnonzero(self.mass)[-1])
         law = self.noise.at(point).law(self.h[point], self.gamma)
@@ -81,13 +136,54 @@ class CostModel(Value):
 
 
 def to_label_and_cost(z: ArrayLike, gamma: float) -> tuple[Values, Values]:
-    """Y = sign(Z − γ), with sign(0) = −1, and the cost |Z − γ| of getting it wrong."""
+    """Turn outcomes into labels, and the costs of getting them wrong. `to_outcome` is the inverse.
+
+    Parameters
+    ----------
+    z : float or array_like
+        Outcomes. One that is not finite raises InputError.
+    gamma : float
+        The cost γ of acting.
+
+    Returns
+    -------
+    y, cost : float or ndarray
+        sign(z − γ), with sign(0) = −1, and |z − γ|, both in the shape of `z`.
+
+    Examples
+    --------
+    >>> import calib_core as cc
+    >>> y, cost = cc.to_label_and_cost([0, 2, 7], gamma=2)
+    >>> y.tolist(), cost.tolist()
+    ([-1.0, -1.0, 1.0], [2.0, 0.0, 5.0])
+    """
     profit = finite(z, "An outcome") - number(gamma, "The cost γ")
     return unwrap(np.where(profit > 0, 1.0, -1.0)), unwrap(np.abs(profit))
 
 
 def to_outcome(y: ArrayLike, cost: ArrayLike, gamma: float = 0.0) -> Values:
-    """Z = γ + Y·cost."""
+    """Turn labels and their costs into outcomes, Z = γ + Y·cost. Bad input raises InputError.
+
+    Parameters
+    ----------
+    y : float or array_like
+        Labels, each −1 or +1.
+    cost : float or array_like
+        The cost of getting each wrong, finite and at least 0. If both are arrays, they must have one shape.
+    gamma : float, default 0
+        The cost γ of acting.
+
+    Returns
+    -------
+    float or ndarray
+        The outcomes.
+
+    Examples
+    --------
+    >>> import calib_core as cc
+    >>> cc.to_outcome([-1, 1], cost=[2, 5], gamma=2).tolist()
+    [0.0, 7.0]
+    """
     labels, costs = finite(y, "A label"), finite(cost, "A cost", low=0.0)
     if (np.abs(labels) != 1).any():
         raise InputError("A label must be −1 or +1.")

@@ -22,7 +22,28 @@ MAX_MONEY = 1e100
 
 @dataclass(frozen=True, eq=False)
 class Noise(Value):
-    """Make one with `noise`. At x the standard deviation is sigma·|h − γ|^(−power)."""
+    """How the outcome Z varies about its mean h. Make one with `noise`, which checks its arguments.
+
+    At x the standard deviation is sigma·|h − γ|^(−power). Noises compare and hash by value.
+
+    Attributes
+    ----------
+    family : str
+        The family's own name, never an alias.
+    sigma : ndarray
+        One number, or one for each x, in the units of Z.
+    shape : mapping of str to float
+        The family's parameters, defaults included.
+    power : float
+        How fast the noise grows toward h = γ. At 0 it does not.
+
+    Examples
+    --------
+    >>> import calib_core as cc
+    >>> heavy = cc.noise("t", sigma=2)
+    >>> heavy.family, float(heavy.sigma), heavy.shape
+    ('student_t', 2.0, {'df': 3.0})
+    """
 
     family: str
     sigma: Array
@@ -42,6 +63,29 @@ class Noise(Value):
         return make(**self.shape) if make else None
 
     def law(self, h: Array, gamma: float) -> Law:
+        """The law of Z at points with the given means.
+
+        Raises InputError if σ is neither one number nor one for each point, or if the family allows no such mean.
+
+        Parameters
+        ----------
+        h : ndarray of shape (k,)
+            The mean outcomes.
+        gamma : float
+            The cost γ of acting.
+
+        Returns
+        -------
+        Law
+            It has each point's `sigma`, and the methods `cdf`, `atoms`, `lesser_cost` and `outcomes`.
+
+        Examples
+        --------
+        >>> import numpy as np
+        >>> import calib_core as cc
+        >>> cc.noise("gaussian", sigma=1, power=1).law(np.array([2.5, 4.0]), gamma=2).sigma.tolist()  # 1 / |h − γ|
+        [2.0, 0.5]
+        """
         if self.sigma.shape not in ((), h.shape):
             raise InputError(f"σ must be one number, or one for each of the {h.size} values of h.")
         sigma = np.broadcast_to(self.sigma, h.shape)
@@ -56,15 +100,71 @@ class Noise(Value):
         return Additive(h, sigma, gamma, self._standard)
 
     def at(self, rows: ArrayLike) -> "Noise":
-        """The noise at some of a model's points."""
+        """The noise at some of a model's points.
+
+        Parameters
+        ----------
+        rows : array_like of int
+            Indices of the points, which may repeat.
+
+        Returns
+        -------
+        Noise
+            With those points' σ. If σ is one number, this same noise.
+
+        Examples
+        --------
+        >>> import calib_core as cc
+        >>> cc.noise("gaussian", sigma=[1, 2, 3]).at([2, 0]).sigma.tolist()
+        [3.0, 1.0]
+        """
         return replace(self, sigma=self.sigma[np.asarray(rows)]) if self.sigma.ndim else self
 
     def variates(self, ranks: Array) -> Array:
-        """What a law turns into the outcomes of these ranks in (0, 1). They do not depend on σ, h or γ."""
+        """What a law's `outcomes` turns into the outcomes of these ranks. They do not depend on σ, h or γ.
+
+        Parameters
+        ----------
+        ranks : ndarray
+            Strictly between 0 and 1.
+
+        Returns
+        -------
+        ndarray
+            The quantiles of U where Z = h + σ·U and U has a density. For the other families, the ranks themselves.
+
+        Examples
+        --------
+        >>> import numpy as np
+        >>> import calib_core as cc
+        >>> cc.noise("gaussian", sigma=5).variates(np.array([0.5, 0.975])).round(2).tolist()
+        [0.0, 1.96]
+        """
         return self._standard.quantile(ranks) if self._standard else ranks
 
     def sample(self, n: int, seed: int = 0) -> Array:
-        """Draws of Z − h, for a family in which their law does not depend on h."""
+        """Seeded draws of Z − h.
+
+        Raises InputError if their law depends on the point: with a σ for each x, with a `power`, and for the families
+        "worst_case", "donation" and "zero_one". `CostModel.sample` draws from those.
+
+        Parameters
+        ----------
+        n : int
+            The number of draws, from 1 to 2,000,000.
+        seed : int, default 0
+            From 0 to 2⁵³.
+
+        Returns
+        -------
+        ndarray of shape (n,)
+
+        Examples
+        --------
+        >>> import calib_core as cc
+        >>> sorted(set(cc.noise("two_point", sigma=3).sample(100).tolist()))
+        [-3.0, 3.0]
+        """
         if not (self._standard or FAMILIES[self.family].is_shift) or self.sigma.ndim or self.power:
             raise InputError("This noise depends on h. Sample it through CostModel.sample.")
         return self.law(np.zeros(1), 0.0).outcomes(self.variates(ranks(n, seed)[1]))
@@ -86,7 +186,37 @@ def ranks(n: int, seed: int) -> Array:
 
 
 def noise(family: str, sigma: ArrayLike = 1.0, *, power: float = 0.0, **shape: float) -> Noise:
-    """Noise of mean 0 and standard deviation `sigma`, which is one number or one for each x."""
+    """Noise of mean 0 and standard deviation `sigma`, for a `CostModel`. Bad input raises InputError.
+
+    Parameters
+    ----------
+    family : str
+        One of these, in any letter case and spacing:
+
+        - "gaussian", "uniform", "laplace", "student_t", "lognormal": Z = h + σ·U, with U centred and scaled.
+        - "two_point": Z = h ± σ.
+        - "worst_case": Z = γ ± √(σ² + (h − γ)²), which makes E|Z − γ| as large as the variance allows.
+        - "donation": Z is 0 or a log-normal gift. It needs h ≥ 0.
+        - "zero_one": Z is 1 with probability h, else 0. It needs h in [0, 1], and ignores σ.
+    sigma : float or array_like, default 1
+        One number or one for each x, from 0 to 1e100, in the units of Z.
+    power : float, default 0
+        From 0 to 10. Above 0, σ is multiplied by |h − γ|^(−power), but is 0 at a point with h = γ.
+    **shape : float
+        "student_t" takes `df`, above 2 and 3 by default. "lognormal" and "donation" take `s`, the standard deviation
+        of the logarithm, from 1e-6 to 10. Its defaults are 1 and 0.6.
+
+    Returns
+    -------
+    Noise
+
+    Examples
+    --------
+    >>> import calib_core as cc
+    >>> model = cc.CostModel([0], cc.noise("gaussian", sigma=1), gamma=0)
+    >>> model.eta_pos.round(4).tolist()  # E[Z₊] = 1/√(2π)
+    [0.3989]
+    """
     name = key_of(str(family))
     parameters = FAMILIES[name].parameters
     values = {key: parameter.default for key, parameter in parameters.items()}
