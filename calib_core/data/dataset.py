@@ -21,7 +21,31 @@ _NO = {"0", "-1", "no", "n", "false", "f", "negative", "neg", "-", "nein", "fals
 
 @dataclass(frozen=True, eq=False)
 class Dataset:
-    """The rows that have an outcome. `rows` numbers them among the table's rows, from 1."""
+    r"""The rows of a table that have an outcome, ready to learn from. Make one with `make_dataset`.
+
+    Attributes
+    ----------
+    z : ndarray of shape (n,)
+        The outcomes.
+    weight : ndarray of shape (n,)
+        The row weights as the table has them, or all 1.
+    gamma : float
+        The cost γ of acting, in the units of `z`.
+    rows : ndarray of shape (n,)
+        Each row's number among the table's rows, from 1.
+    features : tuple of str
+        The names of the columns that are used. One of text may give several columns of `matrix`.
+    notes : tuple of str
+        What was dropped, left out, filled in or encoded.
+
+    Examples
+    --------
+    >>> from calib_core.data.dataset import make_dataset
+    >>> from calib_core.data.table import read_table
+    >>> data = make_dataset(read_table(b"age,gift\n30,0\n40,NA\n50,5\n"), gamma=1, outcome="gift")
+    >>> data.rows.tolist(), data.notes
+    ([1, 3], ('Dropped 1 row without an outcome, the first on line 3.',))
+    """
 
     z: Array
     weight: Array
@@ -38,9 +62,30 @@ class Dataset:
         return sum(part.nbytes for part in parts) + text_bytes(self.features + self.notes)
 
     def matrix(self, train: Index | None = None) -> Array:
-        """The standardised features of all rows, with no intercept.
+        r"""The standardised features of all rows, with no intercept.
 
-        Medians, categories, means and standard deviations come from the `train` rows alone, unweighted.
+        A missing number becomes the median, and text becomes indicators of its commonest categories. Medians,
+        categories, means and standard deviations come from the `train` rows alone, unweighted. A column that is
+        constant on those rows is 0 on all.
+
+        Parameters
+        ----------
+        train : ndarray of int, optional
+            Indices into `z`, from 0. By default all rows. An empty array raises InputError.
+
+        Returns
+        -------
+        ndarray of shape (n, d)
+            A row for each entry of `z`, held-out ones included. With text features, d can depend on `train`.
+
+        Examples
+        --------
+        >>> import numpy as np
+        >>> from calib_core.data.dataset import make_dataset
+        >>> from calib_core.data.table import read_table
+        >>> data = make_dataset(read_table(b"age,gift\n30,0\n50,5\n70,2\n"), gamma=1, outcome="gift")
+        >>> data.matrix(train=np.array([0, 1])).round(6).tolist()  # (age − 40) / 10
+        [[-1.0], [1.0], [3.0]]
         """
         everyone = np.arange(len(self.z))
         chosen = everyone if train is None else everyone[train] if len(train) else everyone[:0]
@@ -60,7 +105,48 @@ def make_dataset(
     features: Sequence[str] | None = None,
     weight: str | None = None,
 ) -> Dataset:
-    """Z is the `outcome` column, or γ + Y·cost with Y = +1 where `label` is the `positive` class."""
+    r"""Give a table's columns their roles: the outcome Z, the row weights and the features.
+
+    Z is the `outcome` column, or γ + Y·cost with Y = +1 where `label` is the `positive` class, and otherwise −1.
+    Rows without a Z are dropped. Names are matched as by `Table.find`.
+
+    Parameters
+    ----------
+    table : Table
+        As `read_table` returns it.
+    gamma : float
+        The cost γ of acting, in the units of the outcome or cost.
+    outcome : str, optional
+        The column of outcomes. Give either this, or both `label` and `cost`.
+    label, cost : str, optional
+        The column of classes, and that of each row's cost of a mistake, which is at least 0.
+    positive : str, optional
+        The class on which acting pays. Labels such as 1/0, +1/−1, yes/no and true/false do not need it.
+    features : sequence of str, optional
+        The columns to learn from, by default all. One that has another role is never a feature. Empty and constant
+        columns are left out with a note, as is text that looks like an identifier.
+    weight : str, optional
+        The column of row weights. Every kept row needs one, of at least 0.
+
+    Returns
+    -------
+    Dataset
+
+    Raises
+    ------
+    InputError
+        If a column is unknown or unfit for its role, if no feature is usable, or if the outcomes of positive weight
+        do not lie on both sides of γ.
+
+    Examples
+    --------
+    >>> from calib_core.data.dataset import make_dataset
+    >>> from calib_core.data.table import read_table
+    >>> table = read_table(b"age,fraud,amount\n30,no,2\n50,yes,40\n")
+    >>> data = make_dataset(table, gamma=0, label="fraud", cost="amount")
+    >>> data.z.tolist(), data.features
+    ([-2.0, 40.0], ('age',))
+    """
     gamma = number(gamma, "The cost γ", -MAX_MONEY, MAX_MONEY)
     roles = _roles(table, outcome=outcome, label=label, cost=cost, weight=weight)
     notes: list[str] = []
@@ -204,7 +290,32 @@ def _require_both_classes(z: Array, weights: Array, gamma: float, labelled: bool
 
 
 def scores_csv(dataset: Dataset, scores: Mapping[str, Array]) -> bytes:
-    """Each row's number and outcome, then every model's score and decision: 1 to act, where the score is above 0."""
+    r"""A CSV file of each row's number and outcome, and then every model's score and decision.
+
+    The decision is 1, to act, where the score is above 0. A name that a spreadsheet would run as a formula is
+    prefixed with an apostrophe.
+
+    Parameters
+    ----------
+    dataset : Dataset
+        The rows that were scored.
+    scores : mapping of str to ndarray
+        By each model's name, a score for every row. Another shape raises InputError.
+
+    Returns
+    -------
+    bytes
+        ASCII, or UTF-8 with a byte-order mark if a name needs it.
+
+    Examples
+    --------
+    >>> import numpy as np
+    >>> from calib_core.data.dataset import make_dataset, scores_csv
+    >>> from calib_core.data.table import read_table
+    >>> data = make_dataset(read_table(b"age,gift\n30,0\n50,5\n"), gamma=1, outcome="gift")
+    >>> scores_csv(data, {"hinge": np.array([-1.0, 0.5])}).decode().splitlines()
+    ['row,outcome,hinge score,hinge decision', '1,0.0,-1.0,0', '2,5.0,0.5,1']
+    """
     header, columns = ["row", "outcome"], [dataset.rows, dataset.z]
     for name, values in scores.items():
         score = np.asarray(values, dtype=np.float64)

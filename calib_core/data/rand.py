@@ -16,6 +16,21 @@ CREDIT = (
 
 @cache
 def rand_table() -> Table:
+    """The RAND Health Insurance Experiment, with a row for each person and year. `CREDIT` gives its source.
+
+    Returns
+    -------
+    Table
+        The column `OUTCOME` is the year's medical spending in dollars, and the other 13 are features.
+        Every call returns the same table.
+
+    Examples
+    --------
+    >>> from calib_core.data.rand import OUTCOME, rand_table
+    >>> table = rand_table()
+    >>> table.row_count, len(table.columns), OUTCOME in table.columns
+    (20190, 14, True)
+    """
     packed = files("calib_core.data") / "included" / "randhie_spending.csv.gz"
     return read_table(gzip.decompress(packed.read_bytes()))
 

@@ -19,9 +19,26 @@ MAX_BYTES = 110_000_000
 
 @dataclass(frozen=True, eq=False)
 class Table:
-    """`values` holds each column, with NaN for a missing number, and `lines` each row's line in the file.
+    r"""A file's columns, each of numbers or of text. Make one with `read_table`.
 
-    A column of numbers with a few text cells is held as text, and `faults` says why it cannot be used.
+    Attributes
+    ----------
+    values : mapping of str to ndarray or Text
+        Each column by its name, read-only. A missing number is NaN. Text has `levels`, and `codes` that index them,
+        with −1 where a cell is missing.
+    lines : ndarray of int
+        Each row's line in the file, from 1.
+    notes : tuple of str
+        What was skipped or assumed in reading.
+    faults : mapping of str to str
+        A column of numbers with a few text cells is held as text. By its name, this says why it cannot be used.
+
+    Examples
+    --------
+    >>> from calib_core.data.table import read_table
+    >>> table = read_table(b"age,town\n34,Bern\nNA,Chur\n")
+    >>> table.values["age"].tolist(), table.values["town"].levels, table.lines.tolist()
+    ([34.0, nan], ('Bern', 'Chur'), [2, 3])
     """
 
     values: Mapping[str, Array | Text] = field(repr=False)
@@ -31,14 +48,17 @@ class Table:
 
     @property
     def columns(self) -> tuple[str, ...]:
+        """The names of the columns, in the file's order."""
         return tuple(self.values)
 
     @property
     def numeric_columns(self) -> tuple[str, ...]:
+        """The names of the columns that hold numbers, without those that have a fault."""
         return tuple(name for name, column in self.values.items() if not isinstance(column, Text))
 
     @property
     def row_count(self) -> int:
+        """The number of rows of data, without the header and whatever was skipped."""
         return len(self.lines)
 
     @property
@@ -48,13 +68,47 @@ class Table:
         return sum(part.nbytes for part in (self.lines, *self.values.values())) + text_bytes(texts)
 
     def usable(self, column: str) -> Array | Text:
-        """A column's values, to learn from. One with a fault is refused."""
+        r"""A column's values, to learn from. One with a fault raises InputError.
+
+        Parameters
+        ----------
+        column : str
+            The exact name, as `find` returns it. Any other raises KeyError.
+
+        Returns
+        -------
+        ndarray or Text
+            The column's entry in `values`.
+
+        Examples
+        --------
+        >>> from calib_core.data.table import read_table
+        >>> read_table(b"age,gift\n34,$12\n51,$0\n").usable("gift").tolist()
+        [12.0, 0.0]
+        """
         if column in self.faults:
             raise InputError(self.faults[column])
         return self.values[column]
 
     def find(self, name: str) -> str:
-        """The column that `name` means, whatever its letter case and spacing."""
+        r"""The column that `name` means, whatever its letter case and spacing.
+
+        Parameters
+        ----------
+        name : str
+            An exact match comes first. A name that fits no column, or several, raises InputError with a hint.
+
+        Returns
+        -------
+        str
+            The name as it is in `columns`.
+
+        Examples
+        --------
+        >>> from calib_core.data.table import read_table
+        >>> read_table(b"Age,Last Gift\n34,12\n").find(" last  gift")
+        'Last Gift'
+        """
         if name.strip() in self.values:
             return name.strip()
         matches = [column for column in self.columns if folded(column) == folded(name)]
@@ -69,7 +123,33 @@ class Table:
 
 
 def read_table(source: bytes | str | Path) -> Table:
-    """Read a file's contents (bytes), or the file at a path."""
+    r"""Read a CSV or TSV file that has a header of column names, and a row for each example.
+
+    The encoding, separator and decimal mark are found from the contents. Titles, closing totals and footnotes are
+    skipped with a note. Amounts such as ``$1,200`` are numbers, and ``5%`` is 0.05.
+
+    Parameters
+    ----------
+    source : bytes, str or Path
+        The file's contents as bytes, or its path. A str is always a path.
+
+    Returns
+    -------
+    Table
+
+    Raises
+    ------
+    InputError
+        If the file cannot be read, is not such a table, is ambiguous, or exceeds `MAX_BYTES`, `MAX_ROWS`,
+        `MAX_COLUMNS` or `MAX_CELLS`.
+
+    Examples
+    --------
+    >>> from calib_core.data.table import read_table
+    >>> table = read_table("Age;Gift\n34;12,50 €\n51;0\n".encode())
+    >>> table.columns, table.values["Gift"].tolist()
+    (('Age', 'Gift'), [12.5, 0.0])
+    """
     notes: list[str] = []
     names, columns, lines, separator = read_grid(_contents(source), notes)
     surveys = []

@@ -42,10 +42,25 @@ class _Standardiser:
 
 @dataclass(frozen=True, eq=False)
 class BoostedFit:
-    """`objectives` is the training objective at the start and after each round.
+    """A sum of small trees, as `fit_boosting` returns it.
 
-    A round that could not lower it, or that the deadline cut off, leaves the scores as they were.
-    `rounds_done` counts the rounds before the deadline.
+    A round that could not lower the objective, or that the deadline cut off, leaves the scores as they were.
+
+    Attributes
+    ----------
+    objectives : ndarray of shape (rounds + 1,)
+        The training objective at the start and after each round. It never rises.
+    rounds_done : int
+        The number of rounds before the deadline.
+    note : str or None
+        A caveat, if time ran out, no tree lowered the loss, or the loss is not convex.
+
+    Examples
+    --------
+    >>> from calib_core.training.boosting import fit_boosting
+    >>> fit = fit_boosting([[0], [1]] * 10, z=[0, 2] * 10, gamma=1, loss="squared", rounds=3)
+    >>> fit.objectives.round(1).tolist(), fit.rounds_done, fit.note
+    ([1.0, 0.8, 0.7, 0.5], 3, None)
     """
 
     objectives: Array
@@ -55,11 +70,49 @@ class BoostedFit:
     _steps: tuple[tuple[DecisionTreeRegressor, float] | None, ...] = field(repr=False)
 
     def score(self, x: ArrayLike) -> Array:
+        """Each row's score after the last round. Act on the rows whose score is above 0.
+
+        Parameters
+        ----------
+        x : array_like of shape (n, d)
+            Features, prepared as those of the fit were. Another number of columns raises InputError.
+
+        Returns
+        -------
+        ndarray of shape (n,)
+
+        Examples
+        --------
+        >>> from calib_core.training.boosting import fit_boosting
+        >>> fit = fit_boosting([[0], [1]] * 10, z=[0, 2] * 10, gamma=1, loss="squared", rounds=3)
+        >>> (fit.score([[0], [1]]) > 0).tolist()
+        [False, True]
+        """
         *_, last = self._running_scores(x)
         return last
 
     def staged_scores(self, x: ArrayLike) -> Array:
-        """Row k holds the scores after k rounds, so row 0 is all zeros."""
+        """The scores after every round.
+
+        Parameters
+        ----------
+        x : array_like of shape (n, d)
+            Features, as for `score`.
+
+        Returns
+        -------
+        ndarray of shape (rounds + 1, n)
+            Row k holds the scores after k rounds, so row 0 is all zeros.
+
+        Examples
+        --------
+        Each round goes a tenth of the way to the best scores, −1 and 1.
+
+        >>> from calib_core.training.boosting import fit_boosting
+        >>> fit = fit_boosting([[0], [1]] * 10, z=[0, 2] * 10, gamma=1, loss="squared", rounds=2)
+        >>> fit.staged_scores([[0], [1]]).round(1).tolist()
+        [[0.0, 0.0], [-0.1, 0.1], [-0.2, 0.2]]
+        """
         return np.array([scores.copy() for scores in self._running_scores(x)])
 
     def _running_scores(self, x: ArrayLike) -> Iterator[Array]:
@@ -122,9 +175,44 @@ def fit_boosting(
     progress: Callable[[float], None] | None = None,
     deadline: float | None = None,
 ) -> BoostedFit:
-    """Lower the weighted mean of |z − γ|·L(sign(z − γ), f(x)) by one tree a round.
+    """Fit boosted trees to examples on which acting earns z − γ.
 
-    `progress` gets the share of rounds done. `deadline` is a value of `time.monotonic()`.
+    From the score 0, it lowers the weighted mean of |z − γ|·L(sign(z − γ), f(x)) by one tree of depth at most 3 a
+    round. There is no penalty: the number of rounds is the regulariser. Bad input raises InputError.
+
+    Parameters
+    ----------
+    x : array_like of shape (n, d)
+        Features, with none missing. They need not be standardised.
+    z : array_like of shape (n,)
+        Outcomes.
+    gamma : float
+        The cost γ of acting, in the units of `z`.
+    loss : Loss or str
+        A loss, or its name or formula. It must have a slope, which 0/1 lacks, and be finite at the score 0.
+    rounds : int, default 60
+        From 0 to `MAX_ROUNDS`.
+    weight : array_like of shape (n,), optional
+        Row weights: none negative, and not all 0. Only their ratios matter, and by default they are equal.
+    seed : int, default 0
+        From 0 to 2⁵³. It chooses the rows that each tree sees.
+    progress : callable, optional
+        Called after each round with the share of rounds done.
+    deadline : float, optional
+        A value of `time.monotonic()`, after which no round starts.
+
+    Returns
+    -------
+    BoostedFit
+
+    Examples
+    --------
+    Acting pays only in the middle, which no linear rule can pick out.
+
+    >>> from calib_core.training.boosting import fit_boosting
+    >>> fit = fit_boosting([[0], [1], [2]] * 10, z=[0, 5, 0] * 10, gamma=1, loss="logistic", rounds=5)
+    >>> (fit.score([[0], [1], [2]]) > 0).tolist()
+    [False, True, False]
     """
     chosen, matrix = as_loss(loss), feature_matrix(x)
     rounds = count(rounds, "The number of rounds", 0, MAX_ROUNDS)

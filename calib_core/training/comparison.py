@@ -31,7 +31,28 @@ MAX_SPLITS = 100
 
 @dataclass(frozen=True, eq=False)
 class MethodResult:
-    """`profits` has one held-out profit a split, scaled to the whole data set's weight."""
+    """One method's held-out profits in a `Comparison`.
+
+    Attributes
+    ----------
+    name : str
+        The name of a loss, "boosting, " and that name, or one of `EVERYONE`, `NO_ONE`, `IGNORING_COSTS` and
+        `REGRESSION`.
+    profits : ndarray of shape (splits,)
+        One held-out profit a split, scaled to the whole data set's weight.
+    tied_with_best : bool
+        Whether `tied` cannot tell it from the method with the highest mean.
+    notes : tuple of str
+        The caveats of its fits.
+
+    Examples
+    --------
+    >>> import numpy as np
+    >>> from calib_core.training.comparison import MethodResult
+    >>> result = MethodResult("hinge", np.array([8.0, 10.0, 12.0]), tied_with_best=True, notes=())
+    >>> result.mean, result.spread
+    (10.0, 2.0)
+    """
 
     name: str
     profits: Array
@@ -40,6 +61,7 @@ class MethodResult:
 
     @property
     def mean(self) -> float:
+        """The mean profit over splits."""
         return float(self.profits.mean())
 
     @property
@@ -50,7 +72,29 @@ class MethodResult:
 
 @dataclass(frozen=True, eq=False)
 class Comparison:
-    """`methods` is empty if no split finished. `scores` holds each loss's linear fit on all rows."""
+    r"""Several methods on the same splits, as `compare_methods` returns them.
+
+    Attributes
+    ----------
+    methods : tuple of MethodResult
+        Each loss, boosting if it was asked for, and then the four plain alternatives. Empty if no split finished.
+    scores : dict of str to ndarray
+        By the name of each loss, every row's score under its linear fit on all rows. These are not held out.
+    splits : int
+        The number of splits that finished.
+    notes : tuple of str
+        Caveats: that time ran out, that one split tells nothing apart, or that a fit on all rows has not converged.
+
+    Examples
+    --------
+    >>> from calib_core.data.dataset import make_dataset
+    >>> from calib_core.data.table import read_table
+    >>> from calib_core.training.comparison import compare_methods
+    >>> data = make_dataset(read_table(b"x,z\n" + b"0,0\n1,3\n" * 4), gamma=1, outcome="z")
+    >>> comparison = compare_methods(data, ["hinge"], splits=2)
+    >>> comparison.splits, comparison.scores["hinge"][:2].round(2).tolist()
+    (2, [-1.0, 1.0])
+    """
 
     methods: tuple[MethodResult, ...]
     scores: dict[str, Array]
@@ -77,7 +121,30 @@ _Method = Callable[[_Split], tuple[Array, str | None]]
 
 
 def profit(z: ArrayLike, gamma: float, scores: ArrayLike, weight: ArrayLike | None = None) -> float:
-    """Σ weight·(z − γ) over the rows acted on, which are those with a score above 0."""
+    """Σ weight·(z − γ) over the rows acted on, which are those with a score above 0.
+
+    Parameters
+    ----------
+    z : array_like of shape (n,)
+        Outcomes, all finite.
+    gamma : float
+        The cost γ of acting.
+    scores : array_like of shape (n,)
+        A score for each row. Another shape, or a NaN, raises InputError.
+    weight : array_like of shape (n,), optional
+        Row weights, at least 0 and 1 by default. They are not divided by their sum.
+
+    Returns
+    -------
+    float
+        In the units of `z`.
+
+    Examples
+    --------
+    >>> from calib_core.training.comparison import profit
+    >>> profit(z=[10, 0, 5], gamma=2, scores=[1, 1, 0])  # (10 − 2) + (0 − 2)
+    6.0
+    """
     gain = np.ravel(finite(z, "An outcome")) - gamma
     if weight is not None:
         gain = gain * one_per_row(finite(weight, "A row weight", low=0.0), "weight", gain.size)
@@ -94,9 +161,49 @@ def compare_methods(
     progress: Callable[[float], None] | None = None,
     deadline: float | None = None,
 ) -> Comparison:
-    """Every method on the same splits. Boosting and ignoring costs use the first loss.
+    r"""The held-out profit of each loss and of the plain alternatives, all on the same random splits.
 
-    A split that the deadline interrupts is left out whole, so that the methods stay paired.
+    A split holds out a quarter of each label, and prepares the features from the other rows alone. The alternatives
+    are acting on everyone, acting on no one, ignoring costs, and ridge regression of Z. Bad input raises InputError.
+
+    Parameters
+    ----------
+    dataset : Dataset
+        Among its rows of positive weight, at least two must be above γ, and two not.
+    losses : sequence of Loss or str
+        At least one. Each distinct loss gets a linear classifier. Boosting and ignoring costs use the first.
+    lam : float, default 0.01
+        The penalty λ of the linear classifiers and of the regression, from 1e-12 to 1e100.
+    splits : int, default 10
+        From 2 to `MAX_SPLITS`.
+    seed : int, default 0
+        From 0 to 2⁵³. It chooses the splits, and the rows that boosting's trees see.
+    boosting : bool, default False
+        Whether to add 60 rounds of boosting as a method.
+    progress : callable, optional
+        Called after each fit with the share of fits done.
+    deadline : float, optional
+        A value of `time.monotonic()`. A split that it interrupts is left out whole, so that the methods stay paired.
+
+    Returns
+    -------
+    Comparison
+
+    Examples
+    --------
+    Four rows earn 2 each and four lose 1 each, and x tells them apart.
+
+    >>> from calib_core.data.dataset import make_dataset
+    >>> from calib_core.data.table import read_table
+    >>> from calib_core.training.comparison import compare_methods
+    >>> data = make_dataset(read_table(b"x,z\n" + b"0,0\n1,3\n" * 4), gamma=1, outcome="z")
+    >>> for method in compare_methods(data, ["hinge"], splits=2).methods:
+    ...     print(method.name, round(method.mean, 6), method.tied_with_best)
+    hinge 8.0 True
+    acting on everyone 4.0 False
+    acting on no one 0.0 False
+    ignoring costs 8.0 True
+    regressing Z, then thresholding 8.0 True
     """
     named, lam = _named(losses), checked_penalty(lam)
     splits = count(splits, "The number of splits", 2, MAX_SPLITS)
@@ -137,8 +244,28 @@ def compare_methods(
 def tied(profits: Array, best: Array, overlap: float) -> bool:
     """Whether Nadeau and Bengio's corrected paired t-test finds no difference at `LEVEL`, two-sided.
 
-    Splits share rows, so more of them cannot shrink the variance of the mean below `overlap`
-    (held-out rows over training rows) times the variance over splits.
+    Splits share rows, so more of them cannot shrink the variance of the mean below `overlap` times the variance
+    over splits.
+
+    Parameters
+    ----------
+    profits, best : ndarray of shape (splits,)
+        The profits of two methods on the same splits.
+    overlap : float
+        Held-out rows over training rows.
+
+    Returns
+    -------
+    bool
+        True if these splits do not tell the two apart, and always for a single split.
+
+    Examples
+    --------
+    >>> import numpy as np
+    >>> from calib_core.training.comparison import tied
+    >>> best = np.array([10.0, 20.0, 30.0])
+    >>> tied(best - 1, best, overlap=1 / 3), tied(best - [9, -6, 3], best, overlap=1 / 3)  # steadily, and erratically
+    (False, True)
     """
     behind = best - profits
     if behind.size < 2:

@@ -15,7 +15,30 @@ from calib_core.training.solver import Solution, Solver
 
 @dataclass(frozen=True, eq=False)
 class LinearFit:
-    """`converged`: certified within 1e-6 of the optimum or, if `local` (the loss is not convex), stationary."""
+    """A linear classifier, as `fit_linear` returns it.
+
+    Attributes
+    ----------
+    coef : ndarray of shape (d,)
+        A coefficient for each feature.
+    intercept : float
+        The score where every feature is 0.
+    objective : float
+        The penalised training loss of this fit.
+    converged : bool
+        Whether the objective is certified within 1e-6 of the optimum, relatively, or if `local`, is stationary.
+    local : bool
+        Whether the loss is not convex, so that a better fit may exist.
+    note : str or None
+        A caveat, if the fit is local or has not converged, or if every outcome equals γ.
+
+    Examples
+    --------
+    >>> from calib_core.training.linear import fit_linear
+    >>> fit = fit_linear([[-1], [1]], z=[0, 2], gamma=1)
+    >>> fit.coef.round(2).tolist(), fit.converged, fit.local, fit.note
+    ([1.0], True, False, None)
+    """
 
     coef: Array
     intercept: float
@@ -25,7 +48,23 @@ class LinearFit:
     note: str | None
 
     def score(self, x: ArrayLike) -> Array:
-        """Act on the rows whose score is above 0."""
+        """Each row's score, ⟨coef, x⟩ + intercept. Act on the rows whose score is above 0.
+
+        Parameters
+        ----------
+        x : array_like of shape (n, d)
+            Features, prepared as those of the fit were. Another number of columns raises InputError.
+
+        Returns
+        -------
+        ndarray of shape (n,)
+
+        Examples
+        --------
+        >>> from calib_core.training.linear import fit_linear
+        >>> fit_linear([[-1], [1]], z=[0, 2], gamma=1).score([[-2], [3]]).round(2).tolist()
+        [-2.0, 3.0]
+        """
         return feature_matrix(x, self.coef.size) @ self.coef + self.intercept
 
 
@@ -38,9 +77,41 @@ def fit_linear(
     weight: ArrayLike | None = None,
     deadline: float | None = None,
 ) -> LinearFit:
-    """Minimise (λ/2)‖w‖² + the weighted mean of |z − γ|·L(sign(z − γ), ⟨w, [x, 1]⟩).
+    """Fit a linear classifier to examples on which acting earns z − γ.
 
-    The intercept is penalised like the other coefficients. `deadline` is a value of `time.monotonic()`.
+    It minimises (λ/2)‖w‖² + the weighted mean of |z − γ|·L(sign(z − γ), ⟨w, [x, 1]⟩). The intercept is penalised like
+    the other coefficients. With the hinge this is the cost-sensitive SVM. Bad input raises InputError, but a fit that
+    has not converged is returned, and says so.
+
+    Parameters
+    ----------
+    x : array_like of shape (n, d)
+        Features, with none missing. They are used as given; `Dataset.matrix` standardises.
+    z : array_like of shape (n,)
+        Outcomes.
+    gamma : float
+        The cost γ of acting, in the units of `z`.
+    loss : Loss or str, default "hinge"
+        A loss, or its name or formula. It must have a slope, which 0/1 lacks, and be finite at the score 0.
+    lam : float, default 0.01
+        The penalty λ, from 1e-12 to 1e100.
+    weight : array_like of shape (n,), optional
+        Row weights: none negative, and not all 0. Only their ratios matter, and by default they are equal.
+    deadline : float, optional
+        A value of `time.monotonic()`, after which the best fit so far is returned.
+
+    Returns
+    -------
+    LinearFit
+
+    Examples
+    --------
+    Here the objective is w² + (1 − w)², which is least at w = ½.
+
+    >>> from calib_core.training.linear import fit_linear
+    >>> fit = fit_linear([[-1], [1]], z=[0, 2], gamma=1, loss="squared", lam=2)
+    >>> fit.coef.round(3).tolist(), round(fit.objective, 3)
+    ([0.5], 0.5)
     """
     chosen, features, lam = as_loss(loss), feature_matrix(x), checked_penalty(lam)
     sides, convex = pieces(chosen), convexity(chosen) != "no"
@@ -63,7 +134,23 @@ def fit_linear(
 
 
 def checked_penalty(lam: float) -> float:
-    """Without a penalty there may be no optimum, and there is no gap to certify one."""
+    """The penalty λ as a float. Without a penalty there may be no optimum, and there is no gap to certify one.
+
+    Parameters
+    ----------
+    lam : float
+        From 1e-12 to 1e100. Any other value raises InputError.
+
+    Returns
+    -------
+    float
+
+    Examples
+    --------
+    >>> from calib_core.training.linear import checked_penalty
+    >>> checked_penalty(1)
+    1.0
+    """
     return number(lam, "The penalty λ", 1e-12, LARGEST)
 
 
