@@ -1,4 +1,4 @@
-"""C, C*, C⁻, t*, H, ν, ψ and the regret bound of one loss at one threshold."""
+"""ν, ψ and the regret bound of one loss at one threshold, built on its conditional risks."""
 
 from __future__ import annotations
 
@@ -9,8 +9,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from calib_core.arrays import EPS, Array, Values, checked, normalised_mass, number, unwrap, weighted_sum
-from calib_core.engine.infimum import Infima, LossCurve
+from calib_core.arrays import Array, Values, checked, normalised_mass, number, unwrap
+from calib_core.conditional import ConditionalRisks, checked_eta
+from calib_core.engine.infimum import LossCurve
 from calib_core.engine.search import narrowed
 from calib_core.errors import InputError
 from calib_core.hull import Hull
@@ -37,7 +38,7 @@ class Witness:
 
 
 @dataclass(frozen=True, eq=False)
-class Calibration(Value):
+class Calibration(ConditionalRisks, Value):
     """Functions of η, t, ε or r take a scalar or an array. `curve` is the loss's own, or a draft of it."""
 
     loss: Loss
@@ -61,39 +62,6 @@ class Calibration(Value):
     @cached_property
     def verdict(self) -> Verdict:
         return judge(self.loss, self.threshold, self.curve)
-
-    def conditional_risk(self, eta: ArrayLike, t: ArrayLike) -> Values:
-        """C(η, t) = η·L(+1, t) + (1 − η)·L(−1, t)."""
-        eta = _checked_eta(eta)
-        return unwrap(weighted_sum(eta, self.loss(1, t), 1 - eta, self.loss(-1, t)))
-
-    def optimal_risk(self, eta: ArrayLike) -> Values:
-        """C*(η), the infimum of C(η, ·)."""
-        return unwrap(self._infima(eta)[0].best)
-
-    def wrong_sign_risk(self, eta: ArrayLike) -> Values:
-        """C⁻(η), the infimum of C(η, t) over t(η − γ) ≤ 0."""
-        infima, sign = self._infima(eta)
-        return unwrap(infima.wrong(sign))
-
-    def gap(self, eta: ArrayLike) -> Values:
-        """H(η) = C⁻(η) − C*(η)."""
-        infima, sign = self._infima(eta)
-        return unwrap(infima.gap(sign))
-
-    def minimizer(self, eta: ArrayLike) -> Values:
-        """t*(η): the best score nearest 0, the negative one in a tie, or ±∞ where none is best."""
-        eta = _checked_eta(eta)
-        return unwrap(self.curve.minimizer(eta, 1 - eta))
-
-    def wrong_sign_minimizer(self, eta: ArrayLike) -> Values:
-        """The score at which C⁻(η) is attained or approached."""
-        eta = _checked_eta(eta)
-        return unwrap(self.curve.minimizer(eta, 1 - eta, half=np.sign(self.threshold - eta)))
-
-    def eps(self, eta: ArrayLike) -> Values:
-        """ε = 2|η − γ|, the regret of a wrong prediction at η."""
-        return unwrap(2 * np.abs(_checked_eta(eta) - self.threshold))
 
     def nu(self, eps: ArrayLike) -> Values:
         """ν(ε), the smaller H at γ ± ε/2 among those inside [0, 1]."""
@@ -124,7 +92,7 @@ class Calibration(Value):
 
     def problem(self, eta: ArrayLike, mass: ArrayLike | None = None) -> Problem:
         """A finite distribution under this loss. Masses are normalised, and equal if left out."""
-        etas, gamma = np.atleast_1d(_checked_eta(eta)), self.threshold
+        etas, gamma = np.atleast_1d(checked_eta(eta)), self.threshold
         if etas.ndim != 1 or not etas.size:
             raise InputError("η must be a list with at least one value.")
         unavoidable = 2 * np.minimum((1 - gamma) * etas, gamma * (1 - etas))
@@ -145,21 +113,6 @@ class Calibration(Value):
         problem = self.problem(np.where(gaps[0] <= gaps[1] + rounding, etas[0], etas[1]), mass)
         slack = problem.regrets(problem.wrong_scores).surrogate - self.psi(target)
         return Witness(problem.mass, problem.w_pos, problem.wrong_scores, slack)
-
-    def gaps_at(self, eps: Array) -> tuple[Array, Array]:
-        """The rows η = γ + ε/2 and η = γ − ε/2, and H there; H is ∞ where η leaves [0, 1]."""
-        shift = np.stack([eps / 2, -eps / 2])
-        w_pos, w_neg = self.threshold + shift, (1 - self.threshold) - shift
-        inside = np.minimum(w_pos, w_neg) > -2 * EPS
-        # H can rise like a square root at η = 0 and 1, so rounding there must not leave a remainder.
-        w_pos, w_neg = (np.where(w < 2 * EPS, 0.0, w) for w in (w_pos, w_neg))
-        gaps = np.full(shift.shape, np.inf)
-        mirrored = self.threshold == 0.5 and self.curve.is_symmetric
-        inside[1] &= not mirrored
-        gaps[inside] = self.curve.infima(w_pos[inside], w_neg[inside]).gap(np.sign(shift[inside]))
-        if mirrored:
-            gaps[1] = gaps[0]
-        return np.where(w_neg == 0, 1.0, np.minimum(w_pos, 1.0)), gaps
 
     @cached_property
     def corners(self) -> Array:
@@ -196,16 +149,8 @@ class Calibration(Value):
         """The s with ψ(ε) ≈ const·ε^s near 0. None if ψ is 0 there, or if no measured slope has settled."""
         return self.power_law.order if self.power_law else None
 
-    def _infima(self, eta: ArrayLike) -> tuple[Infima, Array]:
-        eta = _checked_eta(eta)
-        return self.curve.infima(eta, 1 - eta), np.sign(eta - self.threshold)
-
     def _checked_eps(self, eps: ArrayLike) -> Array:
         return checked(eps, "ε", 0.0, self.max_eps)
-
-
-def _checked_eta(eta: ArrayLike) -> Array:
-    return checked(eta, "η", 0.0, 1.0)
 
 
 def _around_bridge_ends(eps: Array, nu: Array, tolerance: float) -> Array:
