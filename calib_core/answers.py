@@ -115,7 +115,24 @@ class Claim:
 
 @dataclass(frozen=True, eq=False)
 class Feedback:
-    """`factor` is formula ÷ truth where that is constant, and `at` a point where the two differ."""
+    """How a typed formula compares with the true curve.
+
+    Attributes
+    ----------
+    outcome : {"right", "factor", "weaker", "wrong", "undecided"}
+        "factor" is off by a constant factor, and "weaker" is only a valid bound. With "undecided", the curve itself
+        cannot be trusted.
+    message : str
+        The outcome in words, fit to show to a student.
+    claim : Claim
+        The formula as it was understood. It can be called, and has a `latex`.
+    is_bound : bool
+        Whether the formula is right or a valid bound: an upper one on C*, and a lower one on the others.
+    factor : float or None
+        With the outcome "factor", formula ÷ truth.
+    at : float or None
+        With "weaker" or "wrong", a point where the two differ.
+    """
 
     outcome: Outcome
     message: str
@@ -126,10 +143,33 @@ class Feedback:
 
 
 def check_formula(cal: Calibration, quantity: str, text: str, *, exact: bool = False) -> Feedback:
-    """Compare a formula for "optimal_risk", "wrong_sign_risk", "gap", "nu" or "psi" with the engine.
+    """Compare a typed formula with the engine's numbers, so that any equivalent form passes.
 
-    It may use the loss's parameters, and gamma for the threshold. Unreadable text raises InputError.
-    With `exact`, a mere bound is wrong: `check_formula(calibrate("logistic"), "psi", "eps^2/2", exact=True)`.
+    They must agree to about 1e-6, at some 800 points inside the range. Unreadable text, or an unknown quantity, raises
+    `InputError`.
+
+    Parameters
+    ----------
+    cal : Calibration
+    quantity : {"optimal_risk", "wrong_sign_risk", "gap", "nu", "psi"}
+    text : str
+        A formula in eta or p, or for "nu" and "psi" in epsilon or eps. It may use the loss's parameters, and gamma for
+        the threshold.
+    exact : bool, default False
+        Whether a mere bound is "wrong" instead of "weaker".
+
+    Returns
+    -------
+    Feedback
+
+    Examples
+    --------
+    >>> import calib_core as cc
+    >>> cc.check_formula(cc.calibrate("squared"), "psi", "eps^2").outcome
+    'right'
+    >>> logistic = cc.calibrate("logistic")  # its ψ is ε²/2 + ε⁴/12 + …
+    >>> [cc.check_formula(logistic, "psi", "eps^2/2", exact=exact).outcome for exact in (False, True)]
+    ['weaker', 'wrong']
     """
     if not isinstance(cal, Calibration):
         raise InputError('The first argument must be made by calibrate(), as in calibrate("hinge").')

@@ -29,7 +29,15 @@ _MAX_BRIDGE_ENDS = 48
 
 @dataclass(frozen=True, eq=False)
 class Witness:
-    """A distribution and a classifier that meet the bound. `slack` is their surrogate regret minus ψ(ε)."""
+    """A distribution on one or two points and a classifier that meet the bound.
+
+    Attributes
+    ----------
+    mass, eta, score : ndarray
+        Each point's probability, its η, and its score.
+    slack : float
+        Their surrogate regret minus ψ(ε).
+    """
 
     mass: Array
     eta: Array
@@ -39,7 +47,26 @@ class Witness:
 
 @dataclass(frozen=True, eq=False)
 class Calibration(ConditionalRisks, Value):
-    """Functions of η, t, ε or r take a scalar or an array. `curve` is the loss's own, or a draft of it."""
+    """The risks, the regret bound and the verdict of one loss at one threshold. Make one with `calibrate`.
+
+    Functions of η, t, ε or r take a scalar or an array, and return a float or an array of that shape. A NaN or a value
+    out of range raises `InputError`. The prediction is the sign of the score, and 0 predicts −1.
+
+    Attributes
+    ----------
+    loss : Loss
+    threshold : float
+        γ: the best prediction is +1 where η > γ. A false positive costs 2γ, and a false negative 2(1 − γ).
+    curve : LossCurve
+        The loss's own scan, or a draft of it.
+
+    Examples
+    --------
+    >>> import calib_core as cc
+    >>> cal = cc.calibrate("squared")
+    >>> cal.verdict.calibrated, round(cal.psi(0.5), 6)  # ψ(ε) = ε²
+    (True, 0.25)
+    """
 
     loss: Loss
     threshold: float
@@ -61,19 +88,71 @@ class Calibration(ConditionalRisks, Value):
 
     @cached_property
     def verdict(self) -> Verdict:
+        """Whether the loss is calibrated at this threshold, and why."""
         return judge(self.loss, self.threshold, self.curve)
 
     def nu(self, eps: ArrayLike) -> Values:
-        """ν(ε), the smaller H at γ ± ε/2 among those inside [0, 1]."""
+        """ν(ε), the smaller H at γ ± ε/2 among those inside [0, 1].
+
+        Parameters
+        ----------
+        eps : array_like
+            From 0 to `max_eps`.
+
+        Returns
+        -------
+        float or ndarray
+
+        Examples
+        --------
+        >>> import calib_core as cc
+        >>> round(cc.calibrate("truncated hinge").nu(0.5), 6)  # min(3ε/2, (1 + 3ε)/4)
+        0.625
+        """
         return unwrap(self.gaps_at(self._checked_eps(eps))[1].min(axis=0))
 
     def psi(self, eps: ArrayLike) -> Values:
-        """ψ(ε) = ν**(ε). Where ν is its own hull it lies under the sampled one, so the smaller is exact."""
+        """ψ(ε) = ν**(ε), the largest convex function below ν. Every classifier has ψ(regret) ≤ surrogate regret.
+
+        Where ν is its own hull it lies under the sampled one, so the smaller of the two is exact.
+
+        Parameters
+        ----------
+        eps : array_like
+            From 0 to `max_eps`.
+
+        Returns
+        -------
+        float or ndarray
+
+        Examples
+        --------
+        >>> import calib_core as cc
+        >>> round(cc.calibrate("exponential").psi(0.6), 6)  # 1 − √(1 − ε²)
+        0.2
+        """
         eps = self._checked_eps(eps)
         return unwrap(np.minimum(self.nu(eps), self.hull(eps)))
 
     def regret_bound(self, r: ArrayLike) -> Values:
-        """The largest ε with ψ(ε) ≤ r: the most regret that a surrogate regret of r allows."""
+        """The largest ε with ψ(ε) ≤ r: the most regret that a surrogate regret of r allows.
+
+        Parameters
+        ----------
+        r : array_like
+            Surrogate regrets, at least 0.
+
+        Returns
+        -------
+        float or ndarray
+            From 0 to `max_eps`. At r = 0 it is 0 for a calibrated loss.
+
+        Examples
+        --------
+        >>> import calib_core as cc
+        >>> round(cc.calibrate("squared").regret_bound(0.09), 6)  # √r
+        0.3
+        """
         levels = checked(r, "The surrogate regret", low=0.0)
         flat, hull = levels.ravel(), self.hull
         low = hull.inverse(flat)
@@ -91,7 +170,26 @@ class Calibration(ConditionalRisks, Value):
         return unwrap(bound.reshape(levels.shape))
 
     def problem(self, eta: ArrayLike, mass: ArrayLike | None = None) -> Problem:
-        """A finite distribution under this loss. Masses are normalised, and equal if left out."""
+        """A finite distribution under this loss.
+
+        Parameters
+        ----------
+        eta : array_like of shape (n,)
+            P(Y = +1 | x) at each of n ≥ 1 points, in [0, 1].
+        mass : array_like of shape (n,), optional
+            Finite, not negative, and not all 0. Masses are normalised, and equal if left out.
+
+        Returns
+        -------
+        Problem
+
+        Examples
+        --------
+        >>> import calib_core as cc
+        >>> problem = cc.calibrate("hinge").problem([0.25, 1.0], mass=[3, 1])
+        >>> problem.mass.round(6).tolist(), problem.stake.tolist()  # the stake is 2η − 1
+        ([0.75, 0.25], [-0.5, 1.0])
+        """
         etas, gamma = np.atleast_1d(checked_eta(eta)), self.threshold
         if etas.ndim != 1 or not etas.size:
             raise InputError("η must be a list with at least one value.")
@@ -100,7 +198,27 @@ class Calibration(ConditionalRisks, Value):
         return Problem(self, masses, etas, 1 - etas, 2 * (etas - gamma), unavoidable, self.gap(etas))
 
     def witness(self, eps: float) -> Witness:
-        """At most two points, and scores on them, with regret ε and surrogate regret ψ(ε)."""
+        """At most two points, and scores on them, with regret ε and surrogate regret ψ(ε).
+
+        A best wrong score that is infinite, or is 0 where 0 predicts rightly, is replaced by one that can be used. What
+        that costs shows in `slack`.
+
+        Parameters
+        ----------
+        eps : float
+            The regret, from 0 to `max_eps`.
+
+        Returns
+        -------
+        Witness
+
+        Examples
+        --------
+        >>> import calib_core as cc
+        >>> witness = cc.calibrate("squared").witness(0.5)
+        >>> witness.eta.tolist(), witness.score.tolist()  # η = (1 + ε)/2, and 0 predicts −1
+        ([0.75], [0.0])
+        """
         target, hull = number(eps, "ε", 0.0, self.max_eps), self.hull
         rounding = 1e-11 * self.curve.scale + 8 * self.curve.rounding
         parts, mass = np.array([target]), np.ones(1)
@@ -165,9 +283,26 @@ def _around_bridge_ends(eps: Array, nu: Array, tolerance: float) -> Array:
 
 
 def calibrate(loss: LossLike, threshold: float = 0.5, *, draft: bool = False) -> Calibration:
-    """The calibration of a loss, a catalogue name or a formula, at the threshold γ.
+    """The calibration of a loss at a threshold. A bad loss or threshold raises `InputError`.
 
-    A draft answers by table look-up, to about six digits: fast enough for the frames of a slider.
+    Parameters
+    ----------
+    loss : Loss or str
+        A loss, a catalogue name or a formula.
+    threshold : float, default 0.5
+        γ, strictly between 0 and 1. The loss is not reweighted for it; `Loss.cost_weighted` does that.
+    draft : bool, default False
+        A draft answers by table look-up, to about six digits: fast enough for the frames of a slider.
+
+    Returns
+    -------
+    Calibration
+
+    Examples
+    --------
+    >>> import calib_core as cc
+    >>> cc.calibrate("hinge").verdict.calibrated, cc.calibrate("hinge", threshold=0.3).verdict.calibrated
+    (True, False)
     """
     return _calibrate(as_loss(loss), checked_threshold(threshold), draft)
 

@@ -22,7 +22,27 @@ class ParameterRange(NamedTuple):
 
 @dataclass(frozen=True)
 class Entry:
-    """Closed forms hold at threshold ½ and are formulas in `eta` or `epsilon`; `nu` only where it is not ψ."""
+    """One named loss: a row of `CATALOG`.
+
+    Attributes
+    ----------
+    name : str
+    formula : str
+        The loss, as it could be typed.
+    use : str
+        What it is and where it is used, for a reader.
+    aliases : tuple of str
+        Other names that find it.
+    parameters : mapping of str to ParameterRange
+        Each parameter's default, slider and least value.
+    closed_forms : mapping of str to str
+        Formulas in `eta` or `epsilon`, by the name of a method of `Calibration`. They hold at threshold ½, and "nu" is
+        given only where it is not ψ.
+    proof : str
+        Why a loss that is not convex is calibrated at ½. Theorem 3 settles the convex ones.
+    zhang : (float, float) or None
+        The known (s, c) of Zhang's condition |η − ½|^s ≤ c^s·H(η).
+    """
 
     name: str
     formula: str
@@ -30,9 +50,7 @@ class Entry:
     aliases: tuple[str, ...] = ()
     parameters: Mapping[str, ParameterRange] = field(default_factory=dict)
     closed_forms: Mapping[str, str] = field(default_factory=dict)
-    # Why a loss that is not convex is calibrated at ½. Theorem 3 settles the convex ones.
     proof: str = ""
-    # The known (s, c) of Zhang's condition |η − ½|^s ≤ c^s·H(η).
     zhang: tuple[float, float] | None = None
 
 

@@ -41,7 +41,27 @@ def spoilt_classifiers(problem: Problem, x: Array, seed: int) -> dict[str, Regre
 def stubborn_sequence(problem: Problem, allowances: Array | None = None) -> Array:
     """One classifier for each allowance: at every x, the most wrong score whose excess risk is within it.
 
-    Its surrogate regret is at most the allowance. It stays wrong for good exactly where H is 0.
+    Its surrogate regret is at most the allowance. It stays wrong for good exactly where H is 0. The scores are chosen
+    from a grid, the best scores and the best wrong ones.
+
+    Parameters
+    ----------
+    problem : Problem
+    allowances : ndarray of shape (m,), optional
+        By default 51 of them, which start at 0.7 of the loss's scale and shrink by 12% a step.
+
+    Returns
+    -------
+    ndarray of shape (m, n)
+        One row of scores for each allowance.
+
+    Examples
+    --------
+    >>> import calib_core as cc
+    >>> import numpy as np
+    >>> problem = cc.calibrate("hinge").problem([0.75])  # a wrong score costs at least H = 0.5
+    >>> problem.wrong(cc.stubborn_sequence(problem, np.array([0.6, 0.4]))).tolist()
+    [[True], [False]]
     """
     if allowances is None:
         allowances = 0.7 * problem.bound.curve.scale * 0.88 ** np.arange(LAST_STEP + 1)

@@ -18,7 +18,24 @@ _MOST_CHECKED = 60
 
 
 def convexity(loss: LossLike) -> Convexity:
-    """Convex by the formula's structure ("proved"), convex on the scan ("numerical"), or seen not to be ("no")."""
+    """Whether both sides of a loss are convex in the score, and how that is known.
+
+    Parameters
+    ----------
+    loss : Loss or str
+        A loss, a catalogue name or a formula.
+
+    Returns
+    -------
+    {"proved", "numerical", "no"}
+        Convex by the formula's structure, convex on the scan, or seen not to be.
+
+    Examples
+    --------
+    >>> import calib_core as cc
+    >>> cc.convexity("max(0, 1 - a)^2"), cc.convexity("min(2, max(0, 1 - a))")
+    ('proved', 'no')
+    """
     chosen = as_loss(loss)
     if chosen.proved_convex:
         return "proved"

@@ -4,7 +4,27 @@
 class InputError(ValueError):
     """Bad input. The message names the cause and is fit to show to a student.
 
-    For a formula, `text` is what was typed and `position` the index of the fault in it.
+    Parameters
+    ----------
+    message : str
+    text, position : optional
+        Kept as the attributes of these names.
+
+    Attributes
+    ----------
+    text : str or None
+        For a fault in a formula, what was typed.
+    position : int or None
+        The index of the fault in `text`.
+
+    Examples
+    --------
+    >>> import calib_core as cc
+    >>> error = cc.InputError("An operand is missing.", text="1 + * a", position=4)
+    >>> error.pointer.splitlines()
+    ['1 + * a', '    ^']
+    >>> isinstance(error, ValueError)
+    True
     """
 
     def __init__(self, message: str, text: str | None = None, position: int | None = None) -> None:
@@ -14,7 +34,7 @@ class InputError(ValueError):
 
     @property
     def pointer(self) -> str | None:
-        """The typed line around the fault, with a caret under it."""
+        """The typed line around the fault, with a caret under it. None without a text and a position."""
         if self.text is None or self.position is None:
             return None
         before = self.text[: self.position].rpartition("\n")[2][-40:]

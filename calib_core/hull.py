@@ -49,7 +49,26 @@ class Hull:
 
 
 def biconjugate(x: ArrayLike, y: ArrayLike) -> Array:
-    """The values at x of the largest convex function below the points (x, y). A y of +∞ binds nothing."""
+    """The values at x of the largest convex function below the points (x, y).
+
+    Parameters
+    ----------
+    x : array_like of shape (n,)
+        Finite, in any order, with n ≥ 1. Of several points at one x, the lowest counts.
+    y : array_like of shape (n,)
+        A y of +∞ binds nothing. A NaN, a −∞, or no finite value at all raises `InputError`.
+
+    Returns
+    -------
+    ndarray of shape (n,)
+        In the order of `x`. It is +∞ outside the span of the points with a finite y.
+
+    Examples
+    --------
+    >>> import calib_core as cc
+    >>> cc.biconjugate([0, 1, 2], [0, 5, 2]).tolist()
+    [0.0, 1.0, 2.0]
+    """
     xs, ys = finite(x, "x"), checked(y, "y")
     if xs.ndim != 1 or xs.shape != ys.shape or not xs.size:
         raise InputError("x and y must be lists of the same length, with at least one point.")

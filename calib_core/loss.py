@@ -33,7 +33,38 @@ DEFAULT_PARAMETER = USUAL_START
 
 @dataclass(frozen=True, eq=False)
 class Loss(Value):
-    """L(y, t) for a label y = ±1 and a score t. Make one with `parse` or a `from_` method."""
+    """L(y, t) for a label y = ±1 and a score t. Make one with `parse` or a `from_` method.
+
+    These raise `InputError` for a loss that is undefined somewhere or unbounded below. A loss is immutable. Formulas
+    with the same tree, parameters and weights are equal, whatever their names.
+
+    Attributes
+    ----------
+    name : str
+        The catalogue's name, the typed text, or the name given to a callable. A weighted form may add a prefix.
+    sides : (Side, Side)
+        L(+1, ·) and L(−1, ·), before any weights.
+    curve : LossCurve
+        The engine's scan of the sides, and their weights.
+    params : mapping of str to float
+        The value of every parameter.
+    tree : Node or None
+        The formula, or None for a callable.
+    entry : Entry or None
+        The catalogue's row, for a named loss that has not been stretched.
+    typed : Typed or None
+        The texts and values that it was read from. A weighted form and a callable have none.
+    reading_notes : tuple of str
+        What was decided or doubted in reading its text. `notes` starts with these.
+    abridged : str
+        Stands for a name that is too long for a figure's key, or is not plain text.
+
+    Examples
+    --------
+    >>> import calib_core as cc
+    >>> cc.Loss.parse("hinge")(-1, 2.0)  # max(0, 1 − y·t)
+    3.0
+    """
 
     name: str
     sides: tuple[Side, Side] = field(repr=False)
@@ -41,21 +72,30 @@ class Loss(Value):
     params: Mapping[str, float] = field(default_factory=dict)
     tree: Node | None = field(default=None, repr=False)
     entry: catalog.Entry | None = field(default=None, repr=False)
-    # A weighted form and a callable have none.
     typed: Typed | None = field(default=None, repr=False)
-    # What was decided or doubted in reading its text. `notes` starts with these.
     reading_notes: tuple[str, ...] = field(default=(), repr=False)
-    # Stands for a name that is too long for a figure's key, or is not plain text.
     abridged: str = field(default="", repr=False)
 
     @classmethod
     def parse(cls, text: str, params: Mapping[str, float] | None = None) -> Loss:
-        """A catalogue name or a formula.
+        """The loss with this catalogue name or formula. Unreadable text raises `InputError`.
 
-        A parameter that is left out takes its default, else 1. If 1 gives no loss, it takes a value that does,
-        and `notes` says so.
+        Parameters
+        ----------
+        text : str
+            A name, or a formula in the margin a = y·t, or in y and t.
+        params : mapping of str to float, optional
+            A parameter that is left out takes its default, else 1. If 1 gives no loss, it takes a value that does, and
+            `notes` says so. A name that the loss does not have raises `InputError`.
 
-        >>> dict(Loss.parse("log(1 + exp(-a))/log(b)").params)
+        Returns
+        -------
+        Loss
+
+        Examples
+        --------
+        >>> import calib_core as cc
+        >>> dict(cc.Loss.parse("log(1 + exp(-a))/log(b)").params)
         {'b': 2.0}
         """
         if not isinstance(text, str):
@@ -64,18 +104,70 @@ class Loss(Value):
 
     @classmethod
     def from_sides(cls, positive: str, negative: str, params: Mapping[str, float] | None = None) -> Loss:
-        """L(+1, t) and L(−1, t), each as a formula in the score."""
+        """The loss with one formula for each label.
+
+        Parameters
+        ----------
+        positive, negative : str
+            L(+1, t) and L(−1, t), each as a formula in the score.
+        params : mapping of str to float, optional
+            As for `parse`. The two sides share a parameter of the same name.
+
+        Returns
+        -------
+        Loss
+
+        Examples
+        --------
+        >>> import calib_core as cc
+        >>> cc.Loss.from_sides("(1 - t)^2", "2*(1 + t)^2")([1, -1], 2.0).tolist()
+        [1.0, 18.0]
+        """
         return _parse(positive, negative, frozen_params(params))
 
     @classmethod
     def from_margin(cls, function: Callable[[Any], Any], name: str = "φ") -> Loss:
-        """The margin loss L(y, t) = function(y·t)."""
+        """The margin loss L(y, t) = function(y·t). Nothing about a callable is ever "proved".
+
+        Parameters
+        ----------
+        function : callable
+            φ, for an array of margins or for one at a time.
+        name : str, default "φ"
+
+        Returns
+        -------
+        Loss
+
+        Examples
+        --------
+        >>> import calib_core as cc
+        >>> cc.Loss.from_margin(lambda a: max(0, 1 - a))(-1, 2.0)
+        3.0
+        """
         sides = loss_sides.of_margin(function)
         return cls(name, sides, LossCurve.scan(*sides, symmetric=True))
 
     @classmethod
     def from_function(cls, function: Callable[[Any, Any], Any], name: str = "L") -> Loss:
-        """The loss L(y, t) = function(y, t)."""
+        """The loss L(y, t) = function(y, t).
+
+        Parameters
+        ----------
+        function : callable
+            Takes labels ±1.0 and scores: two arrays of one shape, or two numbers.
+        name : str, default "L"
+
+        Returns
+        -------
+        Loss
+
+        Examples
+        --------
+        >>> import calib_core as cc
+        >>> cc.Loss.from_function(lambda y, t: (y - t) ** 2)(-1, 2.0)
+        9.0
+        """
         sides = loss_sides.of_function(function)
         return cls(name, sides, LossCurve.scan(*sides, symmetric=False))
 
@@ -111,15 +203,64 @@ class Loss(Value):
             return self.curve
 
     def __call__(self, y: ArrayLike, t: ArrayLike) -> Values:
+        """L(y, t). A label other than ±1, or a NaN, raises `InputError`.
+
+        Parameters
+        ----------
+        y, t : array_like
+            Labels and scores, broadcast together. A score of ±∞ gives the limit.
+
+        Returns
+        -------
+        float or ndarray
+
+        Examples
+        --------
+        >>> import calib_core as cc
+        >>> cc.Loss.parse("hinge")(1, [-1, 0.5, float("inf")]).tolist()
+        [2.0, 0.5, 0.0]
+        """
         return loss_sides.values_at(self.sides, self.curve, y, t)
 
     def cost_weighted(self, threshold: float) -> Loss:
-        """2(1 − γ)·L(+1, t) and 2γ·L(−1, t): calibrated at γ whenever L is at ½."""
+        """2(1 − γ)·L(+1, t) and 2γ·L(−1, t): calibrated at γ whenever L is at ½.
+
+        Parameters
+        ----------
+        threshold : float
+            γ, strictly between 0 and 1.
+
+        Returns
+        -------
+        Loss
+
+        Examples
+        --------
+        >>> import calib_core as cc
+        >>> cc.Loss.parse("hinge").cost_weighted(0.25)([1, -1], 0.0).tolist()
+        [1.5, 0.5]
+        """
         gamma = checked_threshold(threshold)
         return self if gamma == 0.5 else self._weighted(2 * (1 - gamma), 2 * gamma, "cost-weighted ")
 
     def uneven_margin(self, threshold: float, rho: float) -> Loss:
-        """The cost-weighted form with its negative side stretched: 2γ·L(−1, ρt)/ρ."""
+        """The cost-weighted form with its negative side stretched: 2γ·L(−1, ρt)/ρ.
+
+        Parameters
+        ----------
+        threshold, rho : float
+            γ, strictly between 0 and 1, and ρ, from 1e-6 to 1e6.
+
+        Returns
+        -------
+        Loss
+
+        Examples
+        --------
+        >>> import calib_core as cc
+        >>> cc.Loss.parse("hinge").uneven_margin(0.25, rho=2)(-1, 1.0)  # 0.5·(1 + 2)/2
+        0.75
+        """
         gamma, rho = checked_threshold(threshold), number(rho, "ρ", 1e-6, 1e6)
         if rho == 1:
             return self.cost_weighted(gamma)
@@ -129,7 +270,19 @@ class Loss(Value):
         return stretched._weighted(2 * (1 - gamma), 2 * gamma / rho, "uneven-margin ")
 
     def normalised(self) -> Loss:
-        """The loss scaled so that φ(0) = 1, or so that its two sides average 1 at t = 0."""
+        """The loss scaled so that φ(0) = 1, or so that its two sides average 1 at t = 0.
+
+        Returns
+        -------
+        Loss
+            If the average is not positive and finite, `InputError` is raised instead.
+
+        Examples
+        --------
+        >>> import calib_core as cc
+        >>> cc.Loss.parse("(2 - a)^2").normalised()(1, 1.0)
+        0.25
+        """
         at_zero = float(np.mean(self([1, -1], 0.0)))
         if not 0 < at_zero < np.inf:
             raise InputError(f"This loss is {at_zero:g} at t = 0, so it cannot be scaled to 1 there.")
@@ -189,6 +342,7 @@ class Loss(Value):
 
     @cached_property
     def latex(self) -> str | None:
+        """The formula as LaTeX, with its left-hand side, or None for a callable."""
         return to_latex(self.tree, head=True) if self.tree else None
 
     @cached_property

@@ -31,7 +31,30 @@ class Counterexample(NamedTuple):
 
 @dataclass(frozen=True)
 class Verdict:
-    """`failing` lists the ranges of η where H is 0. `at_jump`: only the score 0 itself closes the gap."""
+    """Whether H(η) > 0 at every η but the threshold, and what that answer rests on.
+
+    Attributes
+    ----------
+    calibrated : bool or None
+        None if undecided.
+    basis : {"proved", "numerical", "undecided"}
+        "proved" rests on a known result, or on convexity shown by the formula's structure.
+    reason : str
+        The grounds, fit to show to a student.
+    witness : Counterexample or None
+        An `eta`, and a wrong-sign `score` that does as well as any there. None if `failing` is empty.
+    failing : tuple of (float, float)
+        The ranges of η where H was found to be 0, in increasing order.
+    at_jump : bool
+        Whether only the score 0 itself closes the gap.
+
+    Examples
+    --------
+    >>> import calib_core as cc
+    >>> verdict = cc.calibrate("hinge", threshold=0.3).verdict  # the best score changes sign at ½
+    >>> verdict.calibrated, verdict.basis, [round(end, 4) for end in verdict.failing[0]]
+    (False, 'proved', [0.3, 0.5])
+    """
 
     calibrated: bool | None
     basis: Basis
@@ -183,7 +206,24 @@ def _closes_at_jump(loss: Loss, curve: LossCurve, threshold: float, span: tuple[
 
 
 def calibrated_threshold(loss: LossLike) -> float | None:
-    """The threshold at which the loss is calibrated, or None. There is at most one."""
+    """The threshold at which the loss is calibrated. There is at most one.
+
+    Parameters
+    ----------
+    loss : Loss or str
+        A loss, a catalogue name or a formula.
+
+    Returns
+    -------
+    float or None
+        γ, strictly between 0 and 1. None if there is none, or if the verdict there is undecided.
+
+    Examples
+    --------
+    >>> import calib_core as cc
+    >>> cc.calibrated_threshold(cc.Loss.from_sides("3*exp(-t)", "exp(t)"))  # 3η = 1 − η
+    0.25
+    """
     return _calibrated_threshold(as_loss(loss))
 
 

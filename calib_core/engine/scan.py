@@ -26,8 +26,10 @@ _FLOATS_AROUND_BREAK = 12
 _VISIBLE, _FAINTEST = 1e-12, 1e-30
 # A side that rises beyond this many times the loss's magnitude is hardly ever best, and needs no dense grid.
 _FAR_ABOVE = 1e3
-# Every grid is dense over these distances, and starts no later than the last.
-_ALWAYS_DENSE_FROM, _ALWAYS_DENSE_TO, _LATEST_START = 1e-3, 1e3, 1e-12
+# Even for a loss that does nothing there, the grid is dense over these distances.
+_ALWAYS_DENSE_FROM, _ALWAYS_DENSE_TO = 1e-3, 1e3
+# The coarse grid starts where the loss first moves, or here if that is nearer 0.
+_LATEST_START = 1e-12
 # The dense grid goes a decade past the last change, and must not overflow.
 _FARTHEST_CHANGE = 1e298
 _POLISHING_ROUNDS = 4

@@ -33,8 +33,17 @@ _LOST_SCRIPTS = "Text copied from a PDF loses its superscripts and subscripts"
 class Reading:
     """A formula's tree, and what else its text says.
 
-    `starts` holds the values written for parameters, as in phi(z; k=2). `variables` are the names read as variables.
-    `notes` are for the author. `advice` is what to add to a refusal, should the tree turn out to be no loss.
+    Attributes
+    ----------
+    tree : Node
+    starts : mapping of str to float
+        The values written for parameters, as in phi(z; k=2).
+    variables : tuple of str
+        The names read as variables.
+    notes : tuple of str
+        Remarks for the author.
+    advice : str
+        What to add to a refusal, should the tree turn out to be no loss.
     """
 
     tree: Node
@@ -47,20 +56,71 @@ class Reading:
 def parse_formula(text: str, parameters: Collection[str] = ()) -> Node:
     """The tree of a loss in the margin a, or in the label y and the score t.
 
-    `parameters` are the names that have been given values: they are not variables, and are not split
-    into letters. Raises `InputError`, with the position of the fault in `text`.
+    Raises `InputError`, with the position of the fault in `text`. Whether the formula is defined everywhere and bounded
+    below is left to `Loss.parse`, and so are the catalogue's names.
+
+    Parameters
+    ----------
+    text : str
+        Plain text, Python or LaTeX. It is never executed.
+    parameters : collection of str, optional
+        The names that have been given values: they are not variables, and are not split into letters.
+
+    Returns
+    -------
+    Node
+
+    Examples
+    --------
+    >>> from calib_core.formula.parse import parse_formula
+    >>> parse_formula("exp(z)")
+    Call(op='exp', args=(Variable(name='a'),))
     """
     return read_formula(text, parameters).tree
 
 
 def parse_side(text: str, parameters: Collection[str] = ()) -> Node:
-    """The tree of L(+1, t) or L(−1, t). Its variable, whatever it is called, becomes the score t."""
+    """The tree of L(+1, t) or L(−1, t). Its variable, whatever it is called, becomes the score t.
+
+    Parameters
+    ----------
+    text : str
+        A formula in one variable. A fault raises `InputError`, with its position.
+    parameters : collection of str, optional
+        As for `parse_formula`.
+
+    Returns
+    -------
+    Node
+
+    Examples
+    --------
+    >>> from calib_core.formula.parse import parse_side
+    >>> parse_side("exp(z)")
+    Call(op='exp', args=(Variable(name='t'),))
+    """
     return read_formula(text, parameters, one_side=True).tree
 
 
 def read_formula(text: str, parameters: Collection[str] = (), one_side: bool = False) -> Reading:
-    """Like `parse_formula`, or `parse_side` with `one_side`, but with all that was learnt from the text.
+    """Like `parse_formula`, but with all that was learnt from the text.
 
+    Parameters
+    ----------
+    text : str
+        A formula. A fault raises `InputError`, with its position.
+    parameters : collection of str, optional
+        As for `parse_formula`.
+    one_side : bool, default False
+        Whether to read it as `parse_side` does.
+
+    Returns
+    -------
+    Reading
+
+    Examples
+    --------
+    >>> from calib_core.formula.parse import read_formula
     >>> read_formula("phi(z; k=2) = exp(-k*z)").starts
     {'k': 2.0}
     """

@@ -32,16 +32,52 @@ from calib_core.formula.tree import (
 
 
 def to_text(node: Node, head: bool | None = None) -> str:
-    """Plain text, such as max(0, 1 - a)^2.
+    """A tree as plain text, such as max(0, 1 - a)^2.
 
-    With `head`, it starts with "phi(a) = " or "L(y, t) = ". By default it does so only where the
-    formula would otherwise be read differently.
+    Parameters
+    ----------
+    node : Node
+        A parameter's name must be a letter, then letters, digits or underscores, or `InputError` is raised.
+    head : bool, optional
+        Whether to start with "phi(a) = " or "L(y, t) = ". By default it does so only where the formula would otherwise
+        be read differently.
+
+    Returns
+    -------
+    str
+
+    Examples
+    --------
+    >>> from calib_core.formula.parse import parse_formula
+    >>> from calib_core.formula.printing import to_text
+    >>> tree = parse_formula("(1 - z)_+^2")
+    >>> to_text(tree), to_text(tree, head=True)
+    ('max(0, 1 - a)^2', 'phi(a) = max(0, 1 - a)^2')
     """
     return _Text(node).formula(head)
 
 
 def to_latex(node: Node, head: bool | None = None) -> str:
-    """LaTeX that KaTeX can set, without dollar signs. `head` is as for `to_text`."""
+    r"""A tree as LaTeX that KaTeX can set, without dollar signs.
+
+    Parameters
+    ----------
+    node : Node
+        A parameter's name must be a letter, then letters, digits or underscores, or `InputError` is raised.
+    head : bool, optional
+        As for `to_text`.
+
+    Returns
+    -------
+    str
+
+    Examples
+    --------
+    >>> from calib_core.formula.parse import parse_formula
+    >>> from calib_core.formula.printing import to_latex
+    >>> print(to_latex(parse_formula("1/(1 + exp(z))")))
+    \frac{1}{1 + e^{a}}
+    """
     return _Latex(node).formula(head)
 
 
