@@ -21,6 +21,7 @@ from calib_core.values import Value, remembered, wording_of
 
 # A gap this many times its rounding error has seven good digits.
 _CLEAR = 1e7
+# A measured order this near the final one counts as having reached it.
 _SAME_ORDER = 0.02
 
 

@@ -19,6 +19,12 @@ from calib_core.loss import Loss, LossLike, as_loss
 from calib_core.values import remembered
 
 Kind = Literal["envelope", "A", "B"]
+# A value of ν this many times its rounding error is good enough to extrapolate from.
+_CLEAR_OF_ROUNDING = 1e6
+# The c that is needed has settled once halving ε raises it by no more than this share.
+_SETTLED = 1e-6
+# Rises that shrink by at least this ratio are summed as a geometric series.
+_SHRINKING = 0.9
 
 
 class Zhang(NamedTuple):
@@ -67,7 +73,7 @@ def _zhang(loss: Loss) -> Zhang | None:
         return None
     noise = max(float(cal.curve.infima(0.5, 0.5).noise), cal.curve.rounding)
     halving = 0.5 ** np.arange(24.0)
-    halving = halving[cal.nu(halving) > 1e6 * noise][-3:]
+    halving = halving[cal.nu(halving) > _CLEAR_OF_ROUNDING * noise][-3:]
     if halving.size < 3:
         return None
     if math.isnan(law.constant):
@@ -88,9 +94,9 @@ def _extrapolated(halving: Array, nu: Array, order: float) -> Zhang | None:
     for s in (max(order, 1.0) + 0.01 * np.arange(6)).round(2).tolist():
         needed = halving / 2 / nu ** (1 / s)
         earlier, later = np.diff(needed)
-        if later <= 1e-6 * needed[-1]:
+        if later <= _SETTLED * needed[-1]:
             return Zhang(s, needed[-1] + max(later, 0.0))
-        if later < 0.9 * earlier:
+        if later < _SHRINKING * earlier:
             return Zhang(s, needed[-1] + later**2 / (earlier - later))
     return None
 

@@ -12,6 +12,10 @@ from calib_core.threads import cached_property
 
 # Standard deviations; no tail is left beyond, and squares of it do not overflow.
 _FAR = 1e100
+# Floors that keep a divisor above 0, and a rank where the normal quantile is finite.
+_LEAST_MEAN = 1e-100
+_LEAST_DIVISOR = 1e-300
+_LEAST_RANK = 1e-16
 
 
 class Law(Protocol):
@@ -124,11 +128,11 @@ class Donation:
     @cached_property
     def _gifts(self) -> tuple[Array, Array, Array]:
         """The chance of a gift, its mean, and the standard deviation of its logarithm."""
-        h = np.maximum(self.h, 1e-100)
+        h = np.maximum(self.h, _LEAST_MEAN)
         second_moment = np.log1p(np.minimum(self.sigma / h, _FAR) ** 2)
         spread = np.minimum(np.sqrt(second_moment), self.gift_spread)
         chance = np.minimum(np.exp(spread**2 - second_moment), 1.0)
-        return np.where(self.h > 0, chance, 0.0), h / chance, np.maximum(spread, 1e-300)
+        return np.where(self.h > 0, chance, 0.0), h / chance, np.maximum(spread, _LEAST_DIVISOR)
 
     def lesser_cost(self) -> Array:
         chance, mean, spread = self._gifts
@@ -147,5 +151,5 @@ class Donation:
 
     def outcomes(self, variates: Array) -> Array:
         chance, mean, spread = self._gifts
-        rank = np.clip((1 - variates) / np.maximum(chance, 1e-300), 1e-16, 1 - 1e-16)
+        rank = np.clip((1 - variates) / np.maximum(chance, _LEAST_DIVISOR), _LEAST_RANK, 1 - _LEAST_RANK)
         return np.where(1 - variates < chance, mean * np.exp(-spread * special.ndtri(rank) - spread**2 / 2), 0.0)

@@ -15,13 +15,15 @@ SPREADS = ("constant", "rising", "boundary")
 # ψ_φ** is linear below the least |h − γ|, so the points crowd toward the boundary.
 NEAREST = 2e-3
 _DISTANCES = np.geomspace(NEAREST, 3, 60)
+# A mean gift that misses γ by less than this does so by rounding alone.
+_ON_BOUNDARY = 1e-12
 
 
 @dataclass(frozen=True)
 class Mailing:
     """The population of the cost page: X is uniform on [0, 1], and the mean gift h(x) rises in a straight line.
 
-    Nothing is checked on construction. A bad family, σ, γ or shape raises InputError when it is first used.
+    Nothing is checked on construction. An unknown family or a number out of range raises InputError when it is used.
 
     Attributes
     ----------
@@ -124,7 +126,8 @@ class Mailing:
         [-1.5, 0.0, 1.5]
         """
         h = self.h(x)
-        return CostModel(np.where(np.abs(h - self.gamma) < 1e-12, self.gamma, h), self._noise(x), self.gamma, mass)
+        h = np.where(np.abs(h - self.gamma) < _ON_BOUNDARY, self.gamma, h)
+        return CostModel(h, self._noise(x), self.gamma, mass)
 
     @cached_property
     def x(self) -> Array:

@@ -10,6 +10,7 @@ from calib_core.errors import InputError
 
 MAX_CATEGORIES = 20
 MAX_MATRIX_CELLS = 12_000_000
+_LEAST_DIVISOR = 1e-200
 
 
 def usable_features(columns: Mapping[str, Array | Text], notes: list[str]) -> dict[str, Array | Text]:
@@ -85,5 +86,5 @@ def _standardised(values: Array, train: Index) -> Array:
         return np.zeros(len(values))
     filled = np.where(np.isnan(values), np.median(known), values)
     # Dividing by the range first keeps the squares of tiny values from vanishing.
-    centred = (filled - filled[train].mean()) / max(float(np.ptp(known)), 1e-200)
+    centred = (filled - filled[train].mean()) / max(float(np.ptp(known)), _LEAST_DIVISOR)
     return np.asarray(centred / (centred[train].std() or 1.0))

@@ -15,6 +15,8 @@ from calib_core.errors import InputError
 __all__ = ["MAX_BYTES", "MAX_CELLS", "MAX_COLUMNS", "MAX_ROWS", "Table", "read_table"]
 
 MAX_BYTES = 110_000_000
+# A total may differ from the sum of its rows by this share, as a spreadsheet saves rounded numbers.
+_TOTAL_ROUNDING = 1e-4
 
 
 @dataclass(frozen=True, eq=False)
@@ -193,6 +195,6 @@ def _contents(source: bytes | str | Path) -> bytes:
 def _ends_in_sums(columns: list[Array | Text]) -> bool:
     """Whether the last row is a total with no label, or with one that is not recognised."""
     numbers = [column for column in columns if not isinstance(column, Text) and not np.isnan(column[-1])]
-    sums = all(np.isclose(np.nansum(column[:-1]), column[-1], rtol=1e-4, atol=0) for column in numbers)
+    sums = all(np.isclose(np.nansum(column[:-1]), column[-1], rtol=_TOTAL_ROUNDING, atol=0) for column in numbers)
     # With fewer terms, a row of data can be the sum by chance.
     return sums and any(np.count_nonzero(np.nan_to_num(column[:-1])) >= 5 for column in numbers)

@@ -24,7 +24,11 @@ _LEAST_LEAF_SHARE = 0.05
 _MOST_ROWS_PER_TREE = 20_000
 # In units of the loss's score scale. A bounded loss would otherwise ask for an endless step.
 _LONGEST_STEP = 8.0
-_SLOPE_WIDTH = 0.05
+# Half the width of the difference that gives a slope, in the same units.
+_KINKED_SLOPE_WIDTH = 0.05
+_SMOOTH_SLOPE_WIDTH = 1e-4
+# A standardised feature is clipped to this, so that it stays finite in 32 bits.
+_LARGEST_FEATURE = 1e30
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,7 +41,7 @@ class _Standardiser:
     def __call__(self, x: ArrayLike) -> NDArray[np.float32]:
         values = feature_matrix(x, self.centre.size) - self.centre
         values /= self.spread
-        return np.ascontiguousarray(np.clip(values, -1e30, 1e30, out=values), dtype=np.float32)
+        return np.ascontiguousarray(np.clip(values, -_LARGEST_FEATURE, _LARGEST_FEATURE, out=values), dtype=np.float32)
 
 
 @dataclass(frozen=True, eq=False)
@@ -141,7 +145,7 @@ class _Objective:
     def descent(self, t: Array) -> Array:
         """Minus each row's slope, up to a factor. A wide difference keeps rows at a kink from blocking the step."""
         side = self.sides[0]
-        h = side.scale * (_SLOPE_WIDTH if any(side.kinks.size for side in self.sides) else 1e-4)
+        h = side.scale * (_KINKED_SLOPE_WIDTH if any(side.kinks.size for side in self.sides) else _SMOOTH_SLOPE_WIDTH)
         fall = np.nan_to_num(self._losses(t - h) - self._losses(t + h), nan=0.0, posinf=0.0, neginf=0.0)
         return np.asarray(fall / (np.abs(fall).max() or 1.0))
 

@@ -12,6 +12,10 @@ from calib_core.training.pieces import pieces
 from calib_core.training.rows import LARGEST, Costs, expired, feature_matrix
 from calib_core.training.solver import Solution, Solver
 
+_LEAST_PENALTY = 1e-12
+# Two objectives within this share are as good as each other, and the first run stands only if it converged.
+_SAME_OBJECTIVE = 1e-6
+
 
 @dataclass(frozen=True, eq=False)
 class LinearFit:
@@ -127,7 +131,8 @@ def fit_linear(
             # Such a loss may be flat at 0, or have a poor minimum near it.
             guide = Solver(design, costs, pieces(as_loss("logistic")), lam, True, deadline).solve(zero)
             other = Solver(design, costs, sides, lam, convex, deadline).solve(guide.w * sides[0].scale)
-            if other.objective < found.objective - 1e-6 * abs(found.objective) * (1 if found.converged else -1):
+            margin = _SAME_OBJECTIVE * abs(found.objective)
+            if other.objective < (found.objective - margin if found.converged else found.objective + margin):
                 found = other
     note = _note(found, convex, expired(deadline))
     return LinearFit(found.w[:-1], float(found.w[-1]), float(found.objective), found.converged, not convex, note)
@@ -151,7 +156,7 @@ def checked_penalty(lam: float) -> float:
     >>> checked_penalty(1)
     1.0
     """
-    return number(lam, "The penalty λ", 1e-12, LARGEST)
+    return number(lam, "The penalty λ", _LEAST_PENALTY, LARGEST)
 
 
 def _note(found: Solution, convex: bool, late: bool) -> str | None:

@@ -19,6 +19,15 @@ Curve = Callable[[Array], Array]
 _GRID = 0.01 * np.sinh(np.linspace(-17.0, 17.0, 1201))
 _STEP = 1e-5
 _MOST_KINKS = 32
+# The step with which a loss is probed for any slope at all, and the relative change that rounding can explain.
+_PROBE_STEP = 1e-4
+_ROUNDING = 64 * EPS
+# A smooth part is straight if it strays from a line by no more than this share of what its slopes could add.
+_STRAIGHT = 1e-9
+# A kink's jump in slope is the same at two steps, stands clear of rounding, and matters beside the loss's values.
+_SAME_JUMP = 1e-3
+_CLEAR_OF_ROUNDING = 1e4 * EPS
+_LEAST_JUMP = 1e-6
 
 
 @dataclass(frozen=True, eq=False)
@@ -74,10 +83,10 @@ def _side(loss: Loss, which: int) -> Curve:
 def _slopes_somewhere(value: Curve, scale: float) -> bool:
     """A slope moves the value on both sides of a point, and a jump on one only."""
     t = scale * _GRID
-    h = 1e-4 * (scale + np.abs(t))
+    h = _PROBE_STEP * (scale + np.abs(t))
     here = value(t)
     moved = np.minimum(np.abs(value(t + h) - here), np.abs(here - value(t - h)))
-    return bool((moved > 64 * EPS * np.abs(here))[np.abs(_GRID) < 100].any())
+    return bool((moved > _ROUNDING * np.abs(here))[np.abs(_GRID) < 100].any())
 
 
 def _split(value: Curve, scale: float) -> Pieces:
@@ -86,7 +95,7 @@ def _split(value: Curve, scale: float) -> Pieces:
     rest = Pieces(value, scale, kinks, jumps).smooth
     at_zero, further = rest(np.array([0.0, -scale]))
     slope = (at_zero - further) / scale
-    allowed = 1e-9 * (np.abs(jumps).sum() + abs(slope)) * (scale + np.abs(t))
+    allowed = _STRAIGHT * (np.abs(jumps).sum() + abs(slope)) * (scale + np.abs(t))
     straight = np.isfinite(slope) and (np.abs(rest(t) - at_zero - slope * t) <= allowed).all()
     return Pieces(value, scale, kinks, jumps, (float(at_zero), float(slope)) if straight else None)
 
@@ -103,8 +112,9 @@ def _kinks(value: Curve, scale: float) -> tuple[Array, Array]:
     step = _STEP * (scale + np.abs(t))
     jump, closer = _slope_jump(value, t, step), _slope_jump(value, t, step / 8)
     # Curvature and rounding both change with the step, and a kink does not.
-    real = (np.abs(jump - closer) < 1e-3 * np.abs(jump)) & (np.abs(jump) * step > 1e4 * EPS * np.abs(value(t)))
-    real &= np.abs(jump) * scale > 1e-6 * np.abs(value(scale * np.array([-1.0, 0.0, 1.0]))).min()
+    real = np.abs(jump - closer) < _SAME_JUMP * np.abs(jump)
+    real &= np.abs(jump) * step > _CLEAR_OF_ROUNDING * np.abs(value(t))
+    real &= np.abs(jump) * scale > _LEAST_JUMP * np.abs(value(scale * np.array([-1.0, 0.0, 1.0]))).min()
     order = np.flatnonzero(real)[np.argsort(t[real])]
     order = order[np.diff(t[order], prepend=-np.inf) > step[order]]
     order = order[np.argsort(np.abs(t[order]))[:_MOST_KINKS]]

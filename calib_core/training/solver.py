@@ -14,8 +14,13 @@ from calib_core.arrays import Array
 from calib_core.training.pieces import Pieces
 from calib_core.training.rows import Costs, dot, expired
 
+# Gaps, as shares of the objective: where the solver stops, and what still counts as converged.
 _GOAL = 1e-7
 _ACCEPTED = 1e-6
+# An objective below this share of the loss's own size on the data is judged against that floor.
+_NEGLIGIBLE = 1e-9
+# A rise of this share of the objective is put down to floating-point error.
+_FLOAT_ERROR = 1e-12
 _STAGES = 40
 _MOST_STALLS = 3
 _STEPS_PER_STAGE = 100
@@ -72,7 +77,7 @@ class Solver:
         total = float(costs.cost.sum())
         size = min(np.abs(side.value(self._scale * np.array([-1.0, 0.0, 1.0]))).max() for side in sides)
         # An optimum of 0 has no relative error.
-        self._negligible = 1e-9 * total * float(size)
+        self._negligible = _NEGLIGIBLE * total * float(size)
         # SciPy works in units in which a step of 1 moves the scores by about the loss's own scale.
         spread = np.sqrt(np.einsum("ij,ij->j", design, design) / len(design))
         self._unit: Array = self._scale / np.where(spread > 0, spread, 1.0)
@@ -144,7 +149,8 @@ class Solver:
         """Plain Newton steps, which still shrink the gradient when rounding hides the fall in value."""
         for _ in range(3):
             following = self._evaluate(point.w - np.linalg.solve(self._hessian(point), point.gradient))
-            if not (following.unsolved < point.unsolved and following.rounded <= point.rounded + self._allowed(1e-12)):
+            no_higher = following.rounded <= point.rounded + self._allowed(_FLOAT_ERROR)
+            if not (following.unsolved < point.unsolved and no_higher):
                 break
             point = following
             if self._solved(point):

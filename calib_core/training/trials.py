@@ -247,7 +247,8 @@ def learning_curves(
             trial.regrets.regret,
             town_bound(town, loss).regret_bound(trial.regrets.surrogate),
         )
-        doubtful[case] += trial.note is not None
+        if trial.note is not None:
+            doubtful[case] += 1
         if progress:
             progress((done + 1) / len(runs))
     return [LearningCurve(regret, bound, count) for regret, bound, count in zip(*results, doubtful, strict=True)]
