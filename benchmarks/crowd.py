@@ -1,21 +1,27 @@
 """A full lecture hall arriving at once, and the explorer while others burden the server."""
 
 import asyncio
+import subprocess
 import time
 from collections.abc import Awaitable, Callable, Iterator
 from itertools import count
+from pathlib import Path
 from statistics import median
+from tempfile import TemporaryDirectory
 from urllib.parse import urlencode
 
 from benchmarks.response import PLAIN_APP
 from benchmarks.result import Result
-from benchmarks.visitors import VISITORS, Guest, fetch_plotly, guest
-from tests.browser.driver import serving
+from benchmarks.visitors import VISITORS, Guest, fetch_plotly, formula_number, guest
+from tests.browser.driver import ROOT, serving
 
 OTHERS = 5
+RELEASE = "3b75ec7"
+# A server goes on preparing for a while after its first visitor has been answered.
+SECONDS_TO_SETTLE = 5
 
 
-async def _rush(address: str, with_plotly: bool) -> tuple[float, int]:
+async def _rush(address: str, visitors: int, with_plotly: bool) -> tuple[float, int]:
     """The slowest visitor's seconds, and the number of errors."""
 
     async def visit() -> int:
@@ -24,9 +30,42 @@ async def _rush(address: str, with_plotly: bool) -> tuple[float, int]:
             return visitor.errors + (with_plotly and not await fetch_plotly(address))
 
     await visit()
+    await asyncio.sleep(SECONDS_TO_SETTLE)
     start = time.perf_counter()
-    errors = await asyncio.gather(*(visit() for _ in range(VISITORS)))
+    errors = await asyncio.gather(*(visit() for _ in range(visitors)))
     return time.perf_counter() - start, sum(errors)
+
+
+async def _own_formulas(address: str) -> float:
+    """The seconds until the last of a class has the picture for a link to their own formula."""
+
+    async def visit(seat: int, everyone: asyncio.Barrier) -> None:
+        async with guest(address) as visitor:
+            await visitor.show("", urlencode({"loss": formula_number(0, seat, seat)}), frames=False)
+            visitor.require_no_errors()
+            await everyone.wait()  # Leaving would cancel this visitor's frames.
+            pictured.append(time.perf_counter())
+
+    async with guest(address) as first:
+        await first.show()
+    await asyncio.sleep(SECONDS_TO_SETTLE)
+    start, everyone, pictured = time.perf_counter(), asyncio.Barrier(VISITORS), list[float]()
+    await asyncio.gather(*(visit(seat, everyone) for seat in range(VISITORS)))
+    return pictured[0] - start
+
+
+def _own_formulas_now_and_at_the_release() -> tuple[float, float]:
+    """Medians of three fresh servers each, in turns."""
+
+    def once(folder: Path) -> float:
+        with serving(cwd=folder) as address:
+            return asyncio.run(_own_formulas(address))
+
+    with TemporaryDirectory() as release:
+        packed = subprocess.run(["git", "archive", RELEASE], cwd=ROOT, capture_output=True, check=True).stdout
+        subprocess.run(["tar", "-x", "-C", release], input=packed, check=True)
+        now, then = zip(*((once(ROOT), once(Path(release))) for _ in range(3)), strict=True)
+    return median(now), median(then)
 
 
 async def _train(visitor: Guest, seat: int, repeat: int) -> None:
@@ -70,12 +109,18 @@ async def _beside(address: str, burden: Callable[[Guest, int, int], Awaitable[No
 
 
 def run() -> Iterator[Result]:
-    with serving(PLAIN_APP) as address:
-        empty, _ = asyncio.run(_rush(address, with_plotly=False))
-    with serving() as address:
-        slowest, errors = asyncio.run(_rush(address, with_plotly=True))
-        met = slowest <= 8 * empty and not errors
-        yield Result(f"Slowest of {VISITORS} visitors at once ({errors} errors)", slowest, empty, "s", "≤ 8×", met)
+    for visitors, most in ((VISITORS, 8), (3 * VISITORS, 3)):
+        with serving(PLAIN_APP) as address:
+            empty, _ = asyncio.run(_rush(address, visitors, with_plotly=False))
+        with serving() as address:
+            slowest, errors = asyncio.run(_rush(address, visitors, with_plotly=True))
+        met = slowest <= most * empty and not errors
+        yield Result(
+            f"Slowest of {visitors} first views at once ({errors} errors)", slowest, empty, "s", f"≤ {most}×", met
+        )
+    now, then = _own_formulas_now_and_at_the_release()
+    what = f"Slowest of {VISITORS} visitors with their own formulas, against {RELEASE}"
+    yield Result(what, now, then, "s", "≤ 0.6×", now <= 0.6 * then)
     for doing, burden in (("train", _train), ("open the slowest formulas", _open_a_slow_loss)):
         with serving() as address:
             busy, alone = asyncio.run(_beside(address, burden))

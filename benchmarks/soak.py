@@ -1,4 +1,4 @@
-"""The server's memory while a full hall types formulas and visits every page, twice over. Linux only."""
+"""The server's memory while a full hall types formulas, visits every page and trains, four times over. Linux only."""
 
 import asyncio
 import time
@@ -6,12 +6,14 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from benchmarks.result import Result, family_megabytes
-from benchmarks.visitors import VISITORS, guest
+from benchmarks.visitors import VISITORS, formula_number, guest
 from tests.browser.driver import server
 
 FORMULAS = 20
 PAGES = ("costs", "bound", "training", "lessons", "exercises", "reference")
-SHAPES = ("log(1 + exp({k} - a))", "min({k}, max(0, 1 - a))", "max(0, {k} - a)^2", "1 - tanh({k}*a)")
+ROUNDS = 4
+# Every tenth visitor also trains, with a seed of their own.
+TRAINING_TABS = ("boosting", "curves", "real")
 
 
 class _Round(NamedTuple):
@@ -25,9 +27,11 @@ async def _round(address: str, number: int, server_id: int) -> _Round:
         async with guest(address) as visitor:
             await visitor.show()
             for at in range(FORMULAS):
-                await visitor.show(formula=SHAPES[at % 4].format(k=f"1.{number}{at:02}{seat:03}1"), frames=False)
+                await visitor.show(formula=formula_number(number, at, seat), frames=False)
             for page in PAGES:
                 await visitor.show(page)
+            if seat % 10 == 0:
+                await visitor.show("training", f"tab={TRAINING_TABS[seat % 3]}&seed={1000 * number + seat}")
             return visitor.errors
 
     start, peak = time.perf_counter(), 0.0
@@ -40,8 +44,9 @@ async def _round(address: str, number: int, server_id: int) -> _Round:
 
 def run() -> Iterator[Result]:
     with server() as (address, process):
-        first, second = (asyncio.run(_round(address, number, process.pid)) for number in (1, 2))
-    errors = first.errors + second.errors
-    met = not errors and max(first.megabytes, second.megabytes) < 1000 and second.megabytes <= 1.1 * first.megabytes
-    what = f"Peak memory in a second round, against the first ({errors} errors, {second.seconds:.0f} s a round)"
-    yield Result(what, second.megabytes, first.megabytes, "MB", "< 1 GB and ≤ 1.1×", met)
+        rounds = [asyncio.run(_round(address, number, process.pid)) for number in range(1, ROUNDS + 1)]
+    errors, peaks = sum(each.errors for each in rounds), [each.megabytes for each in rounds]
+    met = not errors and max(peaks) < 1000 and peaks[-1] <= 1.03 * peaks[-2]
+    details = f"{errors} errors; peaks of {', '.join(f'{peak:.0f}' for peak in peaks)} MB; {rounds[-1].seconds:.0f} s"
+    what = f"Peak memory in the last round, against the one before ({details})"
+    yield Result(what, peaks[-1], peaks[-2], "MB", "< 1 GB and ≤ 1.03×", met)

@@ -15,6 +15,12 @@ from pages._server.plotly_script import CORE_PATH
 
 VISITORS = 100
 PATIENCE = 600
+_SHAPES = ("log(1 + exp({k} - a))", "min({k}, max(0, 1 - a))", "max(0, {k} - a)^2", "1 - tanh({k}*a)")
+
+
+def formula_number(round_number: int, at: int, seat: int) -> str:
+    """A formula that no other three numbers give. `at` chooses among four shapes."""
+    return _SHAPES[at % 4].format(k=f"1.{round_number}{at:02}{seat:03}1")
 
 
 class Guest:

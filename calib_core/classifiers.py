@@ -1,8 +1,9 @@
 """Families of classifiers on a finite distribution, in either setting."""
 
 import numpy as np
+from numpy.typing import ArrayLike
 
-from calib_core.arrays import Array
+from calib_core.arrays import Array, checked
 from calib_core.regret import Problem, Regrets
 
 LAST_STEP = 50
@@ -38,7 +39,7 @@ def spoilt_classifiers(problem: Problem, x: Array, seed: int) -> dict[str, Regre
     return {name: problem.regrets(rows) for name, rows in scores.items()}
 
 
-def stubborn_sequence(problem: Problem, allowances: Array | None = None) -> Array:
+def stubborn_sequence(problem: Problem, allowances: ArrayLike | None = None) -> Array:
     """One classifier for each allowance: at every x, the most wrong score whose excess risk is within it.
 
     Its surrogate regret is at most the allowance. It stays wrong for good exactly where H is 0. The scores are chosen
@@ -47,7 +48,7 @@ def stubborn_sequence(problem: Problem, allowances: Array | None = None) -> Arra
     Parameters
     ----------
     problem : Problem
-    allowances : ndarray of shape (m,), optional
+    allowances : array_like of shape (m,), optional
         By default 51 of them, which start at 0.7 of the loss's scale and shrink by 12% a step.
 
     Returns
@@ -58,9 +59,8 @@ def stubborn_sequence(problem: Problem, allowances: Array | None = None) -> Arra
     Examples
     --------
     >>> import calib_core as cc
-    >>> import numpy as np
     >>> problem = cc.calibrate("hinge").problem([0.75])  # a wrong score costs at least H = 0.5
-    >>> problem.wrong(cc.stubborn_sequence(problem, np.array([0.6, 0.4]))).tolist()
+    >>> problem.wrong(cc.stubborn_sequence(problem, [0.6, 0.4])).tolist()
     [[True], [False]]
     """
     if allowances is None:
@@ -68,7 +68,7 @@ def stubborn_sequence(problem: Problem, allowances: Array | None = None) -> Arra
     steps = _unit(problem) * np.union1d(np.geomspace(1e-4, 0.1, 30), np.linspace(0.1, 4, 157))
     grid = np.repeat(np.concatenate([-steps, steps])[:, None], problem.mass.size, axis=1)
     candidates = np.vstack([problem.best_scores, problem.wrong_scores, grid])
-    allowed = problem.excess(candidates) <= allowances[:, None, None]
+    allowed = problem.excess(candidates) <= checked(allowances, "An allowance").reshape(-1, 1, 1)
     allowed[:, 0] = True
     rightness = np.where(problem.stake > 0, candidates, -candidates)
     return np.take_along_axis(candidates, np.where(allowed, rightness, np.inf).argmin(axis=1), axis=0)

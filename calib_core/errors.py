@@ -32,6 +32,10 @@ class InputError(ValueError):
         self.text = text
         self.position = position
 
+    def __reduce__(self) -> tuple[object, ...]:
+        """Not through the constructor, which takes other arguments in a subclass."""
+        return type(self).__new__, (type(self), *self.args), vars(self)
+
     @property
     def pointer(self) -> str | None:
         """The typed line around the fault, with a caret under it. None without a text and a position."""

@@ -2,11 +2,12 @@
 
 import numpy as np
 
+from calib_core.arrays import number
 from calib_core.calibration import Calibration, calibrate
 from calib_core.costs.bound import CostBound
 from calib_core.costs.model import CostModel
 from calib_core.costs.noise import noise
-from calib_core.loss import Loss
+from calib_core.loss import LossLike, as_loss
 from calib_core.regret import Problem
 
 _STAKES = np.geomspace(1e-6, 1, 301)
@@ -39,14 +40,14 @@ def even_spread(cal: Calibration) -> Problem:
     return cal.problem(eta)
 
 
-def low_noise(loss: Loss, beta: float, sigma: float | None = None, draft: bool = False) -> Problem:
+def low_noise(loss: LossLike, beta: float, sigma: float | None = None, draft: bool = False) -> Problem:
     """A distribution whose stakes have P(|stake| ≤ u) ≤ u^β, half of them of each sign.
 
     Each stretch of stakes has its mass at its upper end, so the condition holds exactly, with K = 1.
 
     Parameters
     ----------
-    loss : Loss
+    loss : Loss or str
     beta : float
         β ≥ 0. The larger it is, the less mass lies near the threshold.
     sigma : float, optional
@@ -63,10 +64,11 @@ def low_noise(loss: Loss, beta: float, sigma: float | None = None, draft: bool =
     Examples
     --------
     >>> import calib_core as cc
-    >>> problem = cc.low_noise(cc.Loss.parse("hinge"), beta=2)
+    >>> problem = cc.low_noise("hinge", beta=2)
     >>> round(problem.mean(abs(problem.stake) < 0.101), 6)  # 0.1²
     0.01
     """
+    loss, beta = as_loss(loss), number(beta, "The exponent β", low=0.0)
     stake, mass = np.concatenate([-_STAKES, _STAKES]), np.tile(np.diff(_STAKES**beta, prepend=0.0), 2)
     if sigma is None:
         return calibrate(loss, draft=draft).problem((1 + stake) / 2, mass)

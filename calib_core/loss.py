@@ -21,7 +21,6 @@ from calib_core.formula.remarks import remarks
 from calib_core.formula.rewriting import side_of
 from calib_core.formula.tree import Node
 from calib_core.loss_reading import Typed, frozen_params, read_and_scan, scan_sides
-from calib_core.loss_reading import _formula_scan as _formula_scan
 from calib_core.loss_reading import read as read
 from calib_core.loss_reading import written_values as written_values
 from calib_core.starting_values import USUAL_START

@@ -4,6 +4,7 @@ import sys
 import pytest
 
 import calib_core as cc
+from calib_core.training.comparison import profit
 from calib_core.values import forget_everything
 from calib_core.views.bound import Bound
 from calib_core.views.costs import Costs
@@ -65,3 +66,23 @@ def test_settings_stay_equal_when_other_visitors_fill_the_cache():
     before = Training().settings
     forget_everything()
     assert Training().settings == before
+
+
+@pytest.mark.parametrize(
+    "call",
+    [
+        lambda: cc.Mailing("gaussian", 1, 2, spread="risng"),
+        lambda: cc.Mailing("gaussian", 1, 2).quantile(np.zeros(1), 2),
+        lambda: cc.low_noise("hinge", -1),
+        lambda: profit([1], float("nan"), [1]),
+    ],
+)
+def test_a_population_or_a_profit_refuses_what_it_cannot_mean(call):
+    with pytest.raises(cc.InputError):
+        call()
+
+
+def test_changing_a_sample_leaves_later_ones_alone():
+    mailing = cc.Mailing("gaussian", 1, 2)
+    mailing.draw(5, 0)[0].fill(7)
+    assert mailing.draw(5, 0)[0].max() < 1

@@ -13,6 +13,7 @@ import pytest
 import calib_core as cc
 from calib_core.costs.noise_families import FAMILIES, Family
 from calib_core.values import forget_everything
+from calib_core.views.state import FieldError
 
 ETA = np.linspace(0, 1, 21)
 
@@ -117,6 +118,12 @@ def test_no_plain_cache_takes_a_value_that_has_a_name():
     arguments = {each.__name__: str(list(inspect.signature(each).parameters.values())) for each in plain}
     assert arguments
     assert [name for name, text in arguments.items() if re.search(r"Loss|Calibration|CostBound", text)] == []
+
+
+def test_a_refusal_of_any_kind_is_pickled_whole():
+    for error in cc.InputError("Bad.", "a + + b", 4), FieldError("eta", "it is too large."):
+        again = pickle.loads(pickle.dumps(error))
+        assert (type(again), str(again), vars(again)) == (type(error), str(error), vars(error))
 
 
 def test_a_noise_family_must_say_what_its_law_is():

@@ -5,10 +5,11 @@ from functools import lru_cache
 
 import numpy as np
 
-from calib_core.arrays import Array
+from calib_core.arrays import Array, number
 from calib_core.costs.model import CostModel
 from calib_core.costs.noise import Noise, noise, ranks
 from calib_core.costs.noise_families import family_called
+from calib_core.errors import InputError
 from calib_core.threads import cached_property
 
 SPREADS = ("constant", "rising", "boundary")
@@ -23,7 +24,7 @@ _ON_BOUNDARY = 1e-12
 class Mailing:
     """The population of the cost page: X is uniform on [0, 1], and the mean gift h(x) rises in a straight line.
 
-    Nothing is checked on construction. An unknown family or a number out of range raises InputError when it is used.
+    An unknown spread raises InputError at once, and an unknown family or a number out of range when it is used.
 
     Attributes
     ----------
@@ -36,7 +37,7 @@ class Mailing:
     shape : tuple of (str, float)
         The family's parameters, such as ``(("df", 5),)``.
     spread : {"constant", "rising", "boundary"}
-        Whether the standard deviation at x is σ, 2xσ or σ·|h − γ|^(−power). Any other text counts as "constant".
+        Whether the standard deviation at x is σ, 2xσ or σ·|h − γ|^(−power).
     power : float
         From 0 to 10. Only the "boundary" spread uses it.
 
@@ -54,6 +55,10 @@ class Mailing:
     shape: tuple[tuple[str, float], ...] = ()
     spread: str = "constant"
     power: float = 1.0
+
+    def __post_init__(self) -> None:
+        if self.spread not in SPREADS:
+            raise InputError(f"The spread is one of: {', '.join(SPREADS)}.")
 
     @property
     def h_range(self) -> tuple[float, float]:
@@ -88,7 +93,7 @@ class Mailing:
         [0.5, 2.0, 3.5]
         """
         low, high = self.h_range
-        return low + (high - low) * x
+        return low + (high - low) * np.asarray(x)
 
     @property
     def least_stake(self) -> float:
@@ -156,7 +161,7 @@ class Mailing:
         Returns
         -------
         x, z : ndarray of shape (n,)
-            The people and their gifts. Later calls share `x`, so copy it before changing it.
+            The people and their gifts.
 
         Examples
         --------
@@ -167,7 +172,7 @@ class Mailing:
         [1.0, 1.0, 1.0]
         """
         x, variates = _draws(self.family, self.shape, n, seed)
-        return x, self.people(x).law.outcomes(variates)
+        return x.copy(), self.people(x).law.outcomes(variates)
 
     def draw_at(self, x: Array, n: int, seed: int) -> Array:
         """Simulated gifts of some chosen people.
@@ -218,7 +223,7 @@ class Mailing:
         [2.46, 5.46]
         """
         people = self.people(x)
-        return people.law.outcomes(people.noise.variates(np.array([rank])))
+        return people.law.outcomes(people.noise.variates(np.array([number(rank, "The rank", 0.0, 1.0)])))
 
 
 @lru_cache(maxsize=16)

@@ -12,7 +12,7 @@ from calib_core.errors import InputError
 from calib_core.figures import assets, payload
 from calib_core.figures.scene import Slider
 from calib_core.runtime.pools import TRAINING
-from calib_core.runtime.progress import budget_for
+from calib_core.runtime.progress import Budget, budget_for
 from calib_core.views.costs import POINTS_IN_A_DRAG, Costs
 from calib_core.views.explorer import Explorer
 from calib_core.views.panel import Panel
@@ -50,7 +50,7 @@ def costs_file(view: Costs) -> bytes:
 def _finest_that_fits(title: str, variants: list[_Variant], grids: tuple[_Grid, ...]) -> bytes:
     budget = budget_for("Building the file")
     for grid in grids:
-        document = _document(title, variants, grid, budget.deadline).encode()
+        document = _document(title, variants, grid, budget).encode()
         if len(document) <= MAX_BYTES:
             return document
     raise InputError("These figures do not fit in 8 MB. Compare fewer losses.")

@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy.special import stdtrit
 
-from calib_core.arrays import Array, Index, checked, count, finite
+from calib_core.arrays import Array, Index, checked, count, finite, number
 from calib_core.costs.noise import seeded
 from calib_core.data.dataset import Dataset
 from calib_core.errors import InputError
@@ -145,7 +145,7 @@ def profit(z: ArrayLike, gamma: float, scores: ArrayLike, weight: ArrayLike | No
     >>> profit(z=[10, 0, 5], gamma=2, scores=[1, 1, 0])  # (10 − 2) + (0 − 2)
     6.0
     """
-    gain = np.ravel(finite(z, "An outcome")) - gamma
+    gain = np.ravel(finite(z, "An outcome")) - number(gamma, "The cost γ")
     if weight is not None:
         gain = gain * one_per_row(finite(weight, "A row weight", low=0.0), "weight", gain.size)
     return float(gain[one_per_row(checked(scores, "A score"), "score", gain.size) > 0].sum())

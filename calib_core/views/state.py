@@ -23,10 +23,7 @@ class FieldError(InputError):
 
     def __init__(self, key: str, cause: str) -> None:
         super().__init__(f"About {key[:40]}: {cause}")
-        self.key, self.cause = key, cause
-
-    def __reduce__(self) -> tuple[Any, ...]:
-        return FieldError, (self.key, self.cause)
+        self.cause = cause
 
 
 @dataclass(frozen=True)

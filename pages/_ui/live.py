@@ -54,6 +54,7 @@ def live_panel(
         deliver = st.components.v2.component("calib_frames", js=_DELIVER_FRAMES, isolate_styles=False)
         with st.container(key=f"unseen-{name}"), suppress(BusyError):
             for slider in shown.sliders:
-                deliver(key=f"{key}-{slider.key}", data=shown.frames({slider.key: slider.stops}))
+                frames = shown.frames({slider.key: slider.stops})
+                deliver(key=f"{key}-{slider.key}-{screen.serial // _ACTIONS_PER_KEY}", data=frames)
 
     return send_frames

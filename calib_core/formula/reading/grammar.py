@@ -8,7 +8,7 @@ from typing import cast
 import lark
 
 from calib_core.errors import InputError
-from calib_core.formula.reading.lowering import Lowering
+from calib_core.formula.reading.lowering import Carrier, Lowering
 from calib_core.formula.reading.operators import decimal_comma, is_decimal_comma
 from calib_core.formula.reading.tokens import OPERAND_ENDS, OPERAND_STARTS, Token, at, outermost
 from calib_core.formula.tree import Node
@@ -40,8 +40,7 @@ def build_tree(tokens: Sequence[Token]) -> Node:
     parser = _parser().parse_interactive("")
     for index, token in enumerate([*tokens, Token("$END", "", tokens[-1].position)]):
         try:
-            # Lark asks a token only for its type, and hands it on to `Lowering` as it is.
-            result = parser.feed_token(cast(lark.Token, token))
+            result = parser.feed_token(Carrier.of(token))
         except lark.UnexpectedToken as error:
             raise _syntax_error(tokens, index, error.expected) from None
     return cast(Node, result)

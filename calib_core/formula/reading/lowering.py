@@ -1,11 +1,12 @@
 """Build the tree, one grammar rule at a time. Lark calls these bottom-up, so nothing here recurses."""
 
 import math
+from collections.abc import Callable
 from dataclasses import replace
 from functools import partial, reduce
 from typing import Any
 
-from lark import Transformer, v_args
+import lark
 
 from calib_core.errors import InputError
 from calib_core.formula.reading.calls import Argument, ArgumentValue, apply
@@ -30,8 +31,24 @@ _Item = tuple[Token | None, Value | Token]  # an argument as written: its keywor
 _Row = tuple[Value, Value | None]
 
 
-@v_args(inline=True)
-class Lowering(Transformer[Any, Node]):
+class Carrier(lark.Token):
+    """Takes one of our tokens through Lark's parser."""
+
+    carried: Token
+
+    @classmethod
+    def of(cls, token: Token) -> "Carrier":
+        carrier = cls(token.type, token.text)
+        carrier.carried = token
+        return carrier
+
+
+def _unloading(rule: Callable[..., Any], _name: str, children: list[Any], _meta: Any) -> Any:
+    return rule(*(child.carried if isinstance(child, Carrier) else child for child in children))
+
+
+@lark.v_args(wrapper=_unloading)
+class Lowering(lark.Transformer[Any, Node]):
     def start(self, value: Value) -> Node:
         return value.node
 
