@@ -1,27 +1,17 @@
-// Drags one slider for a few seconds, a step on every animation frame; then drags Plotly's own frame
-// slider over the same figures. Returns the redraws a second of each.
-async ([key, seconds]) => {
+// Lays Plotly's own frame slider over the page, on the figures that one of our sliders moves. Returns its rail's
+// place. `window.drawn` counts its redraws.
+async (key) => {
   const panel = document.querySelector(".calib-panel");
   const range = panel.querySelector(`[data-slider="${key}"] input[type=range]`);
   const plots = [...panel.querySelectorAll(".calib-plot")];
   const tick = () => new Promise(requestAnimationFrame);
   const stops = Math.round((range.max - range.min) / range.step);
-  const backAndForth = (step) => Math.abs((step % (2 * stops)) - stops);
   const moveTo = (stop) => {
     range.value = Number(range.min) + stop * range.step;
     range.dispatchEvent(new Event("input"));
   };
-  const rate = async (move, count) => {
-    const [start, before] = [performance.now(), count()];
-    for (let step = 0; performance.now() - start < 1000 * seconds; step++) {
-      move(backAndForth(step));
-      await tick();
-    }
-    return (count() - before) / seconds;
-  };
 
   range.dispatchEvent(new PointerEvent("pointerdown"));
-  const ours = await rate(moveTo, () => Number(panel.dataset.draws));
 
   const snapshot = () =>
     plots.flatMap((plot, at) => structuredClone(plot.data).map((trace) => ({ ...trace, xaxis: `x${at + 1}`, yaxis: `y${at + 1}` })));
@@ -47,12 +37,8 @@ async ([key, seconds]) => {
   const changing = frames.map(({ name, data }) => ({ name, traces, data: traces.map((index) => data[index]) }));
   await Plotly.newPlot(other, { data: snapshot(), layout, frames: changing });
 
-  let drawn = 0;
-  other.on("plotly_animatingframe", () => drawn++);
-  const rail = other.querySelector(".slider-rail-touch-rect");
-  const box = rail.getBoundingClientRect();
-  const mouse = (target, type, stop) =>
-    target.dispatchEvent(new MouseEvent(type, { bubbles: true, clientX: box.x + 10 + (stop / stops) * (box.width - 20), clientY: box.y + 5 }));
-  mouse(rail, "mousedown", 0);
-  return [ours, await rate((stop) => mouse(other, "mousemove", stop), () => drawn)];
+  window.drawn = 0;
+  other.on("plotly_animatingframe", () => window.drawn++);
+  const { x, y, width } = other.querySelector(".slider-rail-touch-rect").getBoundingClientRect();
+  return { x: x + 10, y: y + 5, width: width - 20 };
 }

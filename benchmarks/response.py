@@ -16,12 +16,13 @@ PLAIN_APP = [sys.executable, "-m", "streamlit", "run", "benchmarks/plain_app.py"
 PLAIN_APP += ["--server.headless=true", "--server.port={port}"]
 REPEATS = 15
 SHAPES = ("log(1 + exp({k:g} - a))", "min({k:g}, exp(-a))", "max(0, {k:g} - a)^3")
-# The clock runs in the page, from the last key, click or choice to the last change of a curve: figures may come one by one.
+# The clock runs in the page, from the last key, click or choice to the last change of any curve.
 _WATCH = """() => {
     const paths = document.getElementsByClassName("js-line");
     const curves = () => [...paths].map((path) => path.getAttribute("d")).join();
     let [seen, start, changed] = [curves()];
-    for (const type of ["keydown", "pointerdown", "change"]) addEventListener(type, () => (start = performance.now()), true);
+    const restart = () => (start = performance.now());
+    for (const type of ["keydown", "pointerdown", "input"]) addEventListener(type, restart, true);
     window.delay = new Promise((done) => {
         const look = () => {
             if (curves() !== seen) [seen, changed] = [curves(), performance.now()];

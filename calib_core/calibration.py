@@ -131,8 +131,19 @@ class Calibration(ConditionalRisks, Value):
         >>> round(cc.calibrate("exponential").psi(0.6), 6)  # 1 − √(1 − ε²)
         0.2
         """
-        eps = self._checked_eps(eps)
-        return unwrap(np.minimum(self.nu(eps), self.hull(eps)))
+        return self.nu_and_psi(eps)[1]
+
+    def nu_and_psi(self, eps: ArrayLike) -> tuple[Values, Values]:
+        """`nu(eps)` and `psi(eps)`, for the cost of one.
+
+        Examples
+        --------
+        >>> import calib_core as cc
+        >>> [round(value, 6) for value in cc.calibrate("truncated hinge").nu_and_psi(0.5)]
+        [0.625, 0.5]
+        """
+        nu = self.nu(eps)
+        return nu, unwrap(np.minimum(nu, self.hull(self._checked_eps(eps))))
 
     def regret_bound(self, r: ArrayLike) -> Values:
         """The largest ε with ψ(ε) ≤ r: the most regret that a surrogate regret of r allows.

@@ -72,7 +72,7 @@ def test_settings_stay_equal_when_other_visitors_fill_the_cache():
     "call",
     [
         lambda: cc.Mailing("gaussian", 1, 2, spread="risng"),
-        lambda: cc.Mailing("gaussian", 1, 2).quantile(np.zeros(1), 2),
+        lambda: cc.Mailing("gaussian", 1, 2).quantile([0], 2),
         lambda: cc.low_noise("hinge", -1),
         lambda: profit([1], float("nan"), [1]),
     ],

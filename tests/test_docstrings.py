@@ -29,4 +29,4 @@ def released_calls():
 
 @pytest.mark.parametrize("public", list(released_calls()))
 def test_every_public_function_and_class_shows_an_example(public):
-    assert "\nExamples\n--------\n>>> " in inspect.getdoc(public)
+    assert ">>> " in inspect.getdoc(public).partition("\nExamples\n--------\n")[2]

@@ -75,7 +75,11 @@ class LossCurve:
     def minimizer(self, w_pos: ArrayLike, w_neg: ArrayLike, half: ArrayLike = 0.0) -> Array:
         """The best score nearest 0, the negative one in a tie. A `half` of ±1 confines it to that sign."""
         pos, neg, total = self._normalised(w_pos, w_neg)
-        (left, left_risk), (right, right_risk) = (line.nearest_best(pos, neg) for line in self.halves)
+        if self.is_mirrored:
+            distances, risks = self.right.nearest_best(np.append(neg, pos), np.append(pos, neg))
+            (left, right), (left_risk, right_risk) = np.split(distances, 2), np.split(risks, 2)
+        else:
+            (left, left_risk), (right, right_risk) = (line.nearest_best(pos, neg) for line in self.halves)
         tied = np.abs(left_risk - right_risk) <= self.right.tie(right_risk)
         # Two searches for mirror-image minima agree only to about the root of the rounding error.
         go_right = np.where(tied, right < left * (1 - 1e-6), right_risk < left_risk)

@@ -45,14 +45,14 @@ class Ranges:
 
     @classmethod
     def fitting(cls, losses: list[Loss], threshold: float, headroom: float = 1.0) -> "Ranges":
-        cal = calibrate(losses[0], draft=True)
+        cal = calibrate(losses[0])
         curve = cal.curve
         best = np.abs(cal.minimizer(np.linspace(0.05, 0.95, 19)))
         score = round_up(max(5 * curve.score_scale, 1.3 * best[best < 1e3 * curve.score_scale].max(initial=0)))
         lowest = min(curve.lowest)
         floor = lowest if abs(lowest) > 10 * curve.scale else min(lowest, 0.0)
         top = floor + round_up(cal.wrong_sign_risk(_ETA).max() - floor + 1.3 * curve.scale)
-        gap = max(calibrate(loss, draft=True).gap(_ETA).max() or loss.curve.scale for loss in losses)
+        gap = max(gap_curve(calibrate(loss))[1].max() or loss.curve.scale for loss in losses)
         margin = max([score, *(round_up(5 * loss.curve.score_scale) for loss in losses[1:])])
         return cls(score, margin, (floor, top), 1.04 * headroom * gap, round_up(2 * max(threshold, 1 - threshold)))
 
@@ -85,7 +85,7 @@ def psi_curve(cal: Calibration) -> tuple[Array, Array, Array]:
     """ε, ν and ψ."""
     corners = np.minimum(cal.main_corners[:, None] + [0, 1e-9], cal.max_eps)
     eps = np.union1d(_ETA * cal.max_eps, corners)
-    return eps, cal.nu(eps), cal.psi(eps)
+    return eps, *cal.nu_and_psi(eps)
 
 
 def risk_chart(cal: Calibration, eta: float, ranges: Ranges) -> Chart:
@@ -194,7 +194,7 @@ def psi_chart(cal: Calibration, eta: float, ranges: Ranges, others: list[Calibra
     """ν, its hull ψ, and the region between them."""
     eps, nu, psi = psi_curve(cal)
     here = cal.eps(eta)
-    nu_here, psi_here = cal.nu(here), cal.psi(here)
+    nu_here, psi_here = cal.nu_and_psi(here)
     removed = slice(None if (nu - psi).max() > 1e-4 * ranges.gap else 0)
     return Chart(
         "The bound ψ",

@@ -8,6 +8,7 @@ from dataclasses import asdict
 from typing import Any
 
 import numpy as np
+import orjson
 
 from calib_core.arrays import Array
 from calib_core.errors import InputError
@@ -23,10 +24,6 @@ def _texts(scene: Scene) -> dict[str, str]:
     return texts
 
 
-def _jsonable(values: Array) -> list[float | None]:
-    return [value if value == value else None for value in values.tolist()]
-
-
 def picture(scene: Scene, sliders: Sequence[Slider], base: str, subject: str) -> str:
     """`base` names the state apart from the sliders' values."""
     charts = [
@@ -40,10 +37,15 @@ def picture(scene: Scene, sliders: Sequence[Slider], base: str, subject: str) ->
         for name, chart in scene.charts.items()
     ]
     table = scene.table and {"header": scene.table.header, "rows": len(scene.table.rows)}
-    content = {"base": base, "ink": INK, "sliders": [asdict(slider) for slider in sliders], "charts": charts}
-    return json.dumps(
-        content | {"subject": subject, "table": table, "texts": _texts(scene)}, default=_jsonable, separators=(",", ":")
-    )
+    content: dict[str, object] = {
+        "base": base,
+        "ink": INK,
+        "sliders": [asdict(slider) for slider in sliders],
+        "charts": charts,
+    }
+    content |= {"subject": subject, "table": table, "texts": _texts(scene)}
+    # It writes NaN as null, and is many times faster than the standard library on floats.
+    return orjson.dumps(content, default=np.ndarray.tolist, option=orjson.OPT_SERIALIZE_NUMPY).decode()
 
 
 def _slots(scene: Scene) -> dict[tuple[str | int, ...], Array | str]:
