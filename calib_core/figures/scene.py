@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from functools import lru_cache
 from typing import Literal
 
 import numpy as np
@@ -33,10 +34,14 @@ class Slider:
 
     @property
     def stops(self) -> tuple[float, ...]:
-        count = round((self.high - self.low) / self.step) + 1
-        steps = self.low + self.step * np.arange(count)
-        stops = tuple(float(f"{stop:.12g}") if abs(stop) > 1e-9 * self.step else 0.0 for stop in steps)
+        stops = _steps(self.low, self.high, self.step)
         return stops if self.extra is None else tuple(sorted({*stops, self.extra}))
+
+
+@lru_cache(maxsize=256)
+def _steps(low: float, high: float, step: float) -> tuple[float, ...]:
+    steps = low + step * np.arange(round((high - low) / step) + 1)
+    return tuple(float(f"{stop:.12g}") if abs(stop) > 1e-9 * step else 0.0 for stop in steps)
 
 
 @dataclass(frozen=True)

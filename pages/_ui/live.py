@@ -15,8 +15,10 @@ from pages._server.plotly_script import CORE_PATH
 from pages._ui.controls import button
 from pages._ui.messages import refusal, showing_progress
 from pages._ui.screen import Screen
+from pages._ui.scripts import component
 
-_MOUNT = (Path(__file__).parent / "mount.js").read_text("utf-8")
+_SCRIPT = assets.player_script() + (Path(__file__).parent / "mount.js").read_text("utf-8")
+_STYLE = assets.player_file("player.css")
 # Frames follow the picture in components of their own, so that the picture never waits for them.
 _DELIVER_FRAMES = """export default ({ data }) => {
   (window.calibMail ??= []).push(data);
@@ -41,17 +43,12 @@ def live_panel(
         if lecture:  # Its own buttons belong to the panel that could not be drawn.
             button(screen, "leave lecture", "Leave the lecture view")
         return lambda: None
-    player = st.components.v2.component(
-        "calib_player",
-        css=assets.player_file("player.css"),
-        js=assets.player_script() + _MOUNT,
-        isolate_styles=False,
-    )
+    player = component("calib_player", _SCRIPT, _STYLE)
     envelope = {"plotly": CORE_PATH, "page": screen.visit.page, "serial": screen.serial}
     player(key=key, data=envelope | {"picture": picture, "lecture": lecture})
 
     def send_frames() -> None:
-        deliver = st.components.v2.component("calib_frames", js=_DELIVER_FRAMES, isolate_styles=False)
+        deliver = component("calib_frames", js=_DELIVER_FRAMES)
         with st.container(key=f"unseen-{name}"), suppress(BusyError):
             for slider in shown.sliders:
                 frames = shown.frames({slider.key: slider.stops})

@@ -22,6 +22,8 @@ def run_pages(shows: Mapping[str, Callable[[Any], None]]) -> None:
         bar = {"kind": "nav", "page": None, "key": "nav", "name": "go", "serial": standing.serial}
         part("nav", bar | {"label": page.title, "options": titles, "value": page.path})
     # Each page has a place of its own, so that nothing of the last one lingers while this one is computed.
-    places = {path: st.container(key="page") if path == page.path else st.empty() for path in PAGES}
+    seen = st.session_state.setdefault("pages seen", {})
+    seen[page.path] = True
+    places = {path: st.container(key="page") if path == page.path else st.empty() for path in seen}
     with places[page.path], within_the_time_limit(place):
         shows[page.path](Screen.of(standing) if page.view else place)

@@ -13,6 +13,7 @@ from calib_core.views.panel import View
 from pages._ui.controls import button
 from pages._ui.messages import refusal, showing_progress
 from pages._ui.screen import Screen
+from pages._ui.scripts import component
 
 _COPY = (Path(__file__).parent / "copy_link.js").read_text("utf-8")
 _SAVE = """export default ({ data }) => {
@@ -30,7 +31,7 @@ def share_menu(screen: Screen[View]) -> None:
         _forget_the_file()
         return
     with menu:
-        st.components.v2.component("calib_copy_link", js=_COPY, isolate_styles=False)()
+        component("calib_copy_link", js=_COPY)()
         button(screen, "start lecture", "Lecture view", width="stretch")
         if build := page_of(view).offline:
             with st.container():
@@ -68,4 +69,4 @@ def _offline(view: View, build: Callable[[View], bytes]) -> None:
         "Save the offline file", memory[_BUILT][1], name, "text/html", "save-file", on_click="ignore", width="stretch"
     )
     with st.container(key="unseen-save"):
-        st.components.v2.component("calib_save", js=_SAVE, isolate_styles=False)(data=json.dumps(memory[_WANTED]))
+        component("calib_save", js=_SAVE)(data=json.dumps(memory[_WANTED]))

@@ -9,6 +9,7 @@ import streamlit as st
 
 from calib_core.figures import assets
 from calib_core.navigation.visit import Action, Visit
+from pages._ui.scripts import component
 
 Width = int | Literal["stretch", "content"]
 # The browser sends any further ones again.
@@ -35,13 +36,13 @@ class Standing(NamedTuple):
 
 def part(key: str, data: dict[str, Any], width: Width = "stretch") -> None:
     """Put a control, or a message for the desk, on the page. `data["kind"]` says which."""
-    st.components.v2.component("calib_part", js=_PART, isolate_styles=False)(key=key, data=data, width=width)
+    component("calib_part", js=_PART)(key=key, data=data, width=width)
 
 
 def attend(paths: list[str]) -> Standing:
     """Apply what the visitor has done since the last run, and tell the browser. `paths` are those of the pages."""
     with st.container(key="unseen-desk"):
-        desk = st.components.v2.component("calib_desk", js=_SCRIPT, isolate_styles=False)
+        desk = component("calib_desk", js=_SCRIPT)
         message = desk(key="desk", on_message_change=lambda: None).get("message")
         standing: Standing = st.session_state.get(_STANDING) or _arrival(paths)
         actions: list[Action] = []
