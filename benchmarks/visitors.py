@@ -66,7 +66,7 @@ class Guest:
         if component.component_name == "calib_desk":
             self.desk = component.id
         elif component.id.endswith("-receipt"):
-            self.receipt = json.loads(component.json)
+            self.receipt = json.loads(component.json)[0]
             self.errors += len(self.receipt["visit"]["refusals"])
 
 

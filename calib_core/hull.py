@@ -3,8 +3,8 @@
 from dataclasses import dataclass
 
 import numpy as np
+import scipy  # It loads `optimize` on first use, which spares the server 35 MB.
 from numpy.typing import ArrayLike
-from scipy.optimize import isotonic_regression
 
 from calib_core.arrays import Array, Index, checked, finite
 from calib_core.errors import InputError
@@ -19,7 +19,7 @@ def lower_vertices(x: Array, y: Array) -> Index:
     if x.size < 3:
         return np.arange(x.size)
     widths = np.diff(x)
-    return np.asarray(isotonic_regression(np.diff(y) / widths, weights=widths).blocks, dtype=np.intp)
+    return np.asarray(scipy.optimize.isotonic_regression(np.diff(y) / widths, weights=widths).blocks, dtype=np.intp)
 
 
 @dataclass(frozen=True, eq=False)

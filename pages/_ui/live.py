@@ -45,7 +45,7 @@ def live_panel(
         return lambda: None
     player = component("calib_player", _SCRIPT, _STYLE)
     envelope = {"plotly": CORE_PATH, "page": screen.visit.page, "serial": screen.serial}
-    player(key=key, data=envelope | {"picture": picture, "lecture": lecture})
+    player(key=key, data=[envelope | {"picture": picture, "lecture": lecture}])
 
     def send_frames() -> None:
         deliver = component("calib_frames", js=_DELIVER_FRAMES)

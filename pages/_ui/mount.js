@@ -49,7 +49,7 @@ function start(parent, page) {
   return player;
 }
 
-export default async function ({ data, parentElement }) {
+export default async function ({ data: [data], parentElement }) {
   while (!window.calibDesk) await new Promise((later) => setTimeout(later, 10));
   const player = (parentElement.calib ??= start(parentElement, data.page));
   loadPlotly(data.plotly).then(

@@ -1,6 +1,5 @@
 """Ways to take a view away: its link, the lecture view, an offline file, and Python."""
 
-import json
 from collections.abc import Callable
 from pathlib import Path
 from uuid import uuid4
@@ -16,7 +15,7 @@ from pages._ui.screen import Screen
 from pages._ui.scripts import component
 
 _COPY = (Path(__file__).parent / "copy_link.js").read_text("utf-8")
-_SAVE = """export default ({ data }) => {
+_SAVE = """export default ({ data: [data] }) => {
   if (window.calibSaved !== data) setTimeout(() => document.querySelector(".st-key-save-file button")?.click(), 100);
   window.calibSaved = data;
 };"""
@@ -69,4 +68,4 @@ def _offline(view: View, build: Callable[[View], bytes]) -> None:
         "Save the offline file", memory[_BUILT][1], name, "text/html", "save-file", on_click="ignore", width="stretch"
     )
     with st.container(key="unseen-save"):
-        component("calib_save", js=_SAVE)(data=json.dumps(memory[_WANTED]))
+        component("calib_save", js=_SAVE)(data=[memory[_WANTED]])

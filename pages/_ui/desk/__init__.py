@@ -36,7 +36,7 @@ class Standing(NamedTuple):
 
 def part(key: str, data: dict[str, Any], width: Width = "stretch") -> None:
     """Put a control, or a message for the desk, on the page. `data["kind"]` says which."""
-    component("calib_part", js=_PART)(key=key, data=data, width=width)
+    component("calib_part", js=_PART)(key=key, data=[data], width=width)
 
 
 def attend(paths: list[str]) -> Standing:

@@ -22,7 +22,7 @@ function start() {
   desk.listeners.add(() => controls.forEach((control) => control.node.isConnected && control.showProblem()));
   let focused;
   for (const type of ["focusin", "pointerdown"]) window.addEventListener(type, (event) => (focused = event.target), true);
-  const mount = ({ data, parentElement }) => {
+  const mount = ({ data: [data], parentElement }) => {
     if (data.kind === "receipt") return desk.receive(data);
     const key = `${data.page}/${data.key}`;
     if (!controls.has(key)) controls.set(key, new KINDS[data.kind](desk, data));
