@@ -10,7 +10,7 @@ run: .venv/installed
 
 test: lint
 	$(BIN)/python tests/browser/chromium.py
-	$(BIN)/pytest $(ARGS)
+	$(BIN)/pytest --numprocesses 2 --dist worksteal $(ARGS)
 
 test-browsers: .venv/installed-dev
 	xvfb-run -a -s '-screen 0 1600x1000x24' $(BIN)/pytest tests/other_browsers $(ARGS)

@@ -172,7 +172,9 @@ class Visit:
         visit = replace(visit, queries={**self.queries, page: query})
         named = issubclass(VIEWS.get(page, View), LossChoice) and any(map(_names_the_loss, visit._query(page)))
         if not named:
-            return visit
+            # Back to before a loss was chosen here: the other pages are not to take it on either.
+            undone = page == self.page and any(map(_names_the_loss, self._query(page)))
+            return replace(visit, carried="", owed=()) if undone else visit
         view = VIEWS[page].from_query(visit._query(page))[0]
         return visit._carrying(page, {"loss": view.entry("loss")} | visit._query(page))
 

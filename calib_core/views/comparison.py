@@ -66,7 +66,7 @@ class Comparison(LossChoice, ABC):
         if name == f"add to {self.LIST}":
             return self._adding(value.strip())
         if name == f"remove from {self.LIST}":
-            return self.with_losses([each for each in self.names if each != _listed_as(value)])
+            return self.with_losses([each for each in self.names if each != listed_as(value)])
         if not name.startswith("q."):
             return super().acted(name, value)
         keys = {key: loss for key, _, loss in self.parameter_keys()}
@@ -79,7 +79,7 @@ class Comparison(LossChoice, ABC):
         return view.with_key(name, value)
 
     def _adding(self, text: str) -> Self:
-        if not text or _listed_as(text) in self.names:
+        if not text or listed_as(text) in self.names:
             return self
         if len(self.names) >= self.MOST:
             raise InputError(f"There is room for {self.MOST} losses. Remove one first.")
@@ -92,5 +92,5 @@ def parameter_remarks(losses: Sequence[Loss]) -> str:
     return "".join(f"; {loss.short_name} with {text}" for loss, text in zip(losses, values, strict=True) if text)
 
 
-def _listed_as(text: str) -> str:
+def listed_as(text: str) -> str:
     return entry.name if (entry := catalog.find(text)) else text.strip()

@@ -7,6 +7,7 @@ from typing import NamedTuple, Self
 
 from calib_core.calibration import calibrate
 from calib_core.closed_forms import closed_forms
+from calib_core.errors import InputError
 from calib_core.figures import calibration as charts
 from calib_core.figures.calibration import Ranges
 from calib_core.figures.chart import Chart
@@ -16,7 +17,7 @@ from calib_core.runtime.pools import PICTURES
 from calib_core.values import remembered
 from calib_core.verdict import calibrated_threshold
 from calib_core.views import state
-from calib_core.views.comparison import Comparison, parameter_remarks
+from calib_core.views.comparison import Comparison, listed_as, parameter_remarks
 from calib_core.views.loss_choice import ThresholdChoice, for_costs
 from calib_core.views.panel import Panel, Slide
 from calib_core.views.wording.calibration import comparison, reasoning, verdict_sentence, witness_place
@@ -32,6 +33,7 @@ _SLIDES = (
     ("from the gap to the bound", "main", ("gap", "psi")),
     ("the best risk and the best score", "more", ("infima", "minimizer")),
 )
+_COMPARING_CHARTS = {"gap", "psi", "loss"}
 # A slide has room for the table of compared losses only beside a single figure.
 _COMPARING_SLIDE = ("the losses compared", "main", ("psi",))
 
@@ -76,11 +78,16 @@ class Explorer(Comparison, ThresholdChoice):
             parts.append("scaled to φ(0) = 1" if everywhere else "scaled to φ(0) = 1 where that is possible")
         return captioned(", ".join(parts) + parameter_remarks(self.listed_losses), self.losses)
 
-    @property
-    def typed_losses(self) -> list[Loss]:
-        return [loss for loss in (self.chosen, *self.listed_losses) if not loss.entry]
+    def typeset(self, charts: Sequence[str]) -> list[str]:
+        """A slide's title names the chosen loss, so another's formula must say that it is another's."""
+        others = [loss.latex for loss in self.listed_losses if not loss.entry and _COMPARING_CHARTS & set(charts)]
+        return super().typeset(charts) + [
+            rf"\text{{{'and' if at else 'compared with'}}}\quad {latex}" for at, latex in enumerate(others)
+        ]
 
     def acted(self, name: str, value: str) -> Self:
+        if name == "add to compare" and listed_as(value) == self.chosen.name and not self.chosen.params:
+            raise InputError(f"{self.chosen.short_name} is the loss that the others are compared with.")
         if name == "go to witness":
             witness = self.calibration.verdict.witness
             return replace(self, eta=witness.eta) if witness else self

@@ -8,7 +8,6 @@ from urllib.parse import parse_qsl, urlsplit
 from calib_core.course import lesson_files
 from calib_core.errors import InputError
 from calib_core.figures.scene import Scene, Slider
-from calib_core.loss import Loss
 from calib_core.views import state
 from calib_core.views.bound import Bound
 from calib_core.views.costs import Costs
@@ -154,9 +153,8 @@ class Lessons(View):
     def subject(self) -> str:
         return self.inner.subject
 
-    @property
-    def typed_losses(self) -> list[Loss]:
-        return self.inner.typed_losses
+    def typeset(self, charts: Sequence[str]) -> list[str]:
+        return self.inner.typeset(charts)
 
     def moved(self, values: Mapping[str, float]) -> Self:
         """The lesson follows the slide, so that leaving the lecture view stays on the same step."""

@@ -72,6 +72,10 @@ class View(State, ABC):
         """The losses in the figures that have no name but their formula. A slide typesets them."""
         return []
 
+    def typeset(self, charts: Sequence[str]) -> list[str]:
+        """The LaTeX for the top of a slide with these charts."""
+        return [loss.latex for loss in self.typed_losses if loss.latex]
+
     def moved(self, values: Mapping[str, float]) -> Self:
         view = self
         for key, value in values.items():

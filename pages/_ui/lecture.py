@@ -29,8 +29,8 @@ def lecture_view(screen: Screen[View]) -> bool:
     }
     # Streamlit typesets them here, and mount.js copies them onto the slide.
     with st.container(key="unseen-formulas"):
-        for loss in slide.panel.view.typed_losses:
-            st.latex(loss.latex)
+        for latex in slide.panel.view.typeset(slide.panel.charts):
+            st.latex(latex)
     figures = st.container()
     if slide.question:
         text, figures = figures.columns([5, 7])

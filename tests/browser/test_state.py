@@ -86,6 +86,37 @@ def test_back_and_forward_restore_each_step(user):
         assert (user.settle().page.url, user.figures()) == expected
 
 
+def test_typing_that_back_interrupts_is_there_on_forward(user):
+    user.open().click("The bound")
+    expect(box(user, "Regret ε")).to_be_visible()
+    box(user.settle(), "or type one").fill("exp(-3*a)")
+    user.page.evaluate("history.back()")
+    expect(user.readout("gap")).to_have_text("0.5")
+    user.idle()
+    user.page.evaluate("history.forward()")
+    expect(box(user.expect_query("loss", "exp(-3*a)"), "Regret ε")).to_be_visible()
+
+
+def test_quick_steps_can_be_gone_back_over_after_a_reload(far):
+    far.open()
+    for eta in ("0.1", "0.2", "0.3"):
+        far.enter("eta", eta)
+    far.expect_query("eta", "0.3").page.reload()
+    for eta in ("0.2", "0.1"):
+        far.settle().page.evaluate("history.back()")
+        assert far.expect_query("eta", eta).value("eta") == float(eta)
+
+
+def test_a_refusal_that_was_read_does_not_follow_into_the_lecture(user):
+    user.open().type("or type one", "max(0,")
+    expect(user.page.locator(".calib-error")).to_be_in_viewport()
+    user.page.wait_for_timeout(3000)
+    user.click("Share")
+    user.click("Lecture view")
+    user.expect_query("lecture", "1").page.wait_for_timeout(600)
+    expect(user.page.locator(".calib-notices > *")).to_have_count(0)
+
+
 def test_a_students_answers_outlast_next_back_and_a_reload(user):
     box(user.open("/exercises"), "Your answer").fill("2*min(eta, 1 - eta)")
     user.click("Next exercise")
@@ -104,6 +135,11 @@ def test_compare_takes_what_was_typed_and_keeps_a_typo(user):
     user.type("k in exp(-k*a)", "3")
     assert user.expect_query("q.2.k", "3").query["compare"] == "hinge;;exp(-k*a)"
     expect(compare).to_have_value("max(0,")
+    compare.fill("log")
+    for _ in range(2):
+        compare.press("Escape")
+    user.idle()
+    assert user.query["compare"] == "hinge;;exp(-k*a)"
 
 
 def test_picking_the_same_loss_again_clears_a_typo(user):

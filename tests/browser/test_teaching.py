@@ -38,7 +38,7 @@ def test_compared_losses_leave_the_figures_their_room_and_typed_ones_are_typeset
     user = visit(width=1280, height=720).open(lecture=1, **losses)
     for slide in range(1, 7):
         expect(user.page.locator(".calib-bar")).to_contain_text(f"{slide} / 6")
-        expect(user.page.locator(".calib-formulas .katex")).to_have_count(3)
+        expect(user.page.locator(".calib-formulas .katex")).to_have_count(1 if slide in (2, 5) else 3)
         assert user.settle().fits_on_screen(".calib-chart, .calib-formulas .katex, .calib-table tr")
         assert user.page.locator(".calib-plot").first.bounding_box()["height"] > 280
         user.page.keyboard.press("PageDown")
@@ -159,6 +159,9 @@ def test_an_offline_files_box_shows_the_value_in_use_and_the_saved_one_can_be_re
     box = user.page.get_by_label("Exact value of γ")
     expect(user.readout("headline")).to_contain_text("Calibrated (proved)")
     user.enter("gamma", "0.52")
+    expect(box).to_have_value("0.5")
+    user.enter("gamma", "0.98")
+    expect(user.page.get_by_text("γ = 0.98 was not applied")).to_be_visible()
     expect(box).to_have_value("0.5")
     expect(user.readout("headline")).to_contain_text("Not calibrated")
     for value in ("0.45", "0.4", "0.35", "0.3333333333", "0.3"):

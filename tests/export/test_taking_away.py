@@ -37,7 +37,14 @@ def test_no_slide_shows_raw_latex_and_each_typesets_the_loss(view):
     for slide in view.slides():
         shown = [slide.title, *texts_in(json.loads(slide.panel.picture()))]
         assert [text for text in shown if re.search(r"\\|\^\{", text)] == []
-        assert view.chosen in slide.panel.view.typed_losses
+        assert view.chosen.latex in slide.panel.view.typeset(slide.panel.charts)
+
+
+def test_a_compared_formula_is_marked_as_such_and_only_where_it_is_drawn():
+    view = Explorer(compare=("exp(-2*a)",), lecture=True)
+    typeset = [view.typeset(slide.panel.charts) for slide in view.slides()]
+    assert [len(each) for each in typeset] == [1, 0, 1, 1, 0, 1]
+    assert typeset[0][0].startswith(r"\text{compared with}")
 
 
 def test_only_the_last_slide_has_the_table_of_compared_losses():

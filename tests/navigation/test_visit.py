@@ -128,3 +128,16 @@ def test_any_series_of_actions_gives_a_clean_link_and_survives_a_restart(page):
         visit = after(page, step, visit=visit)
         assert after(page, step, visit=restarted) == visit
         assert visit.view(visit.page)[1] == [], step
+
+
+def test_going_back_to_before_a_loss_was_typed_stops_it_being_carried():
+    typed = Visit().after(Action("", "formula", "exp(-5*a)", typed=True))
+    assert "exp" in typed.after(Action("bound", "go")).address
+    assert typed.after(Action("", "open")).after(Action("bound", "go")).address == "bound"
+
+
+def test_a_loss_is_compared_with_itself_only_for_the_sake_of_its_parameters():
+    adding = Action("", "add to compare", "SVM", typed=True)
+    assert "the others are compared with" in Visit().after(adding).refusal(adding.name).message
+    focal = Visit().after(Action("", "pick", "focal")).after(adding._replace(value="focal"))
+    assert focal.address == "?loss=focal&compare=focal"

@@ -76,12 +76,17 @@ class SliderView {
     if (!this.held) Object.assign(this.range, { min: spec.low, max: spec.high, step: spec.step / (spec.extra === null ? 1 : 10) });
   }
 
-  // The box shows the value in use, unless it holds typing, or a text that it has refused and explains.
+  // The box shows the value in use, unless it holds typing, or a text that is no number.
   show(value) {
     if (value !== this.value && this.mistyped) this.explain("");
     this.value = value;
     this.range.value = value;
-    if (!this.mistyped) this.box.show(String(Number(value.toPrecision(String(value).includes("e") ? 2 : 10))));
+    if (this.mistyped) return;
+    const short = Number(value.toPrecision(String(value).includes("e") ? 2 : 10));
+    const text = Math.abs(short) >= 1e6 ? short.toExponential() : String(short);
+    this.box.show(text);
+    // A wider box would move the slider under the hand.
+    if (!this.held) this.box.node.style.minWidth = `${Math.min(text.length, 9) + 2}ch`;
   }
 
   explain(problem) {
@@ -158,7 +163,12 @@ class SliderView {
       return this.explain(`${this.spec.symbol}: ${error.message}`);
     }
     const [low, high] = this.spec.limits ?? [this.spec.low, this.spec.high];
-    if (!(value >= low && value <= high)) return this.explain(`${this.spec.symbol} must be a number from ${low} to ${high}.`);
+    if (!(value >= low && value <= high)) {
+      // Left in the box, a number could be taken for the one that the figures show.
+      this.explain("");
+      this.show(this.value);
+      return this.explain(`${this.spec.symbol} = ${text.trim()} was not applied. It must be a number from ${low} to ${high}.`);
+    }
     this.explain("");
     Object.assign(this, { slid: false, touched: true });
     this.show(this.spec.only_stops ? this.usableStop(value, false) : value);

@@ -82,6 +82,11 @@ class ListControl extends Control {
     return options[at].scrollIntoView({ block: "nearest" });
   }
 
+  // Escape goes on to close the menu around the box, which would otherwise add what was half typed.
+  discard() {
+    if (TypedText.unsent.delete(this.box)) this.box.node.value = "";
+  }
+
   press(event) {
     const way = { ArrowDown: 1, ArrowUp: -1 }[event.key];
     if (way) {
@@ -90,7 +95,7 @@ class ListControl extends Control {
       if (count) this.highlight((Math.max(this.active, way > 0 ? -1 : 0) + way + count) % count);
     } else if (event.key === "Enter" && this.active >= 0) this.add(this.suggestions.children[this.active].textContent);
     else if (event.key === "Escape" && !this.suggestions.hidden) this.close();
-    else return;
+    else return event.key === "Escape" && this.discard();
     event.preventDefault();
     event.stopPropagation();
   }

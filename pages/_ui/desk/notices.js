@@ -1,4 +1,7 @@
 // What must be seen wherever the visitor is looking: a refusal whose control is out of sight, and a lost connection.
+// A message that has been in view for this long counts as read, even when its control has left the screen.
+const READING_MS = 2000;
+
 class Notices {
   constructor(desk) {
     Object.assign(this, { desk, dismissed: new Set() });
@@ -17,7 +20,10 @@ class Notices {
     // Once read beside its control, a message need not follow the visitor down the page.
     const unseen = texts.filter((text, at) => {
       const place = [...document.querySelectorAll("[data-problem]")].find((node) => node.dataset.problem === standing[at].name && node.textContent);
-      if (place && inView(place)) place.seen = text;
+      if (place && inView(place)) {
+        if (place.seen !== text) Object.assign(place, { seen: text, since: performance.now() });
+        if (performance.now() - place.since > READING_MS) this.dismissed.add(text);
+      }
       return !(place?.seen === text && place.offsetParent) && !this.dismissed.has(text);
     });
     if (!desk.connected && desk.queue.length) unseen.push("Not connected. What you have done will be applied when the connection returns.");
