@@ -1,0 +1,22 @@
+from importlib import import_module
+
+import pytest
+
+from calib_core.costs.noise_families import FAMILIES
+from calib_core.navigation.sitemap import PAGES
+from calib_core.views.costs import Costs
+from calib_core.views.lessons import view_at
+
+
+@pytest.mark.parametrize("page", PAGES.values(), ids=lambda page: page.name)
+def test_every_page_has_a_module_that_draws_it(page):
+    assert callable(import_module(f"pages.{page.name}").show)
+
+
+@pytest.mark.parametrize("path", ["", "costs", "bound"])
+def test_a_lessons_link_opens_the_page_at_its_path(path):
+    assert type(view_at(f"/{path}")) is PAGES[path].view
+
+
+def test_every_parameter_of_a_noise_has_a_url_key():
+    assert all(Costs.has_key(name) for family in FAMILIES.values() for name in family.parameters)
