@@ -63,5 +63,5 @@ def free_uploads() -> None:
     from streamlit import runtime
     from streamlit.runtime.scriptrunner import get_script_run_ctx
 
-    if (run := get_script_run_ctx()) and runtime.exists():
+    if runtime.exists() and (run := get_script_run_ctx()):
         runtime.get_instance().uploaded_file_mgr.remove_session_files(run.session_id)

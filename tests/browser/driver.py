@@ -113,6 +113,21 @@ class Visitor:
             }"""
         )
 
+    def answered(self):
+        """Wait until every action has its answer and its picture. Unlike `idle`, this does not wait for frames."""
+        self.page.evaluate("window.busyAt = performance.now()")
+        self.page.wait_for_function(
+            """() => {
+                const panels = [...document.querySelectorAll(".calib-panel")].map((panel) => panel.dataset);
+                const drawn = panels.length && panels.every((it) => it.state === "current" && it.confirmed === "true");
+                const ended = document.querySelector("[data-test-script-state=notRunning]");
+                const answered = document.documentElement.dataset.calibUnanswered === "0";
+                if (!answered || !(drawn || ended)) window.busyAt = performance.now();
+                return performance.now() - window.busyAt > 200;
+            }"""
+        )
+        return self
+
     def expect_query(self, key, value):
         self.page.wait_for_function(
             "([key, value]) => new URLSearchParams(location.search).get(key) === value", arg=[key, value]

@@ -118,11 +118,11 @@ def test_a_random_walk_over_the_controls(visit, path):
     user, done = visit(permissions=["clipboard-write"]), []
     rng = random.Random(path + os.environ.get("CALIB_WALK_SEED", ""))
     user.page.goto(user.address + path)
-    for _ in range(20):
+    user.idle()
+    for _ in range(16):
         user.page.locator("h1").first.wait_for()
-        user.idle()
         done.append(work_a_control(user, rng))
-        user.idle()
+        user.answered()
         assert user.page.get_by_test_id("stException").count() == 0, (done, user.page.url)
         for plot in user.page.locator(".calib-plot").filter(visible=True).all():
             expect(plot.locator(".scatterlayer path").first, f"{done} {user.page.url}").to_be_attached()

@@ -35,7 +35,7 @@ class Hands:
 
     def add(self, *texts):
         written = self.write(self.page.get_by_role("combobox", name="Losses"), texts)
-        self.page.keyboard.press("Escape")
+        self.page.keyboard.press("Tab")  # The suggestions would cover what is clicked next.
         return written
 
     def pick(self, label, *options):
@@ -158,7 +158,7 @@ def outcome(user, path, seed, after_each):
 def test_a_hurried_visitor_on_a_bad_network_ends_where_a_patient_one_does(visit, address, path):
     seed = path + os.environ.get("CALIB_WALK_SEED", "")
     patient = visit()
-    expected, done = outcome(patient, path, seed, lambda _: patient.idle())
+    expected, done = outcome(patient, path, seed, lambda _: patient.answered())
     cuts = random.Random(seed).sample(range(STEPS), 2)
     with slow_network(address) as (far, network):
         hurried = visit(far)

@@ -39,7 +39,7 @@ def test_compared_losses_leave_the_figures_their_room_and_typed_ones_are_typeset
     for slide in range(1, 7):
         expect(user.page.locator(".calib-bar")).to_contain_text(f"{slide} / 6")
         expect(user.page.locator(".calib-formulas .katex")).to_have_count(1 if slide in (2, 5) else 3)
-        assert user.settle().fits_on_screen(".calib-chart, .calib-formulas .katex, .calib-table tr")
+        assert user.answered().fits_on_screen(".calib-chart, .calib-formulas .katex, .calib-table tr")
         assert user.page.locator(".calib-plot").first.bounding_box()["height"] > 280
         user.page.keyboard.press("PageDown")
 

@@ -11,6 +11,10 @@ class ListControl extends Control {
     input.addEventListener("blur", () => this.close());
     // Before the box's own listener, which would take Enter for the typed text.
     this.node.addEventListener("keydown", (event) => event.target === input && this.press(event), true);
+    // Escape also closes the menu around the box, which would hand over a half-typed name. So this listens first.
+    window.addEventListener("keydown", (event) => {
+      if (event.key === "Escape" && event.target === input && TypedText.unsent.delete(this.box)) input.value = "";
+    }, true);
     // Keeps the focus in the box, which would otherwise hand over a half-typed name.
     this.suggestions.addEventListener("mousedown", (event) => event.preventDefault());
     return [this.heading(), element("div", { class: "calib-field" }, this.chips, input, this.suggestions)];
@@ -82,11 +86,6 @@ class ListControl extends Control {
     return options[at].scrollIntoView({ block: "nearest" });
   }
 
-  // Escape goes on to close the menu around the box, which would otherwise add what was half typed.
-  discard() {
-    if (TypedText.unsent.delete(this.box)) this.box.node.value = "";
-  }
-
   press(event) {
     const way = { ArrowDown: 1, ArrowUp: -1 }[event.key];
     if (way) {
@@ -95,7 +94,7 @@ class ListControl extends Control {
       if (count) this.highlight((Math.max(this.active, way > 0 ? -1 : 0) + way + count) % count);
     } else if (event.key === "Enter" && this.active >= 0) this.add(this.suggestions.children[this.active].textContent);
     else if (event.key === "Escape" && !this.suggestions.hidden) this.close();
-    else return event.key === "Escape" && this.discard();
+    else return;
     event.preventDefault();
     event.stopPropagation();
   }
