@@ -81,7 +81,7 @@ class Visitor:
 
     def forgive_lost_connections(self):
         """For a test that cuts the connection, or stops the server, itself."""
-        signs = ("WebSocket", "Client Error", "net::ERR_", "when disconnected")
+        signs = ("WebSocket", "Client Error", "net::ERR_", "when disconnected", "server is not responding")
         self.errors[:] = [error for error in self.errors if not any(sign in error for sign in signs)]
 
     @property

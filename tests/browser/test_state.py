@@ -53,6 +53,18 @@ def test_a_clicker_goes_on_through_a_dropped_connection(far):
     expect(far.page.get_by_text("Not connected")).to_have_count(0)
 
 
+def test_typing_goes_on_through_a_long_break_in_the_connection(far):
+    typed = "exp(-a)" + " + 0" * 15
+    box(far.open(), "or type one").click()
+    far.page.keyboard.press("Control+a")
+    far.network.cut(600)
+    far.page.keyboard.type(typed[:50], delay=80)
+    expect(far.page.get_by_text("Not connected")).to_be_visible()
+    far.page.keyboard.type(typed[50:] + "\n", delay=80)
+    far.network.cut(0)
+    far.expect_query("loss", typed)
+
+
 def test_what_is_done_during_a_restart_is_applied(visit):
     port = free_port()
     with serving(port=port) as address:

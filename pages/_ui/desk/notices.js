@@ -1,6 +1,8 @@
 // What must be seen wherever the visitor is looking: a refusal whose control is out of sight, and a lost connection.
 // A message that has been in view for this long counts as read, even when its control has left the screen.
 const READING_MS = 2000;
+// A shorter break in the connection is not mentioned, unless something waits to be sent.
+const BREAK_MS = 3000;
 
 class Notices {
   constructor(desk) {
@@ -26,7 +28,8 @@ class Notices {
       }
       return !(place?.seen === text && place.offsetParent) && !this.dismissed.has(text);
     });
-    if (!desk.connected && desk.queue.length) unseen.push("Not connected. What you have done will be applied when the connection returns.");
+    if (desk.connected) this.connectedAt = performance.now();
+    else if (desk.queue.length || performance.now() - this.connectedAt > BREAK_MS) unseen.push("Not connected. What you do will be applied when the connection returns.");
     if (unseen.join() === this.shown) return;
     this.shown = unseen.join();
     this.node.replaceChildren(...unseen.map((text) => this.notice(text)));
