@@ -13,7 +13,8 @@ from urllib.parse import parse_qsl, urlencode, urlsplit
 from playwright.sync_api import expect
 
 ROOT = Path(__file__).parents[2]
-PATIENCE_MS = 30_000
+# Frames are computed at a low priority, so on a busy machine they can take a hundred times as long.
+PATIENCE_MS = 90_000
 expect.set_options(timeout=PATIENCE_MS)
 SETTLED = """() => {
     const panel = document.querySelector(".calib-panel[data-draws]");
