@@ -11,7 +11,7 @@ from calib_core.views import examples
 from calib_core.views.panel import Panel
 from calib_core.views.real_data import Outcome
 from calib_core.views.training import MAX_PEOPLE, Training
-from pages._ui.controls import name_list, select, switch, tabs, text_box
+from pages._ui.controls import name_list, one_of, select, switch, tabs, text_box
 from pages._ui.examples import example_hint, example_menu
 from pages._ui.lecture import lecture_view
 from pages._ui.live import live_panel
@@ -24,11 +24,13 @@ from pages._ui.mailing_controls import (
     shape_boxes,
     show_reading_notes,
 )
-from pages._ui.messages import note, plain, refusal, showing_progress
+from pages._ui.messages import bullets, note, plain, refusal, showing_progress
+from pages._ui.own_file.memory import kept_outcome
+from pages._ui.own_file.roles import uploaded_outcome
+from pages._ui.own_file.upload import expect_no_file, uploaded_table
 from pages._ui.screen import Screen
 from pages._ui.share import share_menu
 from pages._ui.shell import heading
-from pages._ui.upload import kept_outcome, uploaded_outcome, uploaded_table
 
 _TABS = {"linear": "Linear model", "boosting": "Boosting", "curves": "Learning curves", "real": "Real data"}
 _HINTS = {
@@ -37,11 +39,13 @@ _HINTS = {
     "curves": "See how fast each loss's regret falls with more data, and what more noise does.",
     "real": "Here the best rule is unknown, so there is no regret to measure: only profit on held-out rows.",
 }
-_SOURCES = ("RAND medical spending", "Your own file")
+_SOURCES = {"rand": "RAND medical spending", "own": "Your own file"}
 
 
 def show(screen: Screen[Training]) -> None:
-    if st.session_state.get("data source") == _SOURCES[1] and (outcome := kept_outcome()):
+    if screen.view.data != "own":
+        expect_no_file()
+    elif outcome := kept_outcome():
         screen = replace(screen, view=replace(screen.view, uploaded=outcome.methods))
     if lecture_view(screen):
         return
@@ -99,18 +103,18 @@ def _simulated(screen: Screen[Training]) -> Callable[[], None]:
 
 
 def _real_data(screen: Screen[Training]) -> Callable[[], None]:
-    source = st.radio(
-        "Data", _SOURCES, horizontal=True, label_visibility="collapsed", key="data source", persist_state="session"
-    )
+    one_of(screen, "data", "Data", _SOURCES)
+    is_own = screen.view.data == "own"
     with st.container():
-        outcome = _own_file(screen) if source == _SOURCES[1] else _rand(screen)
+        outcome = _own_file(screen) if is_own else _rand(screen)
     if outcome is None:
         return lambda: None
-    own = outcome.methods if source == _SOURCES[1] else ()
+    own = outcome.methods if is_own else ()
     send_frames = live_panel(screen, Panel(replace(screen.view, uploaded=own)))
     st.download_button("Download the scores", outcome.scores_file, "calib-scores.csv", "text/csv", on_click="ignore")
-    for remark in outcome.notes:
-        note(remark, "hint")
+    for warning in outcome.warnings:
+        note(warning)
+    bullets(outcome.notes)
     return send_frames
 
 

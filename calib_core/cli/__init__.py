@@ -5,13 +5,29 @@ import io
 import os
 import sys
 from collections.abc import Sequence
-from typing import NoReturn
+from typing import Any, NoReturn
 
 from calib_core.cli import report, serve, train
 from calib_core.errors import InputError
 
 
+class _Once(argparse.Action):
+    """Stores a value. By default, a second would silently replace the first."""
+
+    is_given = False
+
+    def __call__(self, parser: argparse.ArgumentParser, options: argparse.Namespace, value: Any, *_: Any) -> None:  # type: ignore[override]
+        if self.is_given:
+            parser.error(f"{self.option_strings[0]} is given twice; give it once")
+        self.is_given = True
+        setattr(options, self.dest, value)
+
+
 class _Parser(argparse.ArgumentParser):
+    def __init__(self, **settings: Any) -> None:
+        super().__init__(**settings)
+        self.register("action", None, _Once)
+
     def error(self, message: str) -> NoReturn:
         raise InputError(f"{message} (see {self.prog} --help)")
 

@@ -12,14 +12,21 @@ from calib_core.errors import InputError
 from calib_core.loss import Loss
 
 if TYPE_CHECKING:
+    from calib_core.data.table import Table
     from calib_core.training.comparison import Comparison
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("file", metavar="FILE", type=Path, help="a CSV or TSV file with a header")
+    parser.add_argument("file", metavar="FILE", type=Path, help="a CSV or TSV file, or a workbook, with a header")
     parser.add_argument("--outcome", metavar="COL", help="the column of outcomes Z")
-    parser.add_argument("--label", metavar="COL", help="a column of classes: with --cost, in place of --outcome")
+    parser.add_argument("--label", metavar="COL", help="a column of classes: with costs, in place of --outcome")
     parser.add_argument("--cost", metavar="COL", help="what it costs to get the row's label wrong")
+    parser.add_argument(
+        "--costs",
+        metavar=("FP", "FN", "TP", "TN"),
+        nargs=4,
+        help="in place of --cost: the costs of a false positive, false negative, true positive and true negative",
+    )
     parser.add_argument("--positive", metavar="CLASS", help="the label on which acting pays")
     parser.add_argument("--gamma", metavar="G", type=real, help="γ, the cost of acting on a row; needed with --outcome")
     parser.add_argument("--weight", metavar="COL", help="a column of row weights")
@@ -29,6 +36,13 @@ def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--splits", metavar="N", type=whole, help="also compare held-out profit over N splits")
     parser.add_argument("--scores", metavar="FILE", type=Path, help="write each row's score and decision as CSV")
     parser.add_argument("--json", action="store_true", help="print JSON")
+    reading = parser.add_argument_group("reading the file")
+    reading.add_argument("--sheet", metavar="NAME", help="a workbook's sheet (default: the first with a table)")
+    reading.add_argument("--decimal", metavar="MARK", help=". or , for columns whose own numbers do not show it")
+    lines: dict[str, Any] = {"metavar": "N", "type": whole, "nargs": "+", "action": "extend", "default": []}
+    reading.add_argument("--keep-lines", **lines, help="read these lines as data, although they look like totals")
+    reading.add_argument("--skip-lines", **lines, help="leave these lines out")
+    reading.add_argument("--empty-outcome", metavar="Z", type=real, help="what an empty outcome means, such as 0")
     parser.set_defaults(run=run)
 
 
@@ -41,11 +55,17 @@ def run(options: argparse.Namespace) -> None:
 
     if options.gamma is None and not options.label:
         raise InputError("Give --gamma, the cost of acting on a row.")
-    loss, table = Loss.parse(options.loss), read_table(options.file)
+    loss = Loss.parse(options.loss)
+    keep, skip = options.keep_lines, options.skip_lines
+    table = read_table(options.file, sheet=options.sheet, decimal=options.decimal, keep=keep, skip=skip)
     if options.scores and _same_file(options.scores, options.file):
         raise InputError("--scores would overwrite the data. Name another file.")
-    roles = {role: getattr(options, role) for role in ("outcome", "label", "cost", "positive", "weight")}
-    data = make_dataset(table, gamma=options.gamma or 0.0, features=_features(options.features, table.columns), **roles)
+    roles = {role: getattr(options, role) for role in ("outcome", "label", "cost", "costs", "positive", "weight")}
+    roles |= {"features": _features(options.features, table.columns), "missing_outcome": options.empty_outcome}
+    try:
+        data = make_dataset(table, gamma=options.gamma or 0.0, **roles)
+    except InputError as error:
+        raise InputError(f"{error}{_options_that_help(str(error), table)}") from None
     comparison = None if options.splits is None else compare_methods(data, [loss], options.lam, options.splits)
     x = data.matrix()
     fit = fit_linear(x, data.z, data.gamma, loss, options.lam, data.weight)
@@ -63,11 +83,26 @@ def run(options: argparse.Namespace) -> None:
         "converged": fit.converged,
         "local": fit.local,
         "notes": list(dict.fromkeys([*loss.reading_notes, *table.notes, *data.notes, *filter(None, [fit.note])])),
+        "skipped": [{"line": each.line, "reason": each.reason, "text": each.text} for each in table.skipped],
         "held_out": comparison and _held_out(comparison),
     }
     if options.scores:
-        write_file(options.scores, scores_csv(data, {loss.name: scores}))
+        write_file(
+            options.scores, scores_csv(data, comparison.all_scores if comparison else {loss.name: scores}, table)
+        )
     print(json.dumps(facts, indent=2) if options.json else _text(facts))
+
+
+def _options_that_help(refusal: str, table: Table) -> str:
+    """The package's messages name a choice. Here it is made with an option."""
+    if table.doubtful:
+        lines = " ".join(str(each.line) for each in table.doubtful)
+        return f" Add --keep-lines {lines} or --skip-lines {lines}."
+    if any(table.faults.get(name, "\0") in refusal for name in table.ambiguous):
+        return " Add --decimal . or --decimal ,"
+    if "count it as 0" in refusal:
+        return " To count empty outcomes as 0, add --empty-outcome 0."
+    return f" This is the sheet “{table.sheets[0]}”; --sheet chooses another." if len(table.sheets) > 1 else ""
 
 
 def _same_file(one: Path, other: Path) -> bool:

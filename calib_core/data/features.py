@@ -4,22 +4,39 @@ from collections.abc import Mapping, Sequence
 
 import numpy as np
 
-from calib_core.arrays import Array, Index
+from calib_core.arrays import Array, Index, Mask
 from calib_core.data.cells import Text, plural, shown
+from calib_core.data.header import odd_numbers
+from calib_core.data.table import Table
 from calib_core.errors import InputError
 
 MAX_CATEGORIES = 20
 MAX_MATRIX_CELLS = 12_000_000
+LIKE_A_ROW_NUMBER = "looks like a row number"
 _LEAST_DIVISOR = 1e-200
+_LEAST_ROWS_COUNTED, _LEAST_SINGLE_STEPS = 4, 0.25
 
 
-def usable_features(columns: Mapping[str, Array | Text], notes: list[str]) -> dict[str, Array | Text]:
-    flaws = {name: flaw for name, column in columns.items() if (flaw := _flaw(column))}
-    if len(flaws) == len(columns):
+def chosen_features(
+    table: Table, chosen: Sequence[str] | None, roles: Mapping[str, str], kept: Mask, counted: Mask, notes: list[str]
+) -> dict[str, Array | Text]:
+    """The `kept` rows of the usable columns. They are judged on the `counted` ones among those rows."""
+    if chosen is None:
+        names = table.columns
+        flaws = dict.fromkeys(odd_numbers(list(names)), "is headed by a number")
+        flaws |= dict.fromkeys(table.faults, "cannot be read")
+    else:
+        names, flaws = tuple(dict.fromkeys(map(table.find, [chosen] if isinstance(chosen, str) else chosen))), {}
+        notes.extend(f"{shown(name)} is the {role}, so not a feature." for role, name in roles.items() if name in names)
+    flaws = {name: flaw for name, flaw in flaws.items() if name not in roles.values()}
+    columns = {name: table.usable(name)[kept] for name in names if name not in roles.values() and name not in flaws}
+    flaws |= {name: flaw for name, column in columns.items() if (flaw := _flaw(column[counted]))}
+    if columns.keys() <= flaws.keys():
         causes = "; ".join(f"{shown(name)} {flaw}" for name, flaw in list(flaws.items())[:8])
+        faults = "".join(f" {table.faults[name]}" for name in list(flaws)[:8] if name in table.faults)
         raise InputError(
             f"There is no usable feature: {causes or 'no column is left to learn from'}. Choose a column that "
-            "varies between rows, other than the outcome, label, cost or weight."
+            f"varies between rows, other than the outcome, label, cost or weight.{faults}"
         )
     notes.extend(f"Column {shown(name)} {flaw}, and was left out." for name, flaw in flaws.items())
     usable = {name: column for name, column in columns.items() if name not in flaws}
@@ -34,7 +51,20 @@ def usable_features(columns: Mapping[str, Array | Text], notes: list[str]) -> di
             notes.append(
                 f"Column {shown(name)} has {plural(gaps, 'missing value')}, filled with the training rows' median."
             )
+        if _counts_rows(column):
+            notes.append(
+                f"Column {shown(name)} {LIKE_A_ROW_NUMBER}. In a sorted sheet that gives the outcome away, "
+                "so leave it out of the features unless it means something."
+            )
     return usable
+
+
+def _counts_rows(column: Array | Text) -> bool:
+    """Whether it runs one way, mostly in steps of 1. Rows may have been deleted or dropped."""
+    if isinstance(column, Text) or len(column) < _LEAST_ROWS_COUNTED:
+        return False
+    steps = np.diff(column) * np.sign(column[-1] - column[0])
+    return bool((steps >= 1).all() and (steps == 1).mean() >= _LEAST_SINGLE_STEPS)
 
 
 def _flaw(column: Array | Text) -> str | None:

@@ -1,22 +1,28 @@
-"""A CSV or TSV file as people save it, read into columns of numbers or text."""
+"""A text file or workbook as people save it, read into columns of numbers or text."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass, field
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from difflib import get_close_matches
 from pathlib import Path
 
 import numpy as np
 
-from calib_core.arrays import Array, Index
-from calib_core.data.cells import END, Survey, Text, folded, listed, shown, text_bytes
-from calib_core.data.records import MAX_CELLS, MAX_COLUMNS, MAX_ROWS, read_grid
+from calib_core.arrays import Array, Index, Mask
+from calib_core.data import limits, marks
+from calib_core.data.cells import END, Text, folded, listed, shown, text_bytes
+from calib_core.data.columns import Column
+from calib_core.data.grid import Skipped, read_grid, skipped_as
+from calib_core.data.header import Record, Rows
+from calib_core.data.identifiers import identifier_cells
+from calib_core.data.limits import MAX_BYTES, MAX_CELLS, MAX_COLUMNS, MAX_ROWS
+from calib_core.data.records import text_rows
+from calib_core.data.totals import find_totals
+from calib_core.data.workbook import Workbook, is_workbook
 from calib_core.errors import InputError
 
-__all__ = ["MAX_BYTES", "MAX_CELLS", "MAX_COLUMNS", "MAX_ROWS", "Table", "read_table"]
+__all__ = ["MAX_BYTES", "MAX_CELLS", "MAX_COLUMNS", "MAX_ROWS", "Skipped", "Table", "read_table"]
 
-MAX_BYTES = 110_000_000
-# A total may differ from the sum of its rows by this share, as a spreadsheet saves rounded numbers.
-_TOTAL_ROUNDING = 1e-4
+_LINES_NAMED = 3
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,7 +39,15 @@ class Table:
     notes : tuple of str
         What was skipped or assumed in reading.
     faults : mapping of str to str
-        A column of numbers with a few text cells is held as text. By its name, this says why it cannot be used.
+        A column of numbers that cannot be read is held as text. By its name, this says why it cannot be used.
+    skipped : tuple of Skipped
+        The lines that hold something, and are not rows.
+    doubtful : tuple of Skipped
+        Those of them that may be totals or data. `make_dataset` refuses a table that has any.
+    ambiguous : tuple of str
+        The columns whose reading rests on the file's decimal mark, since their own cells do not show it.
+    sheets : tuple of str
+        A workbook's sheets, starting with the one that was read.
 
     Examples
     --------
@@ -47,6 +61,16 @@ class Table:
     lines: Index = field(repr=False)
     notes: tuple[str, ...]
     faults: Mapping[str, str] = field(default_factory=dict)
+    skipped: tuple[Skipped, ...] = field(default=(), repr=False)
+    doubtful: tuple[Skipped, ...] = ()
+    ambiguous: tuple[str, ...] = ()
+    sheets: tuple[str, ...] = ()
+    _identifiers: Mapping[str, bytes] = field(default_factory=dict, repr=False)
+
+    @property
+    def identifiers(self) -> dict[str, list[str]]:
+        """The cells, as the file has them, of each column that tells rows apart or is named like a key."""
+        return {name: [cell.decode() for cell in cells.split(END)] for name, cells in self._identifiers.items()}
 
     @property
     def columns(self) -> tuple[str, ...]:
@@ -66,8 +90,9 @@ class Table:
     @property
     def nbytes(self) -> int:
         """An estimate of the memory held, strings included."""
-        texts = (*self.columns, *self.notes, *self.faults.values())
-        return sum(part.nbytes for part in (self.lines, *self.values.values())) + text_bytes(texts)
+        texts = (*self.columns, *self.notes, *self.faults.values(), *(each.text for each in self.skipped))
+        arrays = sum(part.nbytes for part in (self.lines, *self.values.values()))
+        return arrays + text_bytes(texts) + sum(map(len, self._identifiers.values()))
 
     def usable(self, column: str) -> Array | Text:
         r"""A column's values, to learn from. One with a fault raises InputError.
@@ -124,16 +149,29 @@ class Table:
         raise InputError(f"There is no column {shown(name)}. {hint}")
 
 
-def read_table(source: bytes | str | Path) -> Table:
-    r"""Read a CSV or TSV file that has a header of column names, and a row for each example.
+def read_table(
+    source: bytes | str | Path,
+    *,
+    sheet: str | None = None,
+    decimal: str | None = None,
+    keep: Collection[int] = (),
+    skip: Collection[int] = (),
+) -> Table:
+    r"""Read a CSV or TSV file, or a workbook, that has a header of column names and a row for each example.
 
-    The encoding, separator and decimal mark are found from the contents. Titles, closing totals and footnotes are
-    skipped with a note. Amounts such as ``$1,200`` are numbers, and ``5%`` is 0.05.
+    The encoding, separator and decimal mark are found from the contents. Titles, totals and footnotes are skipped
+    with a note. Amounts such as ``$1,200`` are numbers, and ``5%`` is 0.05.
 
     Parameters
     ----------
     source : bytes, str or Path
-        The file's contents as bytes, or its path. A str is always a path.
+        The file's contents as bytes, or its path. A str is always a path. A workbook is .xlsx, .xls or .ods.
+    sheet : str, optional
+        The name of a workbook's sheet. By default, the first that holds a table with numbers.
+    decimal : {".", ","}, optional
+        The decimal mark of the columns whose own cells do not show it.
+    keep, skip : collection of int, optional
+        Lines to read as data although they look like totals or footnotes, and lines to leave out.
 
     Returns
     -------
@@ -152,31 +190,82 @@ def read_table(source: bytes | str | Path) -> Table:
     >>> table.columns, table.values["Gift"].tolist()
     (('Age', 'Gift'), [12.5, 0.0])
     """
-    notes: list[str] = []
-    names, columns, lines, separator = read_grid(_contents(source), notes)
-    surveys = []
-    for place, name in enumerate(names, start=1):
-        joined = columns.pop(0)
-        if name:
-            surveys.append(Survey(name, joined, lines))
-        elif joined.strip(END):
-            # Most often a saved row index, which gives away the outcome of a sorted file.
-            notes.append(f"Column {place} has no name and was left out. Name it to use it.")
+    if decimal not in (None, ".", ","):
+        raise InputError(f"The decimal mark is “.” or “,”, not {shown(str(decimal))}.")
+    keep, skip = frozenset(keep), frozenset(skip)
+    if both := keep & skip:
+        raise InputError(f"Line {min(both)} cannot be both kept and skipped.")
+    data, notes = _contents(source), list[str]()
+    if not is_workbook(data):
+        if sheet is not None:
+            raise InputError("Only a workbook has sheets, and this is a text file.")
+        return _table(text_rows(data, notes), decimal, keep, skip, notes)
 
-    marks = set().union(*(survey.marks for survey in surveys))
-    if separator == ",":
-        file_mark = "," if marks == {","} else None if len(marks) == 2 else "."
-    else:
-        file_mark = next(iter(marks)) if len(marks) == 1 else None
-    values = {survey.name: survey.read(file_mark, notes) for survey in surveys}
+    book, refusals = Workbook(data, notes), []
+    for name in book.sheets if sheet is None else [book.find(sheet)]:
+        others = tuple(other for other in book.sheets if other != name)
+        said = [f"Read the sheet {shown(name)}. The workbook also has {listed(others)}."] if others else []
+        try:
+            table = _table(book.rows(name), decimal, keep, skip, said + notes)
+            if sheet is None and others and not (table.numeric_columns or table.faults):
+                raise InputError("It has no column of numbers.")
+            return replace(table, sheets=(name, *others))
+        except limits.TooLargeError:
+            raise
+        except InputError as error:
+            refusals.append(f"Sheet {shown(name)}: {error}")
+    raise InputError(" ".join(refusals[:_LINES_NAMED]))
 
-    if _ends_in_sums(list(values.values())):
-        notes.append(f"Skipped line {lines[-1]} as a total: it holds the sums of the rows above it.")
-        lines = lines[:-1]
-        values = {name: column[:-1] for name, column in values.items()}
-    for column in values.values():
-        (column.codes if isinstance(column, Text) else column).setflags(write=False)
-    return Table(values, lines, tuple(notes), {survey.name: fault for survey in surveys if (fault := survey.fault)})
+
+def _table(rows: Rows, decimal: str | None, keep: frozenset[int], skip: frozenset[int], notes: list[str]) -> Table:
+    names, cells, lines, skipped = read_grid(rows, keep, skip, notes)
+    columns = [Column(name, cells.pop(0), lines) for name in names]
+    named = [column for column in columns if column.name]
+    ambiguous = marks.settle(named, rows.separator, decimal)
+    sure, unsure = find_totals(columns, np.isin(lines, list(keep)))
+    doubtful = _quoted(columns, unsure, "for now, as a possible total")
+    skipped = sorted([*skipped, *_quoted(columns, sure, "as a total or summary"), *doubtful])
+    notes.extend(_skipping_notes(skipped))
+    if not (data := ~(sure | unsure)).any():
+        raise InputError("The file has no rows of data, only totals.")
+
+    values, faults, identifiers = {}, {}, {}
+    for place in range(1, len(columns) + 1):
+        column = columns.pop(0)
+        if found := identifier_cells(column, data, is_first=place == 1):
+            identifiers[column.name or f"column {place}"] = found
+        if not column.name:
+            if not column.gaps[data].all():
+                # Most often a saved row index, which gives away the outcome of a sorted file.
+                notes.append(f"Column {place} has no name and was left out. Name it to use it.")
+            continue
+        try:
+            values[column.name] = column.read(data, notes)
+        except InputError as fault:
+            values[column.name], faults[column.name] = column.read_text(data), str(fault)
+            notes.append(str(fault))
+    for each in values.values():
+        (each.codes if isinstance(each, Text) else each).setflags(write=False)
+    return Table(values, lines[data], tuple(notes), faults, tuple(skipped), tuple(doubtful), ambiguous, (), identifiers)
+
+
+def _quoted(columns: list[Column], rows: Mask, reason: str) -> list[Skipped]:
+    if not rows.any():
+        return []
+    cells = zip(*(column.cells(rows) for column in columns), strict=True)
+    lines = columns[0].lines[rows].tolist()
+    return [skipped_as(reason, Record(line, list(row))) for line, row in zip(lines, cells, strict=True)]
+
+
+def _skipping_notes(skipped: list[Skipped]) -> list[str]:
+    reasons = dict.fromkeys(each.reason for each in skipped)
+    return [f"Skipped {lines_named([each for each in skipped if each.reason == why])} {why}." for why in reasons]
+
+
+def lines_named(skipped: Sequence[Skipped]) -> str:
+    named = ", ".join(f"{each.line} ({shown(each.text.partition(' | ')[0])})" for each in skipped[:_LINES_NAMED])
+    more = f" and {len(skipped) - _LINES_NAMED:,} more" if len(skipped) > _LINES_NAMED else ""
+    return f"line{'s' if len(skipped) > 1 else ''} {named}{more}"
 
 
 def _contents(source: bytes | str | Path) -> bytes:
@@ -190,11 +279,3 @@ def _contents(source: bytes | str | Path) -> bytes:
     if len(source) > MAX_BYTES:
         raise InputError(f"The file is larger than {MAX_BYTES / 1e6:g} MB, the limit. Keep fewer rows or columns.")
     return source
-
-
-def _ends_in_sums(columns: list[Array | Text]) -> bool:
-    """Whether the last row is a total with no label, or with one that is not recognised."""
-    numbers = [column for column in columns if not isinstance(column, Text) and not np.isnan(column[-1])]
-    sums = all(np.isclose(np.nansum(column[:-1]), column[-1], rtol=_TOTAL_ROUNDING, atol=0) for column in numbers)
-    # With fewer terms, a row of data can be the sum by chance.
-    return sums and any(np.count_nonzero(np.nan_to_num(column[:-1])) >= 5 for column in numbers)

@@ -149,7 +149,7 @@ def bound(view: Bound) -> str:
 
 def training(view: Training) -> str | None:
     """None for a visitor's own file, which the program would not have."""
-    if view.uploaded and view.tab == "real":
+    if view.data == "own" and view.tab == "real":
         return None
     loss = _chosen_loss(view)
     losses = ", ".join([loss, *(f"cc.Loss.parse({text!r})" for text in view.settings.losses[1:])])

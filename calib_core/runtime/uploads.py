@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import gc
 import threading
+from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any, TypeVar
 from weakref import WeakKeyDictionary
 
@@ -13,21 +14,47 @@ from calib_core.runtime.progress import budget_for
 
 if TYPE_CHECKING:
     from calib_core.data.dataset import Dataset
-    from calib_core.data.table import Table
+    from calib_core.data.table import Skipped, Table
 
-D = TypeVar("D", "Table", "Dataset")
+
+@dataclass(frozen=True)
+class Reading:
+    """The choices of `read_table`. A kept line is held whole, so that it can still be shown."""
+
+    sheet: str | None = None
+    decimal: str | None = None
+    keep: tuple[Skipped, ...] = ()
+    skip: tuple[int, ...] = ()
+
+
+@dataclass(frozen=True, eq=False)
+class Upload:
+    """`content` is the file, or empty if no choice could make it read otherwise."""
+
+    table: Table
+    reading: Reading
+    content: bytes = field(repr=False)
+
+    @property
+    def nbytes(self) -> int:
+        return self.table.nbytes + len(self.content)
+
+
+D = TypeVar("D", Upload, "Dataset")
 MAX_HELD_BYTES = 300_000_000
 # Anything this small is always taken, so that one visitor's large files cannot lock a class out.
 SMALL_BYTES = 1_000_000
-_held: WeakKeyDictionary[Table | Dataset, int] = WeakKeyDictionary()
+_held: WeakKeyDictionary[Upload | Dataset, int] = WeakKeyDictionary()
 _unread: list[int] = []
 _guard = threading.Lock()
 
 
-def table_of(content: bytes) -> Table:
+def read_upload(content: bytes, reading: Reading) -> Upload:
     _unread.append(len(content))
     try:
-        return _admitted(_read(content))
+        table = _read(content, reading)
+        has_choices = len(table.sheets) > 1 or table.ambiguous or any(each.can_keep for each in table.skipped)
+        return _admitted(Upload(table, reading, content if has_choices or reading.keep else b""))
     finally:
         _unread.remove(len(content))
 
@@ -61,11 +88,12 @@ def _admitted(data: D) -> D:
 
 
 @TRAINING.runs()
-def _read(content: bytes) -> Table:
+def _read(content: bytes, reading: Reading) -> Table:
     from calib_core.data.table import read_table
 
     budget_for("Reading the file").progress(0.0)
-    return read_table(content)
+    keep = [each.line for each in reading.keep]
+    return read_table(content, sheet=reading.sheet, decimal=reading.decimal, keep=keep, skip=reading.skip)
 
 
 @TRAINING.runs()

@@ -3,8 +3,7 @@
 import math
 from collections import Counter
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
-from functools import partial
+from dataclasses import dataclass, field
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -14,16 +13,15 @@ from calib_core.arrays import Array, Index, checked, count, finite, number
 from calib_core.costs.noise import seeded
 from calib_core.data.dataset import Dataset
 from calib_core.errors import InputError
-from calib_core.loss import Loss, LossLike, as_loss
-from calib_core.training.boosting import fit_boosting
+from calib_core.loss import Loss, LossLike
 from calib_core.training.linear import checked_penalty, fit_linear
-from calib_core.training.pieces import pieces
+from calib_core.training.methods import EVERYONE as EVERYONE
+from calib_core.training.methods import IGNORING_COSTS as IGNORING_COSTS
+from calib_core.training.methods import NO_ONE as NO_ONE
+from calib_core.training.methods import REGRESSION as REGRESSION
+from calib_core.training.methods import Method, Split, methods_for, named_losses
 from calib_core.training.rows import expired, one_per_row, row_shares
 
-EVERYONE = "acting on everyone"
-NO_ONE = "acting on no one"
-IGNORING_COSTS = "ignoring costs"
-REGRESSION = "regressing Z, then thresholding"
 HELD_OUT_SHARE = 0.25
 LEVEL = 0.05
 MAX_SPLITS = 100
@@ -84,6 +82,8 @@ class Comparison:
         The number of splits that finished.
     notes : tuple of str
         Caveats: that time ran out, that one split tells nothing apart, or that a fit on all rows has not converged.
+    all_scores : dict of str to ndarray
+        As `scores`, but for every method, in the order of their mean held-out profit with the highest first.
 
     Examples
     --------
@@ -100,24 +100,7 @@ class Comparison:
     scores: dict[str, Array]
     splits: int
     notes: tuple[str, ...]
-
-
-@dataclass(frozen=True, eq=False)
-class _Split:
-    """The training rows, and the held-out features. A method never sees a held-out outcome."""
-
-    x: Array
-    z: Array
-    weight: Array
-    gamma: float
-    held_out: Array
-    lam: float
-    seed: int
-    deadline: float | None
-
-
-# The held-out scores, and a note on the fit.
-_Method = Callable[[_Split], tuple[Array, str | None]]
+    all_scores: dict[str, Array] = field(default_factory=dict)
 
 
 def profit(z: ArrayLike, gamma: float, scores: ArrayLike, weight: ArrayLike | None = None) -> float:
@@ -205,17 +188,20 @@ def compare_methods(
     ignoring costs 8.0 True
     regressing Z, then thresholding 8.0 True
     """
-    named, lam = _named(losses), checked_penalty(lam)
+    named, lam = named_losses(losses), checked_penalty(lam)
     splits = count(splits, "The number of splits", 2, MAX_SPLITS)
     random = seeded(seed)
-    methods = _methods(named, boosting)
+    methods = methods_for(named, boosting)
     z, gamma, weight = dataset.z, dataset.gamma, dataset.weight
     shares = row_shares(weight, z.size)
     strata = [np.flatnonzero((shares > 0) & side) for side in (z > gamma, z <= gamma)]
     if min(stratum.size for stratum in strata) < 2:
         raise InputError("Holding rows out needs at least two rows above γ and two that are not.")
-    tick = _ticker(progress, len(named) + splits * len(methods))
-    scores, notes = _fits_on_all_rows(dataset, named, lam, deadline, tick)
+    tick = _ticker(progress, (splits + 1) * len(methods))
+    everyone = np.arange(z.size)
+    whole = _prepare(dataset, everyone, everyone, lam, int(seeded(seed).integers(2**31)), deadline)
+    scores, notes = _fits_on_all_rows(whole, named, methods, tick)
+    del whole
 
     finished: list[list[tuple[float, str | None]]] = []
     overlap = 0.0
@@ -224,21 +210,24 @@ def compare_methods(
         overlap = test.size / (sum(stratum.size for stratum in strata) - test.size)
         split = _prepare(dataset, train, test, lam, int(random.integers(2**31)), deadline)
         scaled = weight[test] * (1 / shares[test].sum())
-        results = []
+        earnings = []
         for method in methods.values():
             held_out, note = method(split)
             if expired(deadline):
                 break
-            results.append((profit(z[test], gamma, held_out, scaled), note))
+            earnings.append((profit(z[test], gamma, held_out, scaled), note))
             tick()
         else:
-            finished.append(results)
+            finished.append(earnings)
 
     if len(finished) < splits:
         notes.append(f"The comparison ran out of time after {len(finished)} of {splits} splits.")
     if len(finished) == 1:
         notes.append("One split has no spread, and cannot tell the methods apart.")
-    return Comparison(_summary(list(methods), finished, overlap), scores, len(finished), tuple(notes))
+    results = _summary(list(methods), finished, overlap)
+    means = {each.name: each.mean for each in results}
+    ranked = {name: scores[name] for name in sorted(scores, key=lambda name: -means.get(name, 0.0))}
+    return Comparison(results, {name: scores[name] for name in named}, len(finished), tuple(notes), ranked)
 
 
 def tied(profits: Array, best: Array, overlap: float) -> bool:
@@ -275,71 +264,18 @@ def tied(profits: Array, best: Array, overlap: float) -> bool:
     return bool(abs(behind.mean()) <= stdtrit(behind.size - 1, 1 - LEVEL / 2) * error + rounding)
 
 
-def _named(losses: Sequence[LossLike]) -> dict[str, Loss]:
-    """Distinct losses under distinct names. One without a slope is refused before any work is done."""
-    chosen = list(dict.fromkeys(map(as_loss, losses)))
-    if not chosen:
-        raise InputError("Choose at least one loss to compare.")
-    named: dict[str, Loss] = {}
-    for position, loss in enumerate(chosen, 1):
-        pieces(loss)
-        taken = loss.name in (*named, EVERYONE, NO_ONE, IGNORING_COSTS, REGRESSION)
-        named[f"{loss.name} ({position})" if taken else loss.name] = loss
-    return named
-
-
-def _methods(named: dict[str, Loss], boosting: bool) -> dict[str, _Method]:
-    first_name, first = next(iter(named.items()))
-    methods: dict[str, _Method] = {name: partial(_linear, loss) for name, loss in named.items()}
-    if boosting:
-        methods[f"boosting, {first_name}"] = partial(_boosted, first)
-    return methods | {
-        EVERYONE: lambda split: (np.ones(len(split.held_out)), None),
-        NO_ONE: lambda split: (np.zeros(len(split.held_out)), None),
-        IGNORING_COSTS: partial(_ignoring_costs, first),
-        REGRESSION: _regression,
-    }
-
-
-def _linear(loss: Loss, split: _Split) -> tuple[Array, str | None]:
-    fit = fit_linear(split.x, split.z, split.gamma, loss, split.lam, split.weight, split.deadline)
-    return fit.score(split.held_out), fit.note
-
-
-def _boosted(loss: Loss, split: _Split) -> tuple[Array, str | None]:
-    fit = fit_boosting(
-        split.x, split.z, split.gamma, loss, weight=split.weight, seed=split.seed, deadline=split.deadline
-    )
-    return fit.score(split.held_out), fit.note
-
-
-def _ignoring_costs(loss: Loss, split: _Split) -> tuple[Array, str | None]:
-    """Every row gets the mean cost, not 1, so that λ weighs as much as in the fit it is compared with."""
-    gain = split.z - split.gamma
-    mean_cost = float(np.average(np.abs(gain), weights=split.weight))
-    fit = fit_linear(
-        split.x, np.where(gain > 0, mean_cost, -mean_cost), 0.0, loss, split.lam, split.weight, split.deadline
-    )
-    return fit.score(split.held_out), fit.note
-
-
-def _regression(split: _Split) -> tuple[Array, str | None]:
-    from sklearn.linear_model import Ridge  # The server only reads results, and is spared loading it.
-
-    shares = row_shares(split.weight, split.z.size)
-    model = Ridge(alpha=split.lam).fit(split.x, split.z, sample_weight=shares)
-    return model.predict(split.held_out) - split.gamma, None
-
-
 def _fits_on_all_rows(
-    dataset: Dataset, named: dict[str, Loss], lam: float, deadline: float | None, tick: Callable[[], None]
+    whole: Split, named: dict[str, Loss], methods: dict[str, Method], tick: Callable[[], None]
 ) -> tuple[dict[str, Array], list[str]]:
-    x, scores, notes = dataset.matrix(), {}, []
-    for name, loss in named.items():
-        fit = fit_linear(x, dataset.z, dataset.gamma, loss, lam, dataset.weight, deadline)
-        scores[name] = fit.score(x)
-        if not fit.converged:
-            notes.append(f"Scores for {name}, on all rows: {fit.note}")
+    scores, notes = {}, []
+    for name, method in methods.items():
+        if name in named:
+            fit = fit_linear(whole.x, whole.z, whole.gamma, named[name], whole.lam, whole.weight, whole.deadline)
+            scores[name] = fit.score(whole.held_out)
+            if not fit.converged:
+                notes.append(f"Scores for {name}, on all rows: {fit.note}")
+        elif not expired(whole.deadline):
+            scores[name], _ = method(whole)
         tick()
     return scores, notes
 
@@ -352,9 +288,11 @@ def _draw(strata: list[Index], size: int, random: np.random.Generator) -> tuple[
     return np.flatnonzero(~held), np.flatnonzero(held)
 
 
-def _prepare(dataset: Dataset, train: Index, test: Index, lam: float, seed: int, deadline: float | None) -> _Split:
+def _prepare(dataset: Dataset, train: Index, test: Index, lam: float, seed: int, deadline: float | None) -> Split:
     x = dataset.matrix(train)
-    return _Split(x[train], dataset.z[train], dataset.weight[train], dataset.gamma, x[test], lam, seed, deadline)
+    train = train[dataset.weight[train] > 0]
+    learned, scored = (x if len(rows) == len(x) else x[rows] for rows in (train, test))
+    return Split(learned, dataset.z[train], dataset.weight[train], dataset.gamma, scored, lam, seed, deadline)
 
 
 def _summary(

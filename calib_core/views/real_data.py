@@ -19,6 +19,7 @@ from calib_core.runtime.progress import budget_for
 
 if TYPE_CHECKING:
     from calib_core.data.dataset import Dataset
+    from calib_core.data.table import Table
     from calib_core.training.comparison import Comparison
 
 
@@ -39,6 +40,7 @@ class Outcome:
 
     dataset: Dataset = field(repr=False)
     comparison: Comparison = field(repr=False)
+    table: Table | None = field(default=None, repr=False)
 
     @property
     def methods(self) -> tuple[Profits, ...]:
@@ -48,35 +50,43 @@ class Outcome:
             for each in ranked
         )
 
+    def _earned(self, scores: Array) -> float:
+        from calib_core.training.comparison import profit
+
+        return profit(self.dataset.z, self.dataset.gamma, scores, self.dataset.weight)
+
+    @property
+    def warnings(self) -> list[str]:
+        """Reasons to distrust the profits."""
+        from calib_core.data.features import LIKE_A_ROW_NUMBER
+
+        found = [note for note in self.dataset.notes if LIKE_A_ROW_NUMBER in note]
+        best = max(map(self._earned, self.comparison.scores.values()), default=0.0)
+        if best >= 0.999 * self._earned(self.dataset.z - self.dataset.gamma):
+            found.append(
+                "A model predicts these rows almost perfectly. Does a feature, such as a weight, give the outcome away?"
+            )
+        return found
+
     @property
     def notes(self) -> list[str]:
-        from calib_core.training.comparison import HELD_OUT_SHARE, LEVEL, profit
+        from calib_core.training.comparison import HELD_OUT_SHARE, LEVEL
 
-        data = self.dataset
-
-        def earned(scores: Array) -> float:
-            return profit(data.z, data.gamma, scores, data.weight)
-
-        everyone = earned(np.ones_like(data.z))
+        data, warnings = self.dataset, self.warnings
+        everyone = self._earned(np.ones_like(data.z))
         method = (
             f"Each split holds out {HELD_OUT_SHARE:.0%} of the rows, and its profit is scaled up to all of them. "
             f"On all rows, acting on everyone earns {_money(everyone, abs(everyone))}. "
             f"Tied means that a paired t-test at {LEVEL:.0%} finds no difference from the best. "
             f"Features: {', '.join(data.features)}."
         )
-        notes = [*data.notes, *self.comparison.notes, method]
-        if max(map(earned, self.comparison.scores.values()), default=0.0) >= 0.999 * earned(data.z - data.gamma):
-            notes.insert(
-                0,
-                "A model predicts these rows almost perfectly. Does a feature, such as a weight, "
-                "give the outcome away?",
-            )
+        notes = [*(note for note in data.notes if note not in warnings), *self.comparison.notes, method]
         return notes + [f"{each.name}: {note}" for each in self.comparison.methods for note in each.notes]
 
     def scores_file(self) -> bytes:
         from calib_core.data.dataset import scores_csv
 
-        return scores_csv(self.dataset, self.comparison.scores)
+        return scores_csv(self.dataset, self.comparison.all_scores, self.table)
 
 
 def compare(dataset: Dataset, settings: Settings) -> Outcome:

@@ -64,6 +64,7 @@ class Training(MailingChoice):
     features: tuple[str, ...] = state.texts(most=64)
     splits: int = state.whole(5, 2, 30)
     boost: bool = state.flag()
+    data: str = state.choice("rand", "own")
     tab: str = state.choice(*TABS)
     uploaded: tuple[Profits, ...] = field(default=())
 
@@ -81,10 +82,19 @@ class Training(MailingChoice):
         return compare_on_rand(self.act_cost, self.features, self.settings)
 
     @property
+    def profits(self) -> tuple[Profits, ...]:
+        if self.data == "own" and not self.uploaded:
+            raise InputError(
+                "There are no results for your own file. An upload is not kept after a reload, and is no part of a "
+                "link: upload it under Real data, and press Compare."
+            )
+        return self.uploaded or self.rand_outcome.methods
+
+    @property
     def subject(self) -> str:
         if self.tab == "real":
             # The time limit may have cut the splits short, and an upload's results may be for earlier settings.
-            splits = f"{len((self.uploaded or self.rand_outcome.methods)[0].profits)} splits"
+            splits = f"{len(self.profits[0].profits)} splits"
             data = f"RAND spending data, γ = {in_full(self.act_cost)}, λ = {in_full(self.lam)}"
             return splits if self.uploaded else f"{data}, {splits}"
         parts = [] if self.tab == "curves" else [super().subject, f"n = {self.n:,}"]
@@ -137,7 +147,7 @@ class Training(MailingChoice):
 
     def scene(self, names: Sequence[str], ranges: None, draft: bool) -> Scene:
         if self.tab == "real":
-            return profit_scene(self.uploaded or self.rand_outcome.methods, names)
+            return profit_scene(self.profits, names)
         if self.town.model.stake.min() >= 0 or self.town.model.stake.max() <= 0:
             low, high = rounded_inward(self.town.model.h.min(), self.town.model.h.max())
             raise InputError(
@@ -189,7 +199,7 @@ class Training(MailingChoice):
         return Scene(figures, *curves_headline(curves, self.family))
 
     def slides(self) -> list[Slide]:
-        data = "your file" if self.uploaded else f"the RAND spending data, γ = {self.act_cost:g}"
+        data = "your file" if self.data == "own" else f"the RAND spending data, γ = {self.act_cost:g}"
         return [Slide(title.format(data=data), Panel(replace(self, tab=tab), names)) for title, tab, names in _SLIDES]
 
 

@@ -1,6 +1,6 @@
 """Messages that may quote what a user typed. They bypass Markdown, so that it stays text."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from html import escape
 from typing import Literal
@@ -35,6 +35,11 @@ def plain(text: str) -> None:
 
 def steps(texts: list[str]) -> None:
     st.html(f"<ol>{''.join(f'<li>{escape(text)}</li>' for text in texts)}</ol>")
+
+
+def bullets(texts: Sequence[str]) -> None:
+    if texts:
+        st.html(f'<ul class="calib-bullets">{"".join(f"<li>{escape(text)}</li>" for text in texts)}</ul>')
 
 
 def stop_if_replaced(*_: object) -> None:

@@ -8,23 +8,27 @@ from calib_core.runtime.limits import BusyError
 from pages._server import upload_bytes
 
 
+def upload(content):
+    return uploads.read_upload(content, uploads.Reading())
+
+
 def file_of(rows):
     return b"x,z\n" + b"".join(b"%d,%d\n" % (row, row % 7) for row in range(rows))
 
 
 def test_uploads_share_one_limit_until_their_sessions_end(monkeypatch):
-    size = uploads.table_of(file_of(1000)).nbytes
+    size = upload(file_of(1000)).nbytes
     monkeypatch.setattr(uploads, "MAX_HELD_BYTES", 2 * size)
     monkeypatch.setattr(uploads, "SMALL_BYTES", size / 10)
-    session = {"tables": [uploads.table_of(file_of(1000)) for _ in range(2)]}
+    session = {"tables": [upload(file_of(1000)) for _ in range(2)]}
     session["itself"] = session
     with pytest.raises(BusyError, match="no room"):
-        uploads.table_of(file_of(1000))
+        upload(file_of(1000))
     with pytest.raises(BusyError, match="no room"):
-        uploads.dataset_of(session["tables"][0], {"outcome": "z", "gamma": 1})
-    assert uploads.table_of(file_of(20)).row_count == 20
+        uploads.dataset_of(session["tables"][0].table, {"outcome": "z", "gamma": 1})
+    assert upload(file_of(20)).table.row_count == 20
     del session
-    assert uploads.table_of(file_of(1000)).row_count == 1000
+    assert upload(file_of(1000)).table.row_count == 1000
 
 
 def test_large_files_are_turned_away_while_others_arrive():

@@ -1,0 +1,158 @@
+"""From rows of cells to named columns, without the titles, comments and footnotes around them."""
+
+import re
+from collections import Counter
+from collections.abc import Collection, Iterator
+from itertools import chain, islice
+from typing import NamedTuple
+
+import numpy as np
+
+from calib_core.arrays import Index
+from calib_core.data import limits
+from calib_core.data.cells import END, MISSING, TOTAL, is_number, plural, shown
+from calib_core.data.header import SAMPLE, Record, Rows, column_names, extra_headers, find_header, has_row_names
+from calib_core.errors import InputError
+
+_FOOTER = 50
+_BATCH = 2_000
+_LONGEST_QUOTE = 120
+_REMARK = re.compile(r"(sources?|notes?)\s*:|(generated|exported|printed)\b|[*†©#]+ |©", re.IGNORECASE)
+
+
+class Skipped(NamedTuple):
+    r"""A line of a file that is no row of its table.
+
+    Attributes
+    ----------
+    line : int
+        Its place in the file, or its row in a sheet, from 1.
+    reason : str
+        What it was taken for.
+    text : str
+        The start of its cells, joined by " | ".
+    can_keep : bool
+        Whether `read_table` can be told to read it as data.
+
+    Examples
+    --------
+    >>> from calib_core.data.table import read_table
+    >>> read_table(b"Gifts\nage,gift\n34,12\n").skipped
+    (Skipped(line=1, reason='above the header', text='Gifts', can_keep=False),)
+    """
+
+    line: int
+    reason: str
+    text: str
+    can_keep: bool
+
+
+def skipped_as(reason: str, record: Record, can_keep: bool = True) -> Skipped:
+    return Skipped(record.line, reason, " | ".join(record.filled)[:_LONGEST_QUOTE], can_keep)
+
+
+class Grid(NamedTuple):
+    """A column is its cells joined by END: millions of separate strings take four times the memory."""
+
+    names: list[str]
+    columns: list[bytes]
+    lines: Index
+    skipped: list[Skipped]
+
+
+def read_grid(rows: Rows, keep: Collection[int], skip: Collection[int], notes: list[str]) -> Grid:
+    skipped: list[Skipped] = []
+
+    def wanted() -> Iterator[Record]:
+        for record in rows.records:
+            if record.line in skip:
+                skipped.append(skipped_as("on request", record))
+            else:
+                yield record
+
+    records = wanted()
+    if not (sample := list(islice(records, SAMPLE))):
+        raise InputError("There is nothing to read. A table needs a header of column names, then its rows.")
+    header = find_header(sample)
+    names = column_names(header, sample, notes)
+    skipped += [skipped_as("above the header", record, False) for record in sample if record.line < header.line]
+    below = [record for record in sample if record.line > header.line]
+    extra = {record.line for record in extra_headers(below)}
+    if has_row_names(len(names), below, rows):
+        names.insert(0, "")
+
+    parts: list[list[bytes]] = [[] for _ in names]
+    lines: list[int] = []
+    held: list[Record] = []
+
+    def store(batch: list[Record]) -> None:
+        lines.extend(record.line for record in batch)
+        if len(lines) > limits.MAX_ROWS:
+            raise limits.too_many_rows()
+        if len(lines) * len(names) > limits.MAX_CELLS:
+            raise limits.TooLargeError(
+                f"The file has more than {limits.MAX_CELLS:,} cells, the limit. Keep fewer rows or columns."
+            )
+        fitted = [_fitted(record, len(names), rows.separator) for record in batch]
+        for part, cells in zip(parts, zip(*fitted, strict=True), strict=True):
+            part.append(END.decode().join(cells).encode())
+
+    for record in chain(below, records):
+        if record.line not in keep and (reason := _not_data(record, header, extra)):
+            skipped.append(skipped_as(reason, record))
+            continue
+        held.append(record)
+        if len(held) == _BATCH + _FOOTER:
+            store(held[:_BATCH])
+            del held[:_BATCH]
+    skipped += _footnotes(held, len(names), keep)
+    if not held:
+        raise InputError(f"The file has a header on line {header.line}, but no rows of data under it.")
+    store(held)
+    return Grid(names, [END.join(parts.pop(0)) for _ in names], np.array(lines, dtype=np.intp), skipped)
+
+
+def _not_data(record: Record, header: Record, extra: set[int]) -> str | None:
+    if record.line in extra:
+        return "as a further header"
+    if record.cells == header.cells:
+        return "as a repeat of the header"
+    if record.cells[0].startswith("# ") and not any(map(is_number, record.filled)):
+        return "as a comment"
+    return None
+
+
+def _fitted(record: Record, width: int, separator: str) -> list[str]:
+    line, cells = record
+    if not separator:  # In a sheet, what stands beside the table has a place of its own, and shifts nothing.
+        return cells[:width]
+    whole = separator.join(cells)
+    if "\n" in whole and all(part.count(separator) >= width - 1 for part in whole.split("\n")[:3]):
+        raise InputError(f'Line {line} opens a quotation mark (") that swallows the rows after it. Close or delete it.')
+    if len(cells) >= width and not any(cells[width:]):
+        return cells[:width]
+    fix = (
+        f"Name every column, also one of row names, and put quotation marks around any value with {separator!r} in it."
+        if len(cells) > width
+        else "Delete the line, or give it a cell for each column, empty where the value is missing."
+    )
+    raise InputError(f"Line {line} has {plural(len(cells), 'cell')}, but the header has {width}: {shown(whole)}. {fix}")
+
+
+def _footnotes(records: list[Record], width: int, keep: Collection[int]) -> list[Skipped]:
+    """Takes the closing remarks off `records`. A word that recurs in its column is a category."""
+    seen = Counter(pair for record in records for pair in enumerate(record.cells))
+    taken: list[Skipped] = []
+    while records and len(taken) < _FOOTER - 1 and records[-1].line not in keep:
+        record = records[-1]
+        first, *rest = record.filled
+        words, short = (
+            not any(map(is_number, record.filled)) and first.casefold() not in MISSING,
+            len(record.cells) < width,
+        )
+        remark = (words and (short or not rest)) or (short and TOTAL.fullmatch(first))
+        noted = _REMARK.match(first) and (words or len(record.filled) < width)
+        if seen[record.cells.index(first), first] > 1 or not (remark or noted):
+            break
+        taken.append(skipped_as("as a footnote", records.pop(), can_keep=len(record.cells) == width))
+    return taken

@@ -1,0 +1,108 @@
+"""Choosing which column is what, and comparing the methods on the result."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+from typing import TYPE_CHECKING, Any
+
+import streamlit as st
+
+from calib_core import InputError
+from calib_core.runtime.upload_task import UploadTask
+from calib_core.runtime.uploads import dataset_of
+from calib_core.views import preview
+from calib_core.views.real_data import Outcome, Settings, compare
+from pages._ui.messages import bullets, note, plain, refusal
+from pages._ui.own_file.memory import COMPARING, OUTCOME, UPLOAD, finish, kept_outcome, stop_comparing
+
+if TYPE_CHECKING:
+    from calib_core.data.table import Table
+
+_TARGETS = ("an outcome Z", "a label and a cost", "a label and four costs")
+_FOUR_COSTS = ("False positive", "False negative", "True positive", "True negative")
+_PLAN, _STARTING_GAMMA = "uploaded plan", "uploaded starting gamma"
+_GAMMA_HELP = "It starts near the mean outcome, so that there is something to learn. Enter what acting really costs."
+
+
+def _key(name: str) -> str:
+    return f"uploaded {st.session_state[UPLOAD][0]} {name}"
+
+
+def _kept(name: str) -> dict[str, Any]:
+    """Keeps a widget's value while another tab is shown, until the file is removed."""
+    return {"key": _key(name), "persist_state": "session"}
+
+
+def _column(table: Table, label: str, placeholder: str = "Choose a column") -> str | None:
+    return st.selectbox(label, table.columns, None, placeholder=placeholder, **_kept(label))
+
+
+def _gamma(table: Table, outcome: str | None) -> float:
+    """It follows the outcome until the visitor enters a value of their own."""
+    memory, key = st.session_state, _key("gamma")
+    start = preview.starting_gamma(table, outcome, memory.get(_key("zero"), False))
+    if memory.get(key) in (None, memory.get(_STARTING_GAMMA)) and memory.get(key) != start:
+        memory[key] = memory[_STARTING_GAMMA] = start
+    return st.number_input("Cost of acting γ", step=1.0, format="%g", help=_GAMMA_HELP, **_kept("gamma"))
+
+
+def _roles(table: Table) -> dict[str, Any] | None:
+    """The arguments of `make_dataset`, or None while a column is still to be chosen."""
+    roles: dict[str, Any] = {"gamma": 0.0}
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        target = st.selectbox("Each row has", _TARGETS, **_kept("target"))
+        if target == _TARGETS[0]:
+            roles["outcome"] = _column(table, "Outcome")
+            roles["gamma"] = _gamma(table, roles["outcome"])
+        else:
+            roles["label"] = _column(table, "Label")
+            roles["positive"] = st.text_input("Label to act on", placeholder="1, yes or true", **_kept("act")) or None
+        if target == _TARGETS[1]:
+            roles["cost"] = _column(table, "Cost of a mistake")
+        roles["weight"] = _column(table, "Row weights", placeholder="None")
+    if target == _TARGETS[2]:
+        with st.container(horizontal=True):
+            roles["costs"] = [_column(table, f"{kind} cost") for kind in _FOUR_COSTS]
+    needed = [*(roles[role] for role in ("outcome", "label", "cost") if role in roles), *roles.get("costs", ())]
+    with st.container():
+        empty = preview.empty_outcomes(table, roles.get("outcome", ""))
+        if empty and st.checkbox(f"Keep the {empty} as 0", **_kept("zero")):
+            roles["missing_outcome"] = 0.0
+    free = [name for name in table.columns if name not in (*needed, roles["weight"])]
+    roles["features"] = st.multiselect("Features", free, placeholder="All other columns", **_kept("features")) or None
+    return roles if all(needed) else None
+
+
+def _plan(table: Table, roles: dict[str, Any] | None) -> preview.Plan:
+    memory = st.session_state
+    if roles is None or table.doubtful:
+        return preview.Plan()
+    if memory.get(_PLAN, [None])[0] != (table, roles):
+        memory[_PLAN] = (table, roles), preview.plan(table, roles)
+    found: preview.Plan = memory[_PLAN][1]
+    return found
+
+
+def uploaded_outcome(table: Table, settings: Settings) -> Outcome | None:
+    """The controls for an uploaded table, and the comparison once it has been asked for."""
+    memory, roles = st.session_state, _roles(table)
+    plan = _plan(table, roles)
+    with st.container(horizontal=True, vertical_alignment="center"):
+        # It is not disabled for a refusal, so that a corrected value can be followed by a click at once.
+        pressed = st.button("Compare", type="primary", disabled=roles is None or bool(table.doubtful))
+        plain(plan.summary)
+    if pressed and roles and plan.summary:
+        stop_comparing()
+        work = UploadTask(lambda: replace(compare(dataset_of(table, roles), settings), table=table))
+        memory[COMPARING] = (roles, settings), work
+    if COMPARING in memory and (error := finish(COMPARING, OUTCOME)):
+        refusal(error)
+    if plan.refusal:
+        refusal(InputError(plan.refusal))
+    if OUTCOME not in memory or memory[OUTCOME][0] != (roles, settings):
+        for warning in plan.warnings:
+            note(warning)
+        bullets(plan.notes)
+        if OUTCOME in memory:
+            note("The results below are for your earlier choices. Press Compare to update them.")
+    return kept_outcome()
