@@ -16,7 +16,7 @@ class _Once(argparse.Action):
 
     is_given = False
 
-    def __call__(self, parser: argparse.ArgumentParser, options: argparse.Namespace, value: Any, *_: Any) -> None:  # type: ignore[override]
+    def __call__(self, parser: argparse.ArgumentParser, options: argparse.Namespace, value: Any, *_: Any) -> None:
         if self.is_given:
             parser.error(f"{self.option_strings[0]} is given twice; give it once")
         self.is_given = True

@@ -13,6 +13,7 @@ from calib_core.errors import InputError
 MAX_CATEGORIES = 20
 MAX_MATRIX_CELLS = 12_000_000
 LIKE_A_ROW_NUMBER = "looks like a row number"
+_LIKE_AN_IDENTIFIER = "looks like an identifier or free text"
 _LEAST_DIVISOR = 1e-200
 _LEAST_ROWS_COUNTED, _LEAST_SINGLE_STEPS = 4, 0.25
 
@@ -31,6 +32,9 @@ def chosen_features(
     flaws = {name: flaw for name, flaw in flaws.items() if name not in roles.values()}
     columns = {name: table.usable(name)[kept] for name in names if name not in roles.values() and name not in flaws}
     flaws |= {name: flaw for name, column in columns.items() if (flaw := _flaw(column[counted]))}
+    if columns.keys() <= flaws.keys() and counted.sum() <= MAX_CATEGORIES:
+        # So few values can all differ by chance, which is no reason to refuse a table that has nothing else.
+        flaws = {name: flaw for name, flaw in flaws.items() if not flaw.startswith(_LIKE_AN_IDENTIFIER)}
     if columns.keys() <= flaws.keys():
         causes = "; ".join(f"{shown(name)} {flaw}" for name, flaw in list(flaws.items())[:8])
         faults = "".join(f" {table.faults[name]}" for name in list(flaws)[:8] if name in table.faults)
@@ -45,8 +49,8 @@ def chosen_features(
         if isinstance(column, Text):
             count = len(np.unique(column.codes))
             missing = ", counting missing as one" if (column.codes < 0).any() else ""
-            kept = f" Only the {most} commonest in the training rows get one." if count > most else ""
-            notes.append(f"Text column {shown(name)} is encoded by indicators of {count:,} categories{missing}.{kept}")
+            only = f" Only the {most} commonest in the training rows get one." if count > most else ""
+            notes.append(f"Text column {shown(name)} is encoded by indicators of {count:,} categories{missing}.{only}")
         elif gaps := int(np.isnan(column).sum()):
             notes.append(
                 f"Column {shown(name)} has {plural(gaps, 'missing value')}, filled with the training rows' median."
@@ -77,7 +81,7 @@ def _flaw(column: Array | Text) -> str | None:
     if isinstance(column, Text):
         distinct = len(np.unique(present))
         if distinct == present.size > 2 or distinct > max(MAX_CATEGORIES, present.size / 2):
-            return f"looks like an identifier or free text ({distinct:,} different values)"
+            return f"{_LIKE_AN_IDENTIFIER} ({distinct:,} different values)"
     return None
 
 

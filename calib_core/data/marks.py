@@ -11,7 +11,7 @@ _PAIR = re.compile(r"([1-9]\d?),([1-9]\d?)")
 
 
 def settle(columns: list[Column], separator: str, given: str | None) -> tuple[str, ...]:
-    """Takes months and lists as text. Gives each column of ambiguous numbers its mark or None, and returns their names."""
+    """Takes months and lists as text. Gives each ambiguous column its mark or None, and returns their names."""
     for column in columns:
         if column.has_numbers and _holds_months(column):
             column.take_as_text()

@@ -19,7 +19,6 @@ _ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"
 _SEPARATORS = "\t;|,"
 _SAVE_AS = "Save the table as CSV or as an Excel workbook."
 _NOT_TABLES = {
-    "a gzip archive": r"\x1f",
     "a PDF document": r"%PDF-",
     "JSON, XML, HTML or rich text": r'\s*(<(\?xml|!doctype|html|table)|\[?\s*\{\s*"|\{\\rtf)',
     "binary data": r".*?([\x01-\x08\x0e-\x19]|\0+[^\0])",
@@ -27,8 +26,10 @@ _NOT_TABLES = {
 
 
 def text_rows(data: bytes, notes: list[str]) -> Rows:
+    if data.startswith(b"\x1f\x8b"):
+        raise InputError("This file is a gzip archive, not a table. Unpack it first.")
     encoding = chardet.detect(data, max_bytes=len(data) + 1, include_encodings=_ENCODINGS)["encoding"] or "utf-8"
-    if encoding == "Windows-1252":
+    if encoding == "Windows-1252" and not data.isascii():
         notes.append("The file is not UTF-8, and was read as Western European text (Windows-1252).")
     start = _stream(data, encoding).read(4096)
     for kind, sign in _NOT_TABLES.items():

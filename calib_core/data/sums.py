@@ -51,8 +51,8 @@ class Sums:
     def chances(self, members: Index, resumed: int, rough: bool = False) -> Array:
         """For each member, the chance that a row of data fits as well, or infinity if it does not fit.
 
-        A run of adjoining members is set against the rows since the run before, and against all rows but members.
-        With `rough`, each fit counts as rare, which saves sorting the columns.
+        A run of adjoining members is set against the rows since the run before, since the last longer run, and
+        since the start, members excepted. With `rough`, each fit counts as rare, which saves sorting the columns.
         """
         values = self._values(members)
         opens = np.append(True, np.diff(members) > 1)
@@ -62,9 +62,16 @@ class Sums:
         own_sums, own_counts = (
             (np.cumsum(each, axis=0) - each)[firsts][run] for each in (np.nan_to_num(values), 1 * ~np.isnan(values))
         )
+        so_far = self.sums[ends] - own_sums, self.counts[ends] - own_counts
+        # The second of a run closes a larger group, which began after the last such member.
+        outer = np.flatnonzero(~opens)
+        before = np.searchsorted(outer, firsts[run]) - 1
+        has_outer = (~opens & (before >= 0))[:, None]
+        earlier = outer[before] if outer.size else run
         spans = [
             (self.sums[ends] - self.sums[starts], self.counts[ends] - self.counts[starts]),
-            (self.sums[ends] - own_sums, self.counts[ends] - own_counts),
+            so_far,
+            (so_far[0] - has_outer * so_far[0][earlier], so_far[1] - has_outer * so_far[1][earlier]),
         ]
         steps = np.column_stack([column.steps(self.rows[members]) for column in self.columns])
         return np.asarray(np.min([self._fit(members, values, steps, *span, rough) for span in spans], axis=0))
@@ -81,7 +88,7 @@ class Sums:
         telling = fits & ~(np.abs(values - above) <= exact) & ~(np.abs(values - 2 * above + before) <= exact)
         telling |= fits & np.append(False, np.diff(members) == 1)[:, None] & (np.abs(values) > np.abs(above))
         chances = np.where(telling, 1e-6, 1.0)
-        widths = 2 * np.maximum(exact, np.where(is_sum, np.abs(values - sums), 0))
+        widths = np.maximum(2 * np.maximum(exact, np.where(is_sum, np.abs(values - sums), 0)), _roundness(values))
         for at in () if rough else np.flatnonzero(telling.any(axis=0)):
             data = np.delete(self.columns[at].numbers[self.rows], members)
             found = telling[:, at]
@@ -93,6 +100,14 @@ class Sums:
         strays = (~np.isnan(values) & ~fits).sum(axis=1)
         chance = chance * _STRAY_NUMBER**strays
         return np.where(fits.any(axis=1) & ((strays == 0) | (chance < 0.1)), np.maximum(chance, 1e-300), np.inf)
+
+
+def _roundness(values: Array) -> Array:
+    """The coarsest step that each value lies on. 15.00 is met by chance as often as 15, whatever its zeros."""
+    steps = np.zeros_like(values)
+    for step in (0.01, 0.1, 0.5, 1.0, 5.0):
+        steps[np.abs(values / step - np.round(values / step)) < _FLOATING_POINT] = step
+    return steps
 
 
 def _share_near(data: Array, values: Array, widths: Array) -> Array:

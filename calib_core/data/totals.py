@@ -142,10 +142,8 @@ class _Search:
 
     def _tried(self, sums: Sums, live: Index, members: Index, rivals: float, resumed: int) -> Iterator[_Set]:
         """`rivals` is the number of sets that look as unusual as this one."""
-        if (
-            np.isfinite(sums.chances(members[:_TRIAL], resumed, rough=True)).mean() < 1 / 3
-            and members[0] < len(live) - _CLOSING
-        ):
+        share_fitting = np.isfinite(sums.chances(members[:_TRIAL], resumed, rough=True)).mean()
+        if share_fitting < 1 / 3 and members[0] < len(live) - _CLOSING:
             return
         # A grand total need not look like the subtotals, so the few rows after them are tried too.
         after = np.arange(members[-1] + 1, len(live))
@@ -158,14 +156,13 @@ class _Search:
         chances = chances * np.where(self.labelled[live[tried]], _LABELLED, 1.0)
         last = tried[fits][-1]
         # Members that go on from a total to the end of the table are its companions, such as a maximum.
-        companions = (
-            members[members > last] if len(live) - 1 - last == (members > last).sum() <= _CLOSING else members[:0]
-        )
+        later = members[members > last]
+        companions = later if len(live) - 1 - last == len(later) <= _CLOSING else later[:0]
         misfits = np.setdiff1d(members[~fits[: len(members)]], companions)
         following = len(live) - 1 - last - len(companions)
         position = _MID_FILE if following >= _CLOSING else min(1.0, len(members) * (following + 1) / len(live))
         evidence = np.log(chances[fits]).sum() + len(misfits) * np.log(_MISFIT)
-        doubt = rivals * position * np.exp(min(evidence, 0.0) if evidence < 0 else 50.0)
+        doubt = rivals * position * np.exp(evidence) if evidence < 0 else np.inf
         if members[0] == len(live) - 1 and sums.closes_with_sum_of(_MANY_TERMS):
             doubt = min(doubt, _SURE / 2)
         yield _Set(float(doubt), live[np.append(tried[fits], companions)], live[misfits])

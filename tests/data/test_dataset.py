@@ -124,7 +124,6 @@ def test_text_among_numbers_does_not_matter_in_an_unused_column():
         {"label": "y", "cost": "age", "features": ["x"]},
         {"label": "age", "positive": "34", "cost": "gift", "features": ["x"]},
         {"outcome": "gift", "features": ["x", "age"]},
-        {"outcome": "gift"},
     ],
 )
 def test_text_among_numbers_is_refused_in_any_role(choice):

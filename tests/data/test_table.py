@@ -3,7 +3,7 @@ import gzip
 import numpy as np
 import pytest
 
-from calib_core.data import rand, records, table
+from calib_core.data import limits, rand, table
 from calib_core.data.table import MAX_COLUMNS, MAX_ROWS, read_table
 from calib_core.errors import InputError
 
@@ -70,9 +70,9 @@ def test_numbers(cells, expected):
 
 
 def test_the_rest_of_the_file_settles_three_digits_after_a_mark():
-    assert read_table(b"x;y\n1.234;2,5\n7;3\n").values["x"].tolist() == [1234, 7]
-    assert read_table(b"x;y\n1.234;2.5\n7;3\n").values["x"].tolist() == [1.234, 7]
-    assert read_table(b"x;y\n1.234;2,5\n7;3\n8;oops\n").values["x"].tolist() == [1234, 7, 8]
+    assert read_table(b"x;y\n1.234;12,75\n7;3,5\n9;8,1\n").values["x"].tolist() == [1234, 7, 9]
+    assert read_table(b"x;y\n1.234;102.5\n7;3\n").values["x"].tolist() == [1.234, 7]
+    assert read_table(b"x;y\n1.234;8,5\n7;3\n8;oops\n").values["x"].tolist() == [1234, 7, 8]
     quoted = column('"1,234"', "7", separator=",")
     assert quoted.values["x"].tolist() == [1234, 7]
     assert "thousands separator" in quoted.notes[0]
@@ -81,23 +81,16 @@ def test_the_rest_of_the_file_settles_three_digits_after_a_mark():
 @pytest.mark.parametrize(
     ("data", "message"),
     [
-        ("x;y\n7;1\n1.234;2\n", "“1.234” on line 3 may have a decimal mark or a thousands"),
-        ("x;y\n1.5;1\n0,125;2\n", "“1.5” on line 2.*“0,125” on line 3"),
-        ("x,y\n1,2\n3,1e999\n", "“1e999” on line 3 is beyond"),
-        ("x,y\n1,$2\n3,€4\n", "mixes units"),
-        ("x,y\n1,2%\n3,4\n", "mixes units"),
         ("x,y\n1,2\n3,1,250\n5,6\n", "Line 3 has 3 cells, but the header has 2"),
         ("x,y\n1,2,5\n3,1,25\n5,6,5\n", "Line 2 has 3 cells, but the header has 2"),
         ("x,y,z\n1,2,3\n4,5,6\n7,8", "Line 4 has 2 cells"),
         ('x,y\n1,a\n2,"b\n3,c\n4,d\n', "Line 3 opens a quotation mark"),
-        ("x,y\na,1\nTotal,1\nb,2\nTotal,2\n", "Line 3 looks like a total"),
         ("1.5,north,3\n2.5,south,4\n", "Line 1 should name the columns"),
-        ("x,x\n1,2\n", "2 columns named “x”"),
         ("x y\n1 2\n", "only one column"),
         ("x,y\n", "no rows of data"),
         (" \n", "empty"),
         ('[{"x": 1, "y": 2}]', "JSON"),
-        (b"PK\x03\x04\x14\x00", "Excel.*Save the table as CSV"),
+        (b"PK\x03\x04\x14\x00", "damaged workbook.*Save the table as CSV"),
         (gzip.compress(CLEAN.encode(), mtime=0), "gzip"),
         (bytes(range(256)), "binary"),
     ],
@@ -118,7 +111,27 @@ def test_text_among_numbers_is_a_fault_of_its_column_alone(data, cell):
         read.usable("y")
 
 
+@pytest.mark.parametrize(
+    ("data", "message"),
+    [
+        ("x;y\n7;1\n1.234;2\n", "“1.234” on line 3 may have a decimal mark or a thousands"),
+        ("x;y\n1.5;1\n0,125;2\n", "“1.5” on line 2.*“0,125” on line 3"),
+        ("x,y\n1,2\n3,1e999\n", "“1e999” on line 3 is beyond"),
+        ("x,y\n1,$2\n3,€4\n", "mixes units"),
+        ("x,y\n1,2%\n3,4\n", "mixes units"),
+    ],
+)
+def test_a_column_that_cannot_be_read_refuses_only_its_own_use(data, message):
+    read = read_table(data.encode())
+    (name,) = read.faults
+    assert len(read.numeric_columns) == 1
+    with pytest.raises(InputError, match=message):
+        read.usable(name)
+
+
 def test_what_is_skipped_or_read_as_text_is_noted():
+    assert read_table(b"x,y\n1,2\n").notes == ()
+    assert "Windows-1252" in read_table(FILES["cp1252"]).notes[0]
     assert "“Gifts”" in read_table(FILES["title"]).notes[0]
     assert "line 6 (“Total”)" in read_table(FILES["total and footnotes"]).notes[0]
     codes = column("1", "2", "A1", "B2", "C3")
@@ -158,7 +171,7 @@ def test_limits(monkeypatch):
         read_table(",".join(f"c{i}" for i in range(MAX_COLUMNS + 1)).encode())
     with pytest.raises(InputError, match="line 2 is longer"):
         read_table(b"x,y\n" + b"1," * 60_000)
-    monkeypatch.setattr(records, "MAX_CELLS", 11)
+    monkeypatch.setattr(limits, "MAX_CELLS", 11)
     with pytest.raises(InputError, match="11 cells"):
         read_table(CLEAN.encode())
     monkeypatch.setattr(table, "MAX_BYTES", 20)

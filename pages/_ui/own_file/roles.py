@@ -43,7 +43,7 @@ def _gamma(table: Table, outcome: str | None) -> float:
     start = preview.starting_gamma(table, outcome, memory.get(_key("zero"), False))
     if memory.get(key) in (None, memory.get(_STARTING_GAMMA)) and memory.get(key) != start:
         memory[key] = memory[_STARTING_GAMMA] = start
-    return st.number_input("Cost of acting γ", step=1.0, format="%g", help=_GAMMA_HELP, **_kept("gamma"))
+    return float(st.number_input("Cost of acting γ", step=1.0, format="%g", help=_GAMMA_HELP, **_kept("gamma")))
 
 
 def _roles(table: Table) -> dict[str, Any] | None:

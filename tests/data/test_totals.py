@@ -1,0 +1,154 @@
+"""Seeded sheets whose totals are known, and seeded tables that have none."""
+
+import numpy as np
+import pytest
+
+from calib_core.data.dataset import make_dataset
+from calib_core.data.table import read_table
+from calib_core.errors import InputError
+
+TOWNS = ["Aarau", "Basel", "Bern", "Chur", "Genf", "Luzern", "Sitten", "Thun", "Zug", "Zürich", "Olten", "Biel"]
+HEADER = ["donor", "town", "age", "earlier", "gift"]
+LABELS = {
+    "English": "{} Total",
+    "German": "{} Ergebnis",
+    "French": "Total {}",
+    "Japanese": "{} 集計",
+    "a word": "Insgesamt",
+    "the group's name": "{}",
+    "none": "",
+}
+
+
+class Total(list):
+    pass
+
+
+def donors(rng, size, groups):
+    towns = sorted(rng.choice(TOWNS[:groups], size))
+    gifts = np.where(rng.random(size) < rng.choice([0.3, 0.6, 1]), rng.gamma(2, 12, size), 0).round(rng.choice([0, 2]))
+    ages = [int(age) if rng.random() > 0.05 else "" for age in rng.integers(18, 90, size)]
+    return [[f"D{at}", towns[at], ages[at], int(rng.poisson(3)), float(gifts[at])] for at in range(size)]
+
+
+def total(rows, label, columns=(4,), how=np.sum):
+    cells = Total(["", label, "", "", ""])
+    for at in columns:
+        cells[at] = round(float(how([row[at] for row in rows if row[at] != ""])), 2)
+    return cells
+
+
+def with_subtotals(rows, label, on_top=False, **kind):
+    sheet = []
+    for town in dict.fromkeys(row[1] for row in rows):
+        group = [row for row in rows if row[1] == town]
+        line = total(group, label.format(town), **kind)
+        sheet += [line, *group] if on_top else [*group, line]
+    return sheet
+
+
+def read(sheet, header=HEADER, **choices):
+    return read_table("".join(",".join(map(str, row)) + "\n" for row in [header, *sheet]).encode(), **choices)
+
+
+def found(sheet):
+    """The lines that are totals, those that were skipped as such, and those that were asked about."""
+    table = read(sheet)
+    asked = {each.line for each in table.doubtful}
+    truth = {line for line, row in enumerate(sheet, start=2) if isinstance(row, Total)}
+    return truth, {each.line for each in table.skipped} - asked, asked
+
+
+@pytest.mark.parametrize("label", LABELS.values(), ids=LABELS)
+@pytest.mark.parametrize("how", [np.sum, np.mean])
+@pytest.mark.parametrize("has_grand_total", [False, True])
+def test_subtotals_among_600_donors_are_skipped(label, how, has_grand_total):
+    for seed in range(3):
+        rng = np.random.default_rng(seed)
+        rows, kind = donors(rng, 600, rng.integers(3, 13)), {"how": how, "columns": [(4,), (3, 4), (2, 3, 4)][seed]}
+        sheet = with_subtotals(rows, label, **kind) + [total(rows, "Gesamtergebnis", **kind)] * has_grand_total
+        truth, skipped, asked = found(sheet)
+        assert (skipped, asked) == (truth, set())
+
+
+@pytest.mark.parametrize("label", ["Total", "Insgesamt", "合計", ""])
+@pytest.mark.parametrize("size", [8, 40, 600])
+@pytest.mark.parametrize("how", [np.sum, np.mean])
+def test_one_closing_total_is_never_read_as_a_person(label, size, how):
+    for seed in range(4):
+        rows = donors(np.random.default_rng(seed), size, 4)
+        truth, skipped, asked = found([*rows, total(rows, label, (3, 4), how)])
+        assert skipped | asked == truth
+        assert how is np.mean or not asked
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_totals_above_their_rows(seed):
+    rows = donors(np.random.default_rng(seed), 200, 5)
+    for sheet in (with_subtotals(rows, "{}", on_top=True), [total(rows, "All", (3, 4)), *rows]):
+        truth, skipped, asked = found(sheet)
+        assert skipped | asked == truth
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_nested_totals(seed):
+    rows, sheet = donors(np.random.default_rng(seed), 300, 12), []
+    for region, towns in enumerate(np.split(np.sort(TOWNS), 3)):
+        part = [row for row in rows if row[1] in towns]
+        sheet += [*with_subtotals(part, "{} Total"), total(part, f"Region {region}")]
+    truth, skipped, asked = found([*sheet, total(rows, "Schweiz")])
+    assert (skipped, asked) == (truth, set())
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_a_block_of_statistics_under_the_table(seed):
+    rows = donors(np.random.default_rng(seed), 80, 3)
+    closing = {"Summe": np.sum, "Mittel": np.mean, "Anzahl": len, "Höchstwert": np.max}
+    truth, skipped, asked = found(rows + [total(rows, label, (3, 4), how) for label, how in closing.items()])
+    assert skipped | asked == truth
+
+
+def plain_table(rng):
+    size = int(rng.choice([4, 6, 12, 30, 100, 400]))
+    kinds = [
+        lambda: rng.integers(0, 2, size),
+        lambda: rng.poisson(rng.choice([0.3, 2, 20]), size),
+        lambda: rng.integers(1, 6, size),
+        lambda: np.arange(size) + rng.integers(2),
+        lambda: rng.normal(size=size).round(rng.integers(1, 4)),
+        lambda: np.where(rng.random(size) < 0.3, rng.choice([5, 10, 20, 25, 50, 100], size), 0),
+        lambda: [f"{gift:.2f}" for gift in rng.choice([0, 5, 10, 15, 20, 25, 7.5, 12.25], size)],
+        lambda: np.sort(rng.lognormal(2, 1.5, size).round(2)),
+        lambda: np.cumsum(rng.integers(0, 9, size)),
+        lambda: np.sort(rng.choice(TOWNS, size)),
+        lambda: rng.choice(["good", "average", "poor"], size),
+        lambda: [f"P{at}" for at in range(size)],
+    ]
+    columns = [kinds[rng.integers(9)](), *(kinds[at]() for at in rng.integers(len(kinds), size=rng.integers(1, 7)))]
+    gappy = [np.where(rng.random(size) < rng.choice([0, 0, 0.03, 0.3]), "", np.array(it, str)) for it in columns[1:]]
+    return [f"c{at}" for at in range(len(columns))], list(zip(columns[0], *gappy, strict=True))
+
+
+def test_ordinary_rows_are_not_taken_for_totals():
+    skipped = asked = 0
+    for seed in range(400):
+        header, rows = plain_table(np.random.default_rng(seed))
+        table = read(rows, header)
+        asked += bool(table.doubtful)
+        skipped += len(table.skipped) > len(table.doubtful)
+    assert skipped == 0
+    assert asked <= 8
+
+
+def test_a_doubtful_line_must_be_settled_before_training():
+    sheet = [["D1", "Bern", 30, 1, 5], ["D2", "Bern", 41, 0, 0], ["", "Total", "", "", 17], ["D3", "Zug", 52, 2, 9]]
+    with pytest.raises(InputError, match=r"cannot tell whether line 4 \(“Total”\)"):
+        make_dataset(read(sheet), gamma=1, outcome="gift")
+    assert make_dataset(read(sheet, keep=[4]), gamma=1, outcome="gift").z.tolist() == [5, 0, 17, 9]
+    assert make_dataset(read(sheet, skip=[4]), gamma=1, outcome="gift").z.tolist() == [5, 0, 9]
+
+
+def test_a_sure_total_can_be_kept():
+    rows = donors(np.random.default_rng(0), 20, 2)
+    sheet = [*rows, total(rows, "Total")]
+    assert (read(sheet).row_count, read(sheet, keep=[22]).row_count) == (20, 21)
