@@ -33,7 +33,7 @@ LINKS = {
     "layers=envelope;;A;;B tab=main",
     "bound": f"{LOSS} loss=hinge gamma=0.5 weighted=0 points=0.25:0.1,0.25:0.4,0.25:0.7,0.25:0.95 f.* eps=0.5 "
     "step=10 beta=1 setting=plain sigma=1 tab=break",
-    "training": f"{MAILING} sigma=2 noise=lognormal boundary=straight n=2000 lam=0.01 round=20 act_cost=200 "
+    "training": f"{MAILING} sigma=2 noise=lognormal boundary=straight n=2000 lam=0.01 round=20 data=rand act_cost=200 "
     "features= splits=5 boost=0 tab=linear",
     "lessons": "lecture=0 slide=0 hide=0 lesson= s.*",
     "exercises": "lecture=0 slide=0 hide=0 exercise=hinge-risk answer= hints=0 solution=0 terms=2",

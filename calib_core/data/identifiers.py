@@ -16,11 +16,13 @@ _LEAST_NUMBERS = 30
 
 
 def identifier_cells(column: Column, rows: Mask, is_first: bool) -> bytes | None:
-    """The cells as the file has them, so that 007 stays 007, if they mostly differ or the name says they are a key."""
+    """The cells as the file has them, if they mostly differ, are padded as 007 is, or are named like a key."""
     fractions = column.has_numbers and column.shaped(lambda shape, _: not shape.isdigit())[rows].any()
     if fractions or len(column.raw) > _MOST_BYTES * len(rows):
         return None
     cells = np.array(column.raw.split(END), dtype=object)
     filled = cells[rows & ~column.gaps].tolist()
     least = max(len(filled), 0 if is_first else _LEAST_NUMBERS) if column.has_numbers else len(filled) // 2 + 1
-    return END.join(cells[rows]) if filled and (len(set(filled)) >= least or _KEY_NAME.search(column.name)) else None
+    is_key = len(set(filled)) >= least or _KEY_NAME.search(column.name)
+    is_padded = column.has_numbers and any(cell.startswith(b"0") for cell in filled if len(cell) > 1)
+    return END.join(cells[rows]) if filled and (is_key or is_padded) else None

@@ -74,7 +74,8 @@ class Sums:
             (so_far[0] - has_outer * so_far[0][earlier], so_far[1] - has_outer * so_far[1][earlier]),
         ]
         steps = np.column_stack([column.steps(self.rows[members]) for column in self.columns])
-        return np.asarray(np.min([self._fit(members, values, steps, *span, rough) for span in spans], axis=0))
+        chances = np.min([self._fit(members, values, steps, *span, rough) for span in spans], axis=0)
+        return np.maximum(chances, _repetition(values))
 
     def _fit(self, members: Index, values: Array, steps: Array, sums: Array, counts: Array, rough: bool) -> Array:
         exact = steps / 2 + _FLOATING_POINT * np.abs(values)
@@ -100,6 +101,14 @@ class Sums:
         strays = (~np.isnan(values) & ~fits).sum(axis=1)
         chance = chance * _STRAY_NUMBER**strays
         return np.where(fits.any(axis=1) & ((strays == 0) | (chance < 0.1)), np.maximum(chance, 1e-300), np.inf)
+
+
+def _repetition(values: Array) -> Array:
+    """The least chance of each row. In a table that repeats itself, one coincidence recurs, and is no more telling."""
+    _, firsts, counts = np.unique(np.nan_to_num(values), axis=0, return_index=True, return_counts=True)
+    least = np.ones(len(values))
+    least[firsts] = (counts - 1) / len(values)
+    return least
 
 
 def _roundness(values: Array) -> Array:

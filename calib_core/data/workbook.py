@@ -22,6 +22,7 @@ _MAX_PLACES = 2 * limits.MAX_CELLS
 _EXCEL_CELL = re.compile(rb'c r="([A-Z]{1,3})(\d{1,7})"[^>/]*>')
 _OPEN_TAG = re.compile(rb"<table:(?:covered-)?table(-row|-cell|) ?([^>]*)>")
 _REPEATS = re.compile(rb'-repeated="(\d{1,12})"')
+_OPEN_MERGE = re.compile(rb'number-rows-spanned="(?!1")')
 _NO_VALUE = re.compile(rb' t="e"|value-type="error"|</f>(?:<v ?/>|<v></v>)?</c>')
 
 
@@ -89,6 +90,8 @@ def _inspect(archive: zipfile.ZipFile, notes: list[str]) -> None:
                     f"The workbook has cells as far as row {rows:,} and column {columns:,}, and the limit is "
                     f"{limits.MAX_CELLS:,} cells. Clear any stray cell far from the table, or keep fewer rows."
                 )
+            if _OPEN_MERGE.search(xml):
+                notes.append("In an .ods file, cells that are merged downwards give their value to the top row alone.")
             lacking += len(_NO_VALUE.findall(xml))
     if lacking:
         notes.append(

@@ -6,8 +6,10 @@ import pytest
 
 from calib_core.data import features
 from calib_core.data.dataset import make_dataset, scores_csv
+from calib_core.data.outcomes import working_gamma
 from calib_core.data.table import read_table
 from calib_core.errors import InputError
+from calib_core.training.comparison import compare_methods
 
 
 def table(**columns):
@@ -140,3 +142,58 @@ def test_scores_download_keeps_text_as_text_and_numbers_as_numbers():
     assert np.array(rows, dtype=float).T.tolist() == [[1, 2, 4, 5], [0, 5, 9, 0], scores.tolist(), [0, 0, 1, 1]]
     with pytest.raises(InputError, match="each of the 4 rows"):
         scores_csv(data, {"hinge": scores[:2]})
+
+
+def test_four_costs_give_the_saving_against_acting_on_no_one():
+    read = table(x=[1, 5, 3, 8], y=[1, 0, 1, 0], fp=[3, 4, "", 2], fn=[10, 9, 7, ""], tp=[1, 1, -2, 1], tn=[0, 1, 0, 0])
+    data = make_dataset(read, gamma=0, label="y", costs=["FP", "FN", "TP", "TN"])
+    assert (data.z.tolist(), data.features) == ([10 - 1, 1 - 4, 7 + 2, 0 - 2], ("x",))
+    swapped = make_dataset(read, gamma=0, label="y", costs=["tn", "tp", "fn", "fp"])
+    assert swapped.z.tolist() == [-value for value in data.z]
+    assert any("the right decision costs more" in note for note in swapped.notes)
+    with pytest.raises(InputError, match="Give four columns"):
+        make_dataset(read, gamma=0, label="y", costs=["fp", "fn"])
+
+
+def test_rows_of_weight_zero_change_nothing():
+    rng = np.random.default_rng(0)
+    columns = {"x": rng.normal(size=60).round(3), "kind": rng.choice(list("abc"), 60), "w": rng.integers(1, 4, 60)}
+    columns["z"] = (columns["x"] + rng.normal(size=60)).round(3)
+    extra = {"x": [1e6, ""], "kind": ["d", "e"], "w": [0, 0], "z": [500, -70]}
+    results = []
+    for read in (table(**columns), table(**{name: [*extra[name], *cells] for name, cells in columns.items()})):
+        found = compare_methods(
+            make_dataset(read, gamma=0, outcome="z", weight="w"), ["hinge"], splits=2, boosting=True
+        )
+        results.append([*(each.profits for each in found.methods), *(each[-60:] for each in found.all_scores.values())])
+    np.testing.assert_allclose(*map(np.concatenate, results), atol=1e-6)
+
+
+@pytest.mark.parametrize(
+    ("numbers", "is_suspect"),
+    [
+        (range(1, 9), True),
+        (range(1008, 1000, -1), True),
+        ([1, 2, 4, 5, 6, 9, 10, 11], True),
+        ([3, 1, 2, 8, 5, 4, 7, 6], False),
+    ],
+)
+def test_a_row_number_among_the_features_is_warned_of(numbers, is_suspect):
+    data = make_dataset(table(n=numbers, z=[0, 0, 0, 1, 4, 6, 7, 30]), gamma=2, outcome="z")
+    assert any(features.LIKE_A_ROW_NUMBER in note for note in data.notes) == is_suspect
+
+
+def test_the_starting_gamma_has_outcomes_on_both_sides():
+    rng = np.random.default_rng(0)
+    for _ in range(200):
+        z = rng.choice([0, 1e6, -3]) + rng.lognormal(size=rng.integers(2, 30)) * 10.0 ** rng.integers(-6, 6)
+        assert z.min() < working_gamma(z) < z.max()
+    assert working_gamma(np.array([3.0, 3.0, np.nan])) is None
+
+
+def test_identifiers_in_the_download_stay_text():
+    read = table(row=["=A1", "007", "@x"], age=[30, 41, 30], z=[0, "", 5])
+    data = make_dataset(read, gamma=1, outcome="z", features=["row"])
+    header, *rows = csv.reader(io.StringIO(scores_csv(data, {"hinge": np.array([-1, 1])}, read).decode()))
+    assert header[:4] == ["row", "line", "row (in the file)", "outcome"]
+    assert [row[2:4] for row in rows] == [["'=A1", "0.0"], ["007", ""], ["'@x", "5.0"]]

@@ -140,6 +140,13 @@ def test_ordinary_rows_are_not_taken_for_totals():
     assert asked <= 8
 
 
+def test_a_table_that_repeats_itself_has_no_totals():
+    for seed in range(150):
+        rng = np.random.default_rng(seed)
+        period = [[town, *rng.integers(0, 5, 1 + seed % 2)] for town in TOWNS[: rng.integers(2, 6)]]
+        assert read(period * 40, ["town", "a", "b"][: len(period[0])]).skipped == ()
+
+
 def test_a_doubtful_line_must_be_settled_before_training():
     sheet = [["D1", "Bern", 30, 1, 5], ["D2", "Bern", 41, 0, 0], ["", "Total", "", "", 17], ["D3", "Zug", 52, 2, 9]]
     with pytest.raises(InputError, match=r"cannot tell whether line 4 \(“Total”\)"):

@@ -81,7 +81,7 @@ def test_an_interrupted_split_is_left_out(mailing, monkeypatch, finished):
     done = [0.0]
     clock = type("Clock", (), {"monotonic": staticmethod(lambda: len(done))})
     monkeypatch.setattr(rows, "time", clock)
-    result = compare_methods(mailing, HINGE, splits=4, progress=done.append, deadline=4 + 5 * finished)
+    result = compare_methods(mailing, HINGE, splits=4, progress=done.append, deadline=8 + 5 * finished)
     assert result.splits == finished
     assert f"after {finished} of 4 splits" in result.notes[0]
     whole = compare_methods(mailing, HINGE, splits=4).methods if finished else ()

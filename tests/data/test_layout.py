@@ -1,0 +1,83 @@
+"""What stands around a table, and what one column may say about another."""
+
+import pytest
+
+from calib_core.data.dataset import make_dataset
+from calib_core.data.table import read_table
+from calib_core.errors import InputError
+
+ROWS = "34,12\n51,0\n28,7\n45,3\n"
+AROUND = {
+    "comments": "# Exported in May\n# ages, and gifts\nage,gift\n" + ROWS,
+    "a comment as wide as the table": "# made by, the desk\nage,gift\n" + ROWS,
+    "a comment between rows": "age,gift\n" + ROWS.replace("28", "# second wave\n28"),
+    "R, with commas": '"age","gift"\n' + "".join(f'"{at}",{row}\n' for at, row in enumerate(ROWS.split(), 1)),
+    "R, with spaces": '"age" "gift"\n' + "".join(f'"r{at}" {row}\n' for at, row in enumerate(ROWS.split())),
+    "a survey": 'age,gift\nHow old are you?,How much?\n"{""ImportId"":""Q1""}","{""ImportId"":""Q2""}"\n' + ROWS,
+    "units": "age,gift\nyears,CHF\n" + ROWS,
+}
+AROUND["R, with spaces"] = AROUND["R, with spaces"].replace(",", " ")
+
+
+@pytest.mark.parametrize("text", AROUND.values(), ids=AROUND)
+def test_what_stands_around_the_rows(text):
+    table = read_table(text.encode())
+    assert {name: column.tolist() for name, column in table.values.items()} == {
+        "age": [34, 51, 28, 45],
+        "gift": [12, 0, 7, 3],
+    }
+
+
+@pytest.mark.parametrize(
+    "other",
+    [
+        ("01.2024", "02.2024", "11.2023"),
+        ("1.5", "1.10", "2.1"),
+        ("2024.01", "2024.02", "2024.03"),
+        ("1.3.", "2.3.", "9.4."),
+    ],
+)
+def test_months_and_versions_do_not_say_what_a_point_means(other):
+    rows = zip(other, ("1.234", "7", "2.501"), strict=True)
+    table = read_table(("other;gift\n" + "".join(f"{one};{gift}\n" for one, gift in rows)).encode())
+    with pytest.raises(InputError, match="decimal mark or a thousands separator"):
+        table.usable("gift")
+
+
+@pytest.mark.parametrize("other", [("1,2", "3", "2,3"), ("1,2,3", "1,4", "2"), ("10,12", "4", "3,11")])
+def test_lists_do_not_say_what_a_comma_means(other):
+    rows = zip(other, ("1.125", "12.250", "2.000"), strict=True)
+    table = read_table(("other,gift\n" + "".join(f'"{one}",{gift}\n' for one, gift in rows)).encode())
+    assert table.usable("gift").tolist() == [1.125, 12.25, 2]
+
+
+@pytest.mark.parametrize(
+    ("name", "cells", "flaw"), [("old", "1,2,oops,4", "cannot be read"), ("7", "1,5,2,4", "by a number")]
+)
+def test_an_odd_column_is_left_out_unless_it_is_chosen(name, cells, flaw):
+    rows = zip(cells.split(","), ROWS.split(), strict=True)
+    table = read_table((f"{name},age,gift\n" + "".join(f"{cell},{row}\n" for cell, row in rows)).encode())
+    data = make_dataset(table, gamma=5, outcome="gift")
+    assert data.features == ("age",)
+    assert f"{flaw}, and was left out" in data.notes[0]
+    assert name in table.faults or make_dataset(table, gamma=5, outcome="gift", features=[name]).features == (name,)
+
+
+def test_columns_of_one_name_are_told_apart():
+    assert read_table(b"x,x,z\n1,2,3\n").columns == ("x (column 1)", "x (column 2)", "z")
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-16", "utf-16-le", "utf-16-be"])
+@pytest.mark.parametrize(
+    "towns", [("東京都千代田区", "大阪府大阪市北区"), ("Москва", "Санкт-Петербург"), ("😀", "Genève")]
+)
+def test_any_script_in_unicode(encoding, towns):
+    text = "町名,寄付\n" + "".join(f"{towns[at % 2]},{at % 7}\n" for at in range(30))
+    table = read_table(text.encode(encoding))
+    assert (table.columns, set(table.values["町名"].levels)) == (("町名", "寄付"), set(towns))
+
+
+def test_one_western_letter_late_in_a_long_file():
+    text = "town,gift\n" + "Bern,1\nChur,2\n" * 30_000 + "Genève,3\n"
+    for encoding in ("cp1252", "utf-8"):
+        assert read_table(text.encode(encoding)).values["town"].levels == ("Bern", "Chur", "Genève")
