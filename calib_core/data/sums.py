@@ -75,7 +75,7 @@ class Sums:
         ]
         steps = np.column_stack([column.steps(self.rows[members]) for column in self.columns])
         chances = np.min([self._fit(members, values, steps, *span, rough) for span in spans], axis=0)
-        return np.maximum(chances, _repetition(values))
+        return np.asarray(np.maximum(chances, _repetition(values)))
 
     def _fit(self, members: Index, values: Array, steps: Array, sums: Array, counts: Array, rough: bool) -> Array:
         exact = steps / 2 + _FLOATING_POINT * np.abs(values)

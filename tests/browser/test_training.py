@@ -46,11 +46,11 @@ def test_an_upload_stays_text_and_stays_private(visit):
     user.page.locator("input[type=file]").set_input_files({"name": "m.csv", "mimeType": "text/csv", "buffer": content})
     user.pick("Outcome", "Gift")
     user.page.get_by_role("button", name="Compare").click()
-    expect(user.page.locator(".calib-hint").first).to_be_visible()
-    expect(user.page.locator(".calib-hint").filter(has_text="1 row")).to_have_count(1)
+    expect(user.readout("headline")).to_contain_text("Highest held-out profit")
+    expect(user.page.locator(".calib-bullets li").filter(has_text="Dropped 1 row")).to_have_count(1)
     with user.page.expect_download() as started:
         user.settle().click("Download the scores")
-    assert len(list(csv.reader(started.value.path().read_text("utf-8-sig").splitlines()))) == 301
+    assert len(list(csv.reader(started.value.path().read_text("utf-8-sig").splitlines()))) == 302
     assert user.page.locator("img[src=x]").count() == 0
     headline = user.readout("headline").inner_text()
     user.click("Linear model")
@@ -65,7 +65,7 @@ def test_an_upload_stays_text_and_stays_private(visit):
     user.expect_query("lecture", None)
     other = visit()
     other.page.goto(user.page.url)
-    other.click("Your own file")
+    expect(other.page.get_by_text("Your file is gone")).to_be_visible()
     expect(other.page.get_by_test_id("stFileUploader")).to_be_visible()
     assert other.page.get_by_text("m.csv").count() == other.page.get_by_role("combobox", name="Outcome").count() == 0
 

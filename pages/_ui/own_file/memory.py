@@ -8,7 +8,7 @@ from pages._ui.messages import showing_progress
 
 # The session's keys. Those that start with "uploaded " go when the file is removed.
 UPLOAD, OUTCOME, REFUSED = "uploaded file", "uploaded outcome", "uploaded refusal"
-READING, COMPARING = "uploaded reading", "uploaded comparing"
+READING, COMPARING, PRESSED = "uploaded reading", "uploaded comparing", "uploaded and compared"
 
 
 def kept_outcome() -> Outcome | None:

@@ -13,7 +13,7 @@ from calib_core.runtime.uploads import dataset_of
 from calib_core.views import preview
 from calib_core.views.real_data import Outcome, Settings, compare
 from pages._ui.messages import bullets, note, plain, refusal
-from pages._ui.own_file.memory import COMPARING, OUTCOME, UPLOAD, finish, kept_outcome, stop_comparing
+from pages._ui.own_file.memory import COMPARING, OUTCOME, PRESSED, UPLOAD, finish, kept_outcome, stop_comparing
 
 if TYPE_CHECKING:
     from calib_core.data.table import Table
@@ -89,7 +89,8 @@ def uploaded_outcome(table: Table, settings: Settings) -> Outcome | None:
     plan = _plan(table, roles)
     with st.container(horizontal=True, vertical_alignment="center"):
         # It is not disabled for a refusal, so that a corrected value can be followed by a click at once.
-        pressed = st.button("Compare", type="primary", disabled=roles is None or bool(table.doubtful))
+        waits = roles is None or bool(table.doubtful)
+        pressed = st.button("Compare", type="primary", disabled=waits, on_click=memory.update, args=({PRESSED: True},))
         plain(plan.summary)
     if pressed and roles and plan.summary:
         stop_comparing()

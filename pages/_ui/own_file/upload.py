@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any
 
 import streamlit as st
 
+from calib_core.data.cells import plural
 from calib_core.data.limits import MAX_BYTES, MAX_COLUMNS, MAX_ROWS
 from calib_core.runtime.upload_task import UploadTask
 from calib_core.runtime.uploads import Reading, Upload, read_upload
@@ -17,7 +18,7 @@ from calib_core.views.preview import first_rows
 from pages._server.internals import free_uploads
 from pages._server.upload_bytes import expect_an_upload
 from pages._ui.messages import bullets, note, plain
-from pages._ui.own_file.memory import OUTCOME, READING, REFUSED, UPLOAD, finish, forget, stop_comparing
+from pages._ui.own_file.memory import OUTCOME, PRESSED, READING, REFUSED, UPLOAD, finish, forget, stop_comparing
 
 if TYPE_CHECKING:
     from calib_core.data.table import Skipped, Table
@@ -26,7 +27,7 @@ _TRIES, _EXPECTED = "upload number", "upload expected"
 _BUSY_HELP = "If a large file fails to arrive, other visitors' files are being read. Try again in a minute."
 _GONE = "Your file is gone: an upload is not kept after a reload, and is no part of a link. Upload it again."
 _MARKS = {None: "as found", ".": "point: 1.200 is 1.2", ",": "comma: 1,200 is 1.2"}
-_LINES_SHOWN, _LINES_OFFERED = 6, 1000
+_LINES_OFFERED = 1000
 
 
 def expect_no_file() -> None:
@@ -44,6 +45,7 @@ def uploaded_table() -> Table | None:
         else:
             stop_comparing()
             memory.pop(OUTCOME, None)
+            memory.pop(PRESSED, None)
         # New keys give controls that show how the file is read now.
         memory[_TRIES] = memory.get(_TRIES, 0) + 1
         st.rerun()
@@ -56,7 +58,7 @@ def uploaded_table() -> Table | None:
         if REFUSED in memory:
             note(memory[REFUSED], "error")
         _question(upload)
-    with st.expander("How the file was read", expanded=OUTCOME not in memory):
+    with st.expander("How the file was read", expanded=PRESSED not in memory):
         _preview(upload)
     table: Table = upload.table
     return table
@@ -103,7 +105,7 @@ def _rereads(name: str, changes: Callable[[Any], dict[str, Any]]) -> dict[str, A
 def _file_line(name: str, upload: Upload) -> None:
     table = upload.table
     with st.container(horizontal=True, vertical_alignment="bottom"):
-        plain(f"{name}: {table.row_count:,} rows. A link to this page does not include it.")
+        plain(f"{name}: {plural(table.row_count, 'row')}. A link to this page does not include it.")
         if len(table.sheets) > 1:
             another = _rereads("sheet", lambda sheet: {"sheet": sheet, "keep": (), "skip": ()})
             st.selectbox("Sheet", table.sheets, width=220, **another)
@@ -127,9 +129,16 @@ def _question(upload: Upload) -> None:
 
 
 def _preview(upload: Upload) -> None:
-    table, reading = upload.table, upload.reading
-    _html_table(first_rows(table), headings=2)
-    bullets([each for each in table.notes if not each.startswith("Skipped ")])
+    table = upload.table
+    rows, others = st.columns([3, 2], gap="medium") if table.skipped or upload.reading.keep else (st.container(),) * 2
+    with rows:
+        _html_table(first_rows(table), headings=2)
+        bullets([each for each in table.notes if not each.startswith("Skipped ")])
+    with others:
+        _skipped_lines(table, upload.reading)
+
+
+def _skipped_lines(table: Table, reading: Reading) -> None:
     if skipped := [each for each in table.skipped if each not in table.doubtful[:_LINES_OFFERED]]:
         _lines(skipped)
     offered = sorted([*reading.keep, *[each for each in table.skipped if each.can_keep][:_LINES_OFFERED]])
@@ -150,9 +159,9 @@ def _preview(upload: Upload) -> None:
 
 
 def _lines(skipped: list[Skipped] | tuple[Skipped, ...]) -> None:
-    rows = [[str(each.line), each.reason, each.text] for each in skipped[:_LINES_SHOWN]]
-    more = [["…", f"and {len(skipped) - _LINES_SHOWN:,} more", ""]] if len(skipped) > _LINES_SHOWN else []
-    _html_table([["line", "skipped", "it holds"], *rows, *more], headings=1)
+    rows = [[str(each.line), each.reason, each.text] for each in skipped[:_LINES_OFFERED]]
+    more = [["…", f"and {len(skipped) - _LINES_OFFERED:,} more", ""]] if len(skipped) > _LINES_OFFERED else []
+    _html_table([[plural(len(skipped), "line"), "skipped", "contents"], *rows, *more], headings=1)
 
 
 def _html_table(rows: list[list[str]], headings: int) -> None:
