@@ -168,7 +168,8 @@ def segments(x: Array, low: Array, high: Array, style: Style, name: str = "") ->
 
 def area(x: ArrayLike, y: ArrayLike, style: Style, name: str = "", opacity: float = 0.16) -> Trace:
     """The inside of a polygon. NaN separates several."""
-    trace = _trace(x, y, name, True, mode="lines", fill="toself", fillcolor=style.tint(opacity), line={"width": 0})
+    edge = {"width": 0, "simplify": False}
+    trace = _trace(x, y, name, True, mode="lines", fill="toself", fillcolor=style.tint(opacity), line=edge)
     return trace | {"hoverinfo": "skip"}
 
 

@@ -1,3 +1,4 @@
+import numpy as np
 import pytest
 from playwright.sync_api import expect
 
@@ -154,12 +155,42 @@ COUNT_FULL_REDRAWS = """() => {
 EVERY_PLOT = "[...document.querySelectorAll('.calib-plot')]"
 
 
+# Each shape's style, its box on the screen and, for a line, its length.
+SHAPES = """(all) => all.map((path) => {
+    const { x, y, width, height } = path.getBoundingClientRect();
+    const length = path.matches(".point") ? 0 : path.getTotalLength();
+    return [path.getAttribute("style").split("; ").sort().join(), x, y, width, height, length];
+})"""
+
+
 def assert_that_it_looks_like_a_full_redraw(user):
-    user.number("gap")
-    charts = ("risk", "gap", "psi", "loss")
-    dragged = [user.drawn(chart) for chart in charts]
+    expect(user.panel).to_have_attribute("data-state", "current")
+    user.drawn("any")
+    dragged = user.page.locator(".scatterlayer path").evaluate_all(SHAPES)
     user.page.evaluate(f"Promise.all({EVERY_PLOT}.map((plot) => Plotly.redraw(plot)))")
-    assert [user.drawn(chart) for chart in charts] == dragged
+    redrawn = user.page.locator(".scatterlayer path").evaluate_all(SHAPES)
+    assert [shape[0] for shape in dragged] == [shape[0] for shape in redrawn]
+    # Plotly rounds to a hundredth of a pixel, and scaling a small dot magnifies that.
+    np.testing.assert_allclose([shape[1:] for shape in dragged], [shape[1:] for shape in redrawn], atol=0.1)
+
+
+@pytest.mark.parametrize(
+    ("path", "query"),
+    [
+        ("/", {"loss": "exp(-4*a)", "weighted": 1, "tab": "more"}),
+        ("/costs", {}),
+        ("/costs", {"tab": "guarantees"}),
+        ("/bound", {"points": "0.5:0.3,0.5:0.8"}),
+        ("/bound", {"tab": "rates", "loss": "logistic"}),
+        ("/training", {"n": 300}),
+    ],
+)
+def test_moved_shapes_are_where_plotly_would_draw_them(user, path, query):
+    sliders = user.open(path, **query).page.locator("[data-slider]")
+    for key in sliders.evaluate_all("(all) => all.map((node) => node.dataset.slider)")[:2]:
+        user.open(path, **query).hold(key, 0.2, 0.7)
+        assert_that_it_looks_like_a_full_redraw(user)
+        user.page.mouse.up()
 
 
 @pytest.mark.parametrize(("key", "start", "end"), [("eta", 0.75, 0.2), ("gamma", 0.5, 0.6), ("p.c", 0.5, 0.1)])
@@ -169,8 +200,7 @@ def test_a_dragged_frame_is_repainted_and_looks_like_a_full_redraw(user, key, st
     user.hold(key, start, end)
     assert_that_it_looks_like_a_full_redraw(user)
     assert user.drawn("gap") != before
-    # Only the first step off γ = ½ needs more: the band where the loss fails had no points to repaint.
-    assert user.page.evaluate("window.full") == (key == "gamma")
+    assert user.page.evaluate("window.full") == 0
 
 
 def test_without_plotlys_internals_a_drag_redraws_in_full(user):

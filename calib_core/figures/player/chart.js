@@ -81,6 +81,7 @@ class ChartView {
   styled(trace) {
     const inked = (part) => part && { ...part, color: part.color === this.look.placeholder ? this.look.ink : part.color };
     const copy = this.withheld(trace) ? { ...trace, opacity: 0, hoverinfo: "skip" } : { ...trace };
+    Object.assign(copy, { x: drawable(trace.x), y: drawable(trace.y) });
     for (const part of ["line", "marker", "textfont"]) if (trace[part]) copy[part] = inked(trace[part]);
     if (copy.line) copy.line.width *= this.look.scale;
     if (typeof copy.marker?.size === "number") copy.marker.size *= this.look.scale;
