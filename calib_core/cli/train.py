@@ -79,7 +79,7 @@ def run(options: argparse.Namespace) -> None:
         "objective": fit.objective,
         "profit": profit(data.z, data.gamma, scores, data.weight),
         "profit_all": profit(data.z, data.gamma, [1.0] * data.z.size, data.weight),
-        "acted_on": int((scores > 0).sum()),
+        "acted_on": int((scores[data.weight > 0] > 0).sum()),
         "converged": fit.converged,
         "local": fit.local,
         "notes": list(dict.fromkeys([*loss.reading_notes, *table.notes, *data.notes, *filter(None, [fit.note])])),

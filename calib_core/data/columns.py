@@ -50,6 +50,7 @@ class Column:
         self.words = ~(self.gaps | self.is_number)
         self.marks = {form.marks for _, form in self.forms.values()} - {".,"}
         self.mark: str | None = min(self.marks, default=".")
+        self.is_mark_assumed = False
 
     def _judge(self, shape: str, code: int) -> None:
         if shape.casefold() in MISSING:
@@ -177,6 +178,8 @@ class Column:
         grouped = self.ambiguous & self.shaped(lambda shape, form: str(self.mark) not in shape[form.digits])
         if not self.marks and grouped.any():
             notes.append(f"In column {name}, {self.first(grouped)} was read with a thousands separator.")
+        elif self.is_mark_assumed:
+            notes.append(f"In column {name}, {self.first(self.ambiguous)} was read with a decimal mark.")
         if self.where("dash")[rows].any():
             notes.append(f"In column {name}, a dash was read as missing. If it means zero, write 0.")
         if is_percent:

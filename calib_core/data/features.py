@@ -15,7 +15,7 @@ MAX_MATRIX_CELLS = 12_000_000
 LIKE_A_ROW_NUMBER = "looks like a row number"
 _LIKE_AN_IDENTIFIER = "looks like an identifier or free text"
 _LEAST_DIVISOR = 1e-200
-_LEAST_ROWS_COUNTED, _LEAST_SINGLE_STEPS = 4, 0.25
+_LEAST_ROWS_COUNTED, _LEAST_SINGLE_STEPS, _LONG_RUN = 4, 0.25, 20
 
 
 def chosen_features(
@@ -64,11 +64,12 @@ def chosen_features(
 
 
 def _counts_rows(column: Array | Text) -> bool:
-    """Whether it runs one way, mostly in steps of 1. Rows may have been deleted or dropped."""
+    """Whether it runs one way in whole steps: for long, or often by 1. Rows may have been deleted or dropped."""
     if isinstance(column, Text) or len(column) < _LEAST_ROWS_COUNTED:
         return False
     steps = np.diff(column) * np.sign(column[-1] - column[0])
-    return bool((steps >= 1).all() and (steps == 1).mean() >= _LEAST_SINGLE_STEPS)
+    is_telling = len(column) >= _LONG_RUN or (steps == 1).mean() >= _LEAST_SINGLE_STEPS
+    return bool((steps >= 1).all() and (steps == steps.round()).all() and is_telling)
 
 
 def _flaw(column: Array | Text) -> str | None:

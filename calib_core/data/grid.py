@@ -17,6 +17,7 @@ from calib_core.errors import InputError
 _FOOTER = 50
 _BATCH = 2_000
 _LONGEST_QUOTE = 120
+_BESIDE = "Cells to the right of the last named column were left out. Name their column in the header to use it."
 _REMARK = re.compile(r"(sources?|notes?)\s*:|(generated|exported|printed)\b|[*†©#]+ |©", re.IGNORECASE)
 
 
@@ -93,6 +94,8 @@ def read_grid(rows: Rows, keep: Collection[int], skip: Collection[int], notes: l
             raise limits.TooLargeError(
                 f"The file has more than {limits.MAX_CELLS:,} cells, the limit. Keep fewer rows or columns."
             )
+        if not rows.separator and _BESIDE not in notes and any(any(each.cells[len(names) :]) for each in batch):
+            notes.append(_BESIDE)
         fitted = [_fitted(record, len(names), rows.separator) for record in batch]
         for part, cells in zip(parts, zip(*fitted, strict=True), strict=True):
             part.append(END.decode().join(cells).encode())

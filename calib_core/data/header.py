@@ -122,7 +122,7 @@ def extra_headers(below: list[Record]) -> list[Record]:
     def describes(record: Record) -> bool:
         unique = all(seen[pair] == 1 for pair in enumerate(record.cells) if pair[1])
         over_numbers = [cell for place, cell in enumerate(record.cells) if place in places and cell]
-        is_prose = all(is_word(cell) and not cell[0].isdigit() for cell in over_numbers)
+        is_prose = all(is_word(cell) and (cell.count(" ") > 1 or not cell[0].isdigit()) for cell in over_numbers)
         return unique and is_prose and bool(over_numbers) and not any(map(is_number, record.filled))
 
     return list(takewhile(describes, below[:_MOST_EXTRA_HEADERS]))

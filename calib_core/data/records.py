@@ -28,7 +28,9 @@ _NOT_TABLES = {
 def text_rows(data: bytes, notes: list[str]) -> Rows:
     if data.startswith(b"\x1f\x8b"):
         raise InputError("This file is a gzip archive, not a table. Unpack it first.")
-    encoding = chardet.detect(data, max_bytes=len(data) + 1, include_encodings=_ENCODINGS)["encoding"] or "utf-8"
+    # DOS programs end a file with Ctrl-Z, and some pad it with zeros.
+    text = data.rstrip(b"\x1a\0") if data.endswith((b"\x1a", bytes(4))) else data
+    encoding = chardet.detect(text, max_bytes=len(data) + 1, include_encodings=_ENCODINGS)["encoding"] or "utf-8"
     if encoding == "Windows-1252" and not data.isascii():
         notes.append("The file is not UTF-8, and was read as Western European text (Windows-1252).")
     start = _stream(data, encoding).read(4096)
@@ -62,8 +64,10 @@ def _records(data: bytes, encoding: str, separator: str) -> Iterator[Record]:
     def bounded_lines() -> Iterator[str]:
         nonlocal length
         while text := stream.readline(limits.MAX_ROW_LENGTH + 1):
+            if not length and text.startswith("#") and text.count('"') % 2:  # A comment's quote opens no cell.
+                text = text.replace('"', "")
             length += len(text)
-            # Joined files carry a byte-order mark each, and DOS programs end a file with Ctrl-Z.
+            # Joined files carry a byte-order mark each.
             text = text.replace("\ufeff", "").rstrip("\x1a\0")
             if "\0" in text:
                 raise InputError(f"Line {line} holds binary data, so the file is damaged or is not text. {_SAVE_AS}")

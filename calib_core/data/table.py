@@ -1,9 +1,11 @@
 """A text file or workbook as people save it, read into columns of numbers or text."""
 
 from collections.abc import Collection, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from difflib import get_close_matches
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 
@@ -23,6 +25,7 @@ from calib_core.errors import InputError
 __all__ = ["MAX_BYTES", "MAX_CELLS", "MAX_COLUMNS", "MAX_ROWS", "Skipped", "Table", "read_table"]
 
 _LINES_NAMED = 3
+_TOTAL, _POSSIBLE_TOTAL = "as a total or summary", "for now, as a possible total"
 
 
 @dataclass(frozen=True, eq=False)
@@ -195,18 +198,40 @@ def read_table(
     keep, skip = frozenset(keep), frozenset(skip)
     if both := keep & skip:
         raise InputError(f"Line {min(both)} cannot be both kept and skipped.")
-    data, notes = _contents(source), list[str]()
+    data, choices = _contents(source), _Choices(decimal, keep, skip)
+    if keep or skip:
+        # Keeping or skipping a row spoils the sums, so what they showed beforehand must be carried over.
+        with suppress(InputError):
+            choices = choices._replace(found=_read(data, sheet, _Choices(decimal)).skipped)
+    return _read(data, sheet, choices)
+
+
+class _Choices(NamedTuple):
+    decimal: str | None
+    keep: frozenset[int] = frozenset()
+    skip: frozenset[int] = frozenset()
+    found: tuple[Skipped, ...] = ()
+
+    def found_as(self, reason: str, lines: Index) -> Mask:
+        return np.isin(
+            lines, [each.line for each in self.found if each.reason == reason and each.line not in self.keep]
+        )
+
+
+def _read(data: bytes, sheet: str | None, choices: _Choices) -> Table:
+    notes: list[str] = []
     if not is_workbook(data):
         if sheet is not None:
             raise InputError("Only a workbook has sheets, and this is a text file.")
-        return _table(text_rows(data, notes), decimal, keep, skip, notes)
+        return _table(text_rows(data, notes), choices, notes)
 
     book, refusals = Workbook(data, notes), []
     for name in book.sheets if sheet is None else [book.find(sheet)]:
         others = tuple(other for other in book.sheets if other != name)
         said = [f"Read the sheet {shown(name)}. The workbook also has {listed(others)}."] if others else []
+        said += notes
         try:
-            table = _table(book.rows(name), decimal, keep, skip, said + notes)
+            table = _table(book.rows(name, said), choices, said)
             if sheet is None and others and not (table.numeric_columns or table.faults):
                 raise InputError("It has no column of numbers.")
             return replace(table, sheets=(name, *others))
@@ -217,14 +242,19 @@ def read_table(
     raise InputError(" ".join(refusals[:_LINES_NAMED]))
 
 
-def _table(rows: Rows, decimal: str | None, keep: frozenset[int], skip: frozenset[int], notes: list[str]) -> Table:
+def _table(rows: Rows, choices: _Choices, notes: list[str]) -> Table:
+    decimal, keep, skip, _ = choices
     names, cells, lines, skipped = read_grid(rows, keep, skip, notes)
+    if unknown := (keep | skip) - {*lines.tolist(), *(each.line for each in skipped)}:
+        raise InputError(f"Line {min(unknown)} is no row of the table, so it cannot be kept or skipped.")
     columns = [Column(name, cells.pop(0), lines) for name in names]
     named = [column for column in columns if column.name]
     ambiguous = marks.settle(named, rows.separator, decimal)
     sure, unsure = find_totals(columns, np.isin(lines, list(keep)))
-    doubtful = _quoted(columns, unsure, "for now, as a possible total")
-    skipped = sorted([*skipped, *_quoted(columns, sure, "as a total or summary"), *doubtful])
+    sure |= choices.found_as(_TOTAL, lines)
+    unsure = (unsure | choices.found_as(_POSSIBLE_TOTAL, lines)) & ~sure
+    doubtful = _quoted(columns, unsure, _POSSIBLE_TOTAL)
+    skipped = sorted([*skipped, *_quoted(columns, sure, _TOTAL), *doubtful])
     notes.extend(_skipping_notes(skipped))
     if not (data := ~(sure | unsure)).any():
         raise InputError("The file has no rows of data, only totals.")

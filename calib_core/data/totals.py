@@ -22,6 +22,10 @@ _MISFIT, _LABELLED, _MID_FILE = 30.0, 0.1, 10.0
 _CLOSING, _TRIAL = 6, 50
 # A last row that is the sum of this many terms is a total whatever it looks like.
 _MANY_TERMS = 5
+# How many times the largest ordinary value a number must be to raise a question without adding up.
+_TOWERING = 2.0
+# A grand total towers over subtotals, which tower over the data.
+_LEVELS = 3
 _MOST_SEARCHES, _MOST_CELLS_SEARCHED = 300, 20_000_000
 
 
@@ -48,18 +52,56 @@ def find_totals(columns: list[Column], kept: Mask) -> Totals:
     called_total, called_mean = (_opens_with(columns, gaps, word) for word in ("total", "mean"))
     looks = [called_total | _extends_label(columns), *_looks(columns, gaps)]
     rows = np.flatnonzero(np.any([column.is_number for column in counted], axis=0))
-    search = _Search(counted, looks, kept, sure, doubtful)
+    search = _Search(counted, looks, gaps.sum(axis=1), kept, Totals(sure, doubtful))
     search.run(rows)
     # Pivot tables put a total above its rows.
     search.run(rows[~sure[rows]][::-1], on_top=True)
 
-    # A label alone skips a closing row with gaps that no other has, and otherwise raises a question.
+    # A label proves nothing if the data use it too. Otherwise "Total" over odd gaps closes a table, added up or not.
     data = ~(sure | called_total | called_mean)
     closing = np.arange(len(kept)) > np.flatnonzero(data).max(initial=0)
     odd_gap = (gaps & ~gaps[data].any(axis=0)).any(axis=1)
-    sure |= (called_total | called_mean) & closing & odd_gap & ~kept
-    doubtful |= called_total & (odd_gap | (called_total.sum() <= 2))
+    is_total_data, is_mean_data = ((called & ~closing & ~sure).any() for called in (called_total, called_mean))
+    sure |= called_total & closing & odd_gap & ~kept & (not is_total_data)
+    doubtful |= called_total & (odd_gap | (called_total.sum() <= 2)) | called_mean & odd_gap & (not is_mean_data)
+    traits = [look for look in looks if look.dtype == bool]
+    for _ in range(_LEVELS):
+        doubtful |= _towering(counted, traits, gaps, ~(sure | doubtful | kept))
+    doubtful |= _closing_block(traits, ~sure)
     return Totals(sure, doubtful & ~sure & ~kept)
+
+
+def _towering(counted: list[Column], traits: list[Index | Mask], gaps: Mask, rows: Mask) -> Mask:
+    """Rows that look unlike the rest and tower over them, as totals do that are out of date or are sorted apart.
+
+    Even in a heavy tail, the largest value is r times the next with a chance of only about 1/r.
+    """
+    found = np.zeros_like(rows)
+    tops = [int(np.argmax(rows * np.abs(np.nan_to_num(column.numbers)))) for column in counted]
+    for column, top in zip(counted, tops, strict=True):
+        # A total without gaps is the largest in every column.
+        if not gaps[top].any() and len(set(tops)) > 1:
+            continue
+        sizes = rows * np.abs(np.nan_to_num(column.numbers))
+        odd = min((rows & (trait == trait[top]) for trait in traits), key=np.count_nonzero)
+        rest = sizes[~odd].max(initial=0.0)
+        tall = sizes > _TOWERING * rest
+        if np.count_nonzero(sizes[~odd]) < _MANY_TERMS or not tall.any() or 4 * odd.sum() > rows.sum():
+            continue
+        chance = np.prod(odd.sum() / rows.sum() * rest / sizes[tall])
+        if len(counted) * chance < _SURE:
+            found |= odd if 2 * tall.sum() >= odd.sum() else tall
+    return found
+
+
+def _closing_block(traits: list[Index | Mask], rows: Mask) -> Mask:
+    """A few last rows with gaps or labels that no other has, such as a minimum, a median and a maximum."""
+    found, places = np.zeros_like(rows), np.flatnonzero(rows)
+    for trait in traits:
+        count = int(trait[places].sum())
+        if 2 <= count <= min(_CLOSING, len(places) // _MANY_TERMS) and trait[places[-count:]].all():
+            found[places[-count:]] = True
+    return found
 
 
 def _opens_with(columns: list[Column], gaps: Mask, word: str) -> Mask:
@@ -94,12 +136,13 @@ def _looks(columns: list[Column], gaps: Mask) -> Iterator[Index | Mask]:
 
 
 class _Search:
-    """Marks what it finds in `sure` and `doubtful`. The first of the `looks` is that of a total's label."""
+    """Marks what it finds in `found`. The first of the `looks` is that of a total's label."""
 
     def __init__(
-        self, counted: list[Column], looks: list[Index | Mask], kept: Mask, sure: Mask, doubtful: Mask
+        self, counted: list[Column], looks: list[Index | Mask], gap_counts: Index, kept: Mask, found: Totals
     ) -> None:
-        self.counted, self.kept, self.sure, self.doubtful = counted, kept, sure, doubtful
+        self.counted, self.gap_counts, self.kept = counted, gap_counts, kept
+        self.sure, self.doubtful = found
         self.labelled, self.looks = looks[0], [look for look in looks if look.min() < look.max()]
 
     def run(self, rows: Index, on_top: bool = False) -> None:
@@ -165,4 +208,9 @@ class _Search:
         doubt = rivals * position * np.exp(evidence) if evidence < 0 else np.inf
         if members[0] == len(live) - 1 and sums.closes_with_sum_of(_MANY_TERMS):
             doubt = min(doubt, _SURE / 2)
-        yield _Set(float(doubt), live[np.append(tried[fits], companions)], live[misfits])
+        # A row of data can share a gap with the totals and fit by luck, so a fuller row needs evidence of its own.
+        gap_counts = self.gap_counts[live[tried]]
+        lucky = fits & (gap_counts < np.median(gap_counts) - 1) & (chances > _SURE**2)
+        yield _Set(
+            float(doubt), live[np.append(tried[fits & ~lucky], companions)], live[np.append(misfits, tried[lucky])]
+        )

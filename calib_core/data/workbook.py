@@ -12,7 +12,7 @@ from python_calamine import SheetTypeEnum as Kind
 from python_calamine import SheetVisibleEnum as Visibility
 
 from calib_core.data import limits
-from calib_core.data.cells import folded, listed, plural, shown
+from calib_core.data.cells import folded, is_number, listed, plural, shown
 from calib_core.data.header import Record, Rows
 from calib_core.errors import InputError
 
@@ -24,6 +24,7 @@ _OPEN_TAG = re.compile(rb"<table:(?:covered-)?table(-row|-cell|) ?([^>]*)>")
 _REPEATS = re.compile(rb'-repeated="(\d{1,12})"')
 _OPEN_MERGE = re.compile(rb'number-rows-spanned="(?!1")')
 _NO_VALUE = re.compile(rb' t="e"|value-type="error"|</f>(?:<v ?/>|<v></v>)?</c>')
+_MERGED_NUMBER = "A number in cells that are merged downwards counts for the top row alone."
 
 
 def is_workbook(data: bytes) -> bool:
@@ -49,9 +50,9 @@ class Workbook:
                 return sheet
         raise InputError(f"There is no sheet {shown(name)}. The sheets are {listed(self.sheets, 25)}.")
 
-    def rows(self, name: str) -> Rows:
+    def rows(self, name: str, notes: list[str]) -> Rows:
         with _refusing():
-            return Rows(_records(self._book.get_sheet_by_name(name)))
+            return Rows(_records(self._book.get_sheet_by_name(name), notes))
 
 
 @contextmanager
@@ -87,7 +88,7 @@ def _inspect(archive: zipfile.ZipFile, notes: list[str]) -> None:
             rows, columns = (_open_extent if name == "content.xml" else _excel_extent)(xml)
             if rows * columns > _MAX_PLACES:
                 raise InputError(
-                    f"The workbook has cells as far as row {rows:,} and column {columns:,}, and the limit is "
+                    f"A sheet has cells as far as row {rows:,} and column {columns:,}, and the limit is "
                     f"{limits.MAX_CELLS:,} cells. Clear any stray cell far from the table, or keep fewer rows."
                 )
             if _OPEN_MERGE.search(xml):
@@ -125,8 +126,8 @@ def _open_extent(xml: bytes) -> tuple[int, int]:
     return rows, columns
 
 
-def _records(sheet: CalamineSheet) -> Iterator[Record]:
-    """Cells that are merged downwards all get the value that is seen in them."""
+def _records(sheet: CalamineSheet, notes: list[str]) -> Iterator[Record]:
+    """Text that is merged downwards holds for each of its rows. An amount must not be counted more than once."""
     left = sheet.start[1] if sheet.start else 0
     merged = {(top, column - left): bottom for (top, column), (bottom, _) in sheet.merged_cell_ranges or ()}
     tops = {top for top, _ in merged}
@@ -138,8 +139,13 @@ def _records(sheet: CalamineSheet) -> Iterator[Record]:
         for place, (bottom, text) in carried.items():
             if row <= bottom:
                 cells[place] = text
-        if row in tops:
-            carried |= {place: (merged[row, place], text) for place, text in enumerate(cells) if (row, place) in merged}
+        for place, text in enumerate(cells) if row in tops else ():
+            if merged.get((row, place), row) == row:
+                continue
+            if not is_number(text):
+                carried[place] = merged[row, place], text
+            elif _MERGED_NUMBER not in notes:
+                notes.append(_MERGED_NUMBER)
         yield Record(row + 1, cells)
 
 

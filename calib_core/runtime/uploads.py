@@ -29,7 +29,7 @@ class Reading:
 
 @dataclass(frozen=True, eq=False)
 class Upload:
-    """`content` is the file, or empty if no choice could make it read otherwise."""
+    """`content` is the file, or empty if it is large and nothing in it calls for a choice."""
 
     table: Table
     reading: Reading
@@ -44,6 +44,7 @@ D = TypeVar("D", Upload, "Dataset")
 MAX_HELD_BYTES = 300_000_000
 # Anything this small is always taken, so that one visitor's large files cannot lock a class out.
 SMALL_BYTES = 1_000_000
+_ALWAYS_KEPT_BYTES = 10_000_000
 _held: WeakKeyDictionary[Upload | Dataset, int] = WeakKeyDictionary()
 _unread: list[int] = []
 _guard = threading.Lock()
@@ -54,7 +55,8 @@ def read_upload(content: bytes, reading: Reading) -> Upload:
     try:
         table = _read(content, reading)
         has_choices = len(table.sheets) > 1 or table.ambiguous or any(each.can_keep for each in table.skipped)
-        return _admitted(Upload(table, reading, content if has_choices or reading.keep else b""))
+        is_small = len(content) <= _ALWAYS_KEPT_BYTES
+        return _admitted(Upload(table, reading, content if has_choices or reading.keep or is_small else b""))
     finally:
         _unread.remove(len(content))
 

@@ -98,9 +98,7 @@ class Worker:
             except (EOFError, OSError):
                 log.warning("A worker ended during a job, perhaps for lack of memory.")
                 self.close()
-                return BusyError(
-                    "The computation ended early, perhaps for lack of memory. Try again, or with less data."
-                )
+                return BusyError("The computation ended early, perhaps for lack of memory. Try again.")
             if isinstance(message, Done | Exception):
                 return message
             spent = message.cpu_seconds

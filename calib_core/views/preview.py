@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
+import re
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
-from calib_core.data.cells import Text, plural
+from calib_core.data.cells import Text, plural, shown
 from calib_core.errors import InputError
 
 if TYPE_CHECKING:
@@ -39,6 +40,19 @@ def _short(cell: str) -> str:
 def _is_filled(table: Table, name: str) -> Any:
     column = table.values[name]
     return column.codes >= 0 if isinstance(column, Text) else ~np.isnan(column)
+
+
+def lines_meant(text: str, table: Table) -> set[int]:
+    """The table's lines that a text such as "7, 12-15" names."""
+    found: set[int] = set()
+    for part in re.sub(r"\s*[-–]\s*", "-", text).replace(",", " ").replace(";", " ").split():
+        if not (span := re.fullmatch(r"(\d{1,9})(?:-(\d{1,9}))?", part)):
+            raise InputError(f"{shown(part)} is not a line's number, or a range such as 12-15.")
+        lines = table.lines[(table.lines >= int(span[1])) & (table.lines <= int(span[2] or span[1]))]
+        if not lines.size:
+            raise InputError(f"The table has no row on line {part}.")
+        found.update(lines.tolist())
+    return found
 
 
 def empty_outcomes(table: Table, outcome: str) -> str:
@@ -79,6 +93,6 @@ def plan(table: Table, roles: dict[str, Any]) -> Plan:
     warnings = tuple(note for note in data.notes if LIKE_A_ROW_NUMBER in note)
     summary = (
         f"Ready: {plural(data.z.size, 'row')} and {plural(len(data.features), 'feature')}. "
-        f"Acting pays on {int((data.z > data.gamma).sum()):,} of the rows."
+        f"Acting pays on {int((data.z[data.weight > 0] > data.gamma).sum()):,} of the rows."
     )
     return Plan(summary, warnings, tuple(note for note in data.notes if note not in warnings))

@@ -49,9 +49,10 @@ def live_panel(
 
     def send_frames() -> None:
         deliver = component("calib_frames", js=_DELIVER_FRAMES)
-        with st.container(key=f"unseen-{name}"), suppress(BusyError):
+        with st.container(key=f"unseen-{name}"):
             for slider in shown.sliders:
-                frames = shown.frames({slider.key: slider.stops})
-                deliver(key=f"{key}-{slider.key}-{screen.serial // _ACTIONS_PER_KEY}", data=frames)
+                with suppress(BusyError):  # That slider then answers on release, and the next may fare better.
+                    frames = shown.frames({slider.key: slider.stops})
+                    deliver(key=f"{key}-{slider.key}-{screen.serial // _ACTIONS_PER_KEY}", data=frames)
 
     return send_frames

@@ -14,6 +14,8 @@ AROUND = {
     "R, with commas": '"age","gift"\n' + "".join(f'"{at}",{row}\n' for at, row in enumerate(ROWS.split(), 1)),
     "R, with spaces": '"age" "gift"\n' + "".join(f'"r{at}" {row}\n' for at, row in enumerate(ROWS.split())),
     "a survey": 'age,gift\nHow old are you?,How much?\n"{""ImportId"":""Q1""}","{""ImportId"":""Q2""}"\n' + ROWS,
+    "numbered questions": "age,gift\n1. How old are you?,2. What did you give?\n" + ROWS,
+    "a comment with a quotation mark": '# export, "final\nage,gift\n' + ROWS,
     "units": "age,gift\nyears,CHF\n" + ROWS,
 }
 AROUND["R, with spaces"] = AROUND["R, with spaces"].replace(",", " ")
@@ -35,16 +37,21 @@ def test_what_stands_around_the_rows(text):
         ("1.5", "1.10", "2.1"),
         ("2024.01", "2024.02", "2024.03"),
         ("1.3.", "2.3.", "9.4."),
+        ("250.1", "401.9", "272.4"),
+        ("2024.37", "2024.38", "2.61"),
+        ("2,1", "0,1", "3"),
     ],
 )
-def test_months_and_versions_do_not_say_what_a_point_means(other):
+def test_codes_do_not_say_what_a_point_means(other):
     rows = zip(other, ("1.234", "7", "2.501"), strict=True)
     table = read_table(("other;gift\n" + "".join(f"{one};{gift}\n" for one, gift in rows)).encode())
     with pytest.raises(InputError, match="decimal mark or a thousands separator"):
         table.usable("gift")
 
 
-@pytest.mark.parametrize("other", [("1,2", "3", "2,3"), ("1,2,3", "1,4", "2"), ("10,12", "4", "3,11")])
+@pytest.mark.parametrize(
+    "other", [("1,2", "3", "2,3"), ("1,2,3", "1,4", "2"), ("10,12", "4", "3,11"), ("2,1", "0,1", "3")]
+)
 def test_lists_do_not_say_what_a_comma_means(other):
     rows = zip(other, ("1.125", "12.250", "2.000"), strict=True)
     table = read_table(("other,gift\n" + "".join(f'"{one}",{gift}\n' for one, gift in rows)).encode())
@@ -61,6 +68,24 @@ def test_an_odd_column_is_left_out_unless_it_is_chosen(name, cells, flaw):
     assert data.features == ("age",)
     assert f"{flaw}, and was left out" in data.notes[0]
     assert name in table.faults or make_dataset(table, gamma=5, outcome="gift", features=[name]).features == (name,)
+
+
+def test_a_mark_that_another_column_shows_is_noted():
+    table = read_table(b"share;gift\n0,25;1,250\n112,5;7,125\n")
+    assert table.values["gift"].tolist() == [1.25, 7.125]
+    assert table.notes == ("In column “gift”, “1,250” on line 2 was read with a decimal mark.",)
+
+
+def test_a_line_that_is_not_there_cannot_be_skipped():
+    with pytest.raises(InputError, match="Line 9 is no row"):
+        read_table(b"x,z\n1,2\n", skip=[9])
+
+
+@pytest.mark.parametrize("name", ["customerid", "Kundennummer", "reference"])
+def test_a_numeric_key_may_recur(name):
+    keys = [5000 + 7 * min(at, 48) for at in range(50)]
+    text = f"age,{name},gift\n" + "".join(f"{20 + at % 9},{key},{at % 4}\n" for at, key in enumerate(keys))
+    assert read_table(text.encode()).identifiers == {name: list(map(str, keys))}
 
 
 def test_columns_of_one_name_are_told_apart():

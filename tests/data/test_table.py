@@ -34,6 +34,7 @@ SAVED = {
     "full width": CLEAN.replace("1250.5", "１２５０．５").replace("Bern,28", "Ｂｅｒｎ.,28"),
 }
 ENCODED = {name: CLEAN.encode(name) for name in ("utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252")}
+ENCODED |= {f"cp1252 ending in {end[0]}": CLEAN.encode("cp1252") + end for end in (b"\x1a", b"\0" * 40)}
 FILES = {name: text.encode() for name, text in SAVED.items()} | ENCODED
 
 
@@ -70,9 +71,9 @@ def test_numbers(cells, expected):
 
 
 def test_the_rest_of_the_file_settles_three_digits_after_a_mark():
-    assert read_table(b"x;y\n1.234;12,75\n7;3,5\n9;8,1\n").values["x"].tolist() == [1234, 7, 9]
-    assert read_table(b"x;y\n1.234;102.5\n7;3\n").values["x"].tolist() == [1.234, 7]
-    assert read_table(b"x;y\n1.234;8,5\n7;3\n8;oops\n").values["x"].tolist() == [1234, 7, 8]
+    assert read_table(b"x;y\n1.234;112,75\n7;3,5\n9;8,1\n").values["x"].tolist() == [1234, 7, 9]
+    assert read_table(b"x;y\n1.234;0.25\n7;3\n").values["x"].tolist() == [1.234, 7]
+    assert read_table(b"x;y\n1.234;8,05\n7;3\n8;oops\n").values["x"].tolist() == [1234, 7, 8]
     quoted = column('"1,234"', "7", separator=",")
     assert quoted.values["x"].tolist() == [1234, 7]
     assert "thousands separator" in quoted.notes[0]

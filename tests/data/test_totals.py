@@ -108,6 +108,34 @@ def test_a_block_of_statistics_under_the_table(seed):
     assert skipped | asked == truth
 
 
+@pytest.mark.parametrize("seed", range(6))
+def test_totals_that_are_out_of_date_or_stand_apart_are_asked_about(seed):
+    rows = donors(np.random.default_rng(seed), 200, 4)
+    subtotals = [row for row in with_subtotals(rows, "{}") if isinstance(row, Total)]
+    stale = [Total([*row[:4], row[4] * 1.07]) if isinstance(row, Total) else row for row in with_subtotals(rows, "{}")]
+    for sheet in ([*rows[9:], total(rows, "Insgesamt")], stale, rows + subtotals, [*rows, *subtotals, total(rows, "")]):
+        truth, skipped, asked = found(sheet)
+        assert skipped | asked == truth
+
+
+def test_a_closing_block_without_a_sum_is_asked_about():
+    rows = donors(np.random.default_rng(0), 60, 4)
+    truth, _, asked = found(rows + [total(rows, how.__name__, how=how) for how in (np.min, np.median, np.max)])
+    assert asked == truth
+
+
+def test_totals_stay_skipped_when_a_row_that_they_count_is_skipped():
+    sheet = with_subtotals(donors(np.random.default_rng(1), 12, 3), "{}", how=np.mean)
+    truth, skipped, asked = found(sheet)
+    assert (skipped, asked) == (truth, {15})  # It lacks an age, and its gift happens to count the rows above.
+    assert read(sheet, skip=[2, 3], keep=[15]).row_count == 10
+
+
+def test_a_last_row_rated_average_is_data_even_with_a_gap():
+    sheet = [["good", 30, 5], ["average", 41, 0], ["poor", 52, 20], ["average", 33, 7], ["average", "", 50]]
+    assert read(sheet, ["rating", "age", "gift"]).skipped == ()
+
+
 def plain_table(rng):
     size = int(rng.choice([4, 6, 12, 30, 100, 400]))
     kinds = [

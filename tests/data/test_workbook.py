@@ -75,6 +75,14 @@ def test_numbers_that_were_typed_as_text():
     assert "thousands" in read_table(workbook(["x", "z"], [1.5, "1.200"], [2.5, "7"])).faults["z"]
 
 
+def test_a_merged_amount_counts_once_and_cells_beside_the_table_are_noted():
+    rows = ["who", "gift"], ["A", 50], ["B", None, None, "checked"], ["C", 7]
+    table = read_table(workbook(*rows, change=lambda book: book.active.merge_cells("B2:B3")))
+    np.testing.assert_array_equal(table.values["gift"], [50, np.nan, 7])
+    assert "top row alone" in table.notes[0]
+    assert "to the right" in table.notes[1]
+
+
 def test_a_formula_without_a_saved_value_is_noted():
     table = read_table(workbook(["x", "z"], [1, "=A2*2"], [2, 5]))
     assert np.isnan(table.values["z"][0])

@@ -10,11 +10,12 @@ from typing import TYPE_CHECKING, Any
 
 import streamlit as st
 
+from calib_core import InputError
 from calib_core.data.cells import plural
 from calib_core.data.limits import MAX_BYTES, MAX_COLUMNS, MAX_ROWS
 from calib_core.runtime.upload_task import UploadTask
 from calib_core.runtime.uploads import Reading, Upload, read_upload
-from calib_core.views.preview import first_rows
+from calib_core.views.preview import first_rows, lines_meant
 from pages._server.internals import free_uploads
 from pages._server.upload_bytes import expect_an_upload
 from pages._ui.messages import bullets, note, plain
@@ -130,12 +131,27 @@ def _question(upload: Upload) -> None:
 
 def _preview(upload: Upload) -> None:
     table = upload.table
-    rows, others = st.columns([3, 2], gap="medium") if table.skipped or upload.reading.keep else (st.container(),) * 2
+    rows, others = st.columns([3, 2], gap="medium") if upload.content or table.skipped else (st.container(),) * 2
     with rows:
         _html_table(first_rows(table), headings=2)
         bullets([each for each in table.notes if not each.startswith("Skipped ")])
     with others:
         _skipped_lines(table, upload.reading)
+        if upload.content:
+            key = f"reading {st.session_state.get(_TRIES)} skip"
+            st.text_input("Skip more lines", placeholder="Such as 7, 12-15", key=key, on_change=_skip, args=(key,))
+
+
+def _skip(key: str) -> None:
+    memory = st.session_state
+    upload = memory[UPLOAD][1]
+    try:
+        lines = lines_meant(memory[key], upload.table)
+    except InputError as error:
+        memory[REFUSED] = str(error)
+        return
+    keep = tuple(each for each in upload.reading.keep if each.line not in lines)
+    _read_again(skip=(*upload.reading.skip, *lines), keep=keep)
 
 
 def _skipped_lines(table: Table, reading: Reading) -> None:
