@@ -132,6 +132,13 @@ class Feedback:
         With the outcome "factor", formula ÷ truth.
     at : float or None
         With "weaker" or "wrong", a point where the two differ.
+
+    Examples
+    --------
+    >>> import calib_core as cc
+    >>> feedback = cc.check_formula(cc.calibrate("squared"), "psi", "eps^2/2", exact=True)
+    >>> feedback.outcome, feedback.is_bound
+    ('factor', True)
     """
 
     outcome: Outcome
@@ -190,6 +197,7 @@ def check_formula(cal: Calibration, quantity: str, text: str, *, exact: bool = F
 
 @remembered(64)
 def target_of(cal: Calibration, quantity: str) -> Target:
+    """The true curve that an answer for this key of `QUANTITIES` is compared with."""
     # A draft has too few digits to judge by.
     cal, known = calibrate(cal.loss, cal.threshold), QUANTITIES[quantity]
     top, corners = (1.0, np.append(cal.curve.ties[:8], cal.threshold))

@@ -40,6 +40,13 @@ def finite(values: ArrayLike, name: str, low: float = -math.inf, high: float = m
     return array
 
 
+def read_only(values: ArrayLike) -> Array:
+    """A copy that cannot be changed, as befits a part of something that is hashed."""
+    array = np.array(values, dtype=np.float64)
+    array.setflags(write=False)
+    return array
+
+
 def number(value: ArrayLike, name: str, low: float = -math.inf, high: float = math.inf) -> float:
     """One finite number within [low, high]."""
     array = finite(value, name, low, high)

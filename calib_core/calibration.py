@@ -37,6 +37,13 @@ class Witness:
         Each point's probability, its η, and its score.
     slack : float
         Their surrogate regret minus ψ(ε).
+
+    Examples
+    --------
+    >>> import calib_core as cc
+    >>> witness = cc.calibrate("squared").witness(0.5)
+    >>> witness.mass.tolist(), abs(witness.slack) < 1e-6
+    ([1.0], True)
     """
 
     mass: Array

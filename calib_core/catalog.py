@@ -42,6 +42,12 @@ class Entry:
         Why a loss that is not convex is calibrated at ½. Theorem 3 settles the convex ones.
     zhang : (float, float) or None
         The known (s, c) of Zhang's condition |η − ½|^s ≤ c^s·H(η).
+
+    Examples
+    --------
+    >>> import calib_core as cc
+    >>> cc.Loss.parse("SVM").entry.name
+    'hinge'
     """
 
     name: str
@@ -230,14 +236,28 @@ _LONGEST_NAME = 80
 
 
 def find(name: str) -> Entry | None:
-    """The entry with this name or alias, in any letter case and spacing."""
+    """The entry with this name or alias, in any letter case and spacing.
+
+    Examples
+    --------
+    >>> from calib_core import catalog
+    >>> catalog.find(" Squared  Hinge").name, catalog.find("exp(-a)")
+    ('squared hinge', None)
+    """
     if len(name) > _LONGEST_NAME or (not re.match(r"\s*[^\W\d]", name) and not re.match(r"\s*0[-–/]1", name)):
         return None
     return _BY_KEY.get(_key(name))
 
 
 def suggest(name: str) -> Entry | None:
-    """The entry that a misspelt name probably means."""
+    """The entry that a misspelt name probably means.
+
+    Examples
+    --------
+    >>> from calib_core import catalog
+    >>> catalog.suggest("logistc").name
+    'logistic'
+    """
     if not re.fullmatch(r"[\w\s,'-]{3,80}", name) or is_real_function(_key(name)):
         return None
     close = get_close_matches(_key(name), _BY_KEY, n=1, cutoff=0.7)

@@ -20,6 +20,7 @@ from calib_core.formula.printing import abridge, to_latex, to_text
 from calib_core.formula.remarks import remarks
 from calib_core.formula.rewriting import side_of
 from calib_core.formula.tree import Node
+from calib_core.loss_reading import MAX_PARAMETERS as MAX_PARAMETERS
 from calib_core.loss_reading import Typed, frozen_params, read_and_scan, scan_sides
 from calib_core.loss_reading import read as read
 from calib_core.loss_reading import written_values as written_values
@@ -355,10 +356,12 @@ LossLike: TypeAlias = Loss | str
 
 
 def as_loss(loss: LossLike) -> Loss:
+    """The loss itself, or the one that a name or formula means."""
     return loss if isinstance(loss, Loss) else Loss.parse(loss)
 
 
 def checked_threshold(threshold: float) -> float:
+    """γ as a float. One that is not strictly between 0 and 1 raises InputError."""
     gamma = number(threshold, "The threshold γ")
     if not 0 < gamma < 1:
         raise InputError(f"The threshold γ must lie strictly between 0 and 1, not {gamma:g}.")

@@ -37,6 +37,13 @@ class Regrets(NamedTuple):
         R(f) − R*, in the cost of wrong predictions.
     surrogate : float or ndarray
         R_L(f) − R*_L, in the loss.
+
+    Examples
+    --------
+    >>> import calib_core as cc
+    >>> problem = cc.calibrate("hinge").problem([0.25, 0.75])
+    >>> round(problem.regrets([1, 1]).regret, 6)
+    0.25
     """
 
     regret: Values
@@ -56,6 +63,13 @@ class Risks(NamedTuple):
         R_L(f), the expected loss, for each classifier.
     best_surrogate_risk : float
         R*_L, its infimum over all classifiers.
+
+    Examples
+    --------
+    >>> import calib_core as cc
+    >>> problem = cc.calibrate("hinge").problem([0.25, 0.75])
+    >>> round(problem.risks([1, 1]).best_risk, 6)
+    0.25
     """
 
     risk: Values
@@ -81,6 +95,14 @@ class Chain(NamedTuple):
         E[H·W].
     surrogate : float or ndarray
         The surrogate regret, E[C − C*].
+
+    Examples
+    --------
+    >>> import calib_core as cc
+    >>> problem = cc.calibrate("hinge").problem([0.25, 0.75])
+    >>> chain = problem.chain([0.5, 0.5])
+    >>> bool(chain.psi_of_regret <= chain.surrogate + 1e-9)
+    True
     """
 
     psi_of_regret: Values

@@ -23,7 +23,15 @@ _MOST_ERROR = 1e-6
 
 
 class Counterexample(NamedTuple):
-    """At this η, this wrong-sign score does as well as any score."""
+    """At this η, this wrong-sign score does as well as any score.
+
+    Examples
+    --------
+    >>> import calib_core as cc
+    >>> cal = cc.calibrate("perceptron")
+    >>> round(cal.gap(cal.verdict.witness.eta), 6)
+    0.0
+    """
 
     eta: float
     score: float

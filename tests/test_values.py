@@ -143,3 +143,12 @@ def test_a_noise_family_must_say_what_its_law_is():
 def test_the_source_of_a_derived_loss_makes_it_again(loss):
     y, t = np.array([[1], [-1]]), np.linspace(-2, 2, 9)
     np.testing.assert_allclose(cc.Loss.parse(loss.source)(y, t), loss(y, t), rtol=1e-12)
+
+
+def test_the_arrays_of_a_value_cannot_be_changed():
+    means = np.array([1.0, 3.0])
+    model = cc.CostModel(means, cc.noise("gaussian", [1, 2]), gamma=2)
+    for array in (model.h, model.mass, model.noise.sigma):
+        with pytest.raises(ValueError, match="read-only"):
+            array[0] = 5
+    assert means.flags.writeable

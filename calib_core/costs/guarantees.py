@@ -28,7 +28,14 @@ _SHRINKING = 0.9
 
 
 class Zhang(NamedTuple):
-    """|η − ½|^s ≤ c^s·H(η) for all η."""
+    """|η − ½|^s ≤ c^s·H(η) for all η.
+
+    Examples
+    --------
+    >>> from calib_core.costs.guarantees import zhang_condition
+    >>> zhang_condition("squared")  # H = (2η − 1)²
+    Zhang(s=2, c=0.5)
+    """
 
     s: float
     c: float
@@ -61,6 +68,7 @@ def zhang_condition(loss: LossLike) -> Zhang | None:
 
 
 def zhang_is_known(loss: Loss) -> bool:
+    """Whether the catalogue gives this loss's constants, which it does for the unweighted form alone."""
     return bool(loss.entry and loss.entry.zhang and loss.curve.factors == (1.0, 1.0))
 
 
@@ -229,7 +237,16 @@ def objection(bound: CostBound, kind: Kind) -> str | None:
 
 @dataclass(frozen=True, eq=False)
 class Guarantee:
-    """A guarantee after its hull over [0, max ε]. Where it is convex it lies under the sampled hull."""
+    """A guarantee after its hull over [0, max ε]. Where it is convex it lies under the sampled hull.
+
+    Examples
+    --------
+    >>> import calib_core as cc
+    >>> from calib_core.costs.guarantees import guarantee
+    >>> bound = cc.cost_bound("squared", cc.CostModel([1, 5], cc.noise("two_point", 4), gamma=2))
+    >>> bool(guarantee(bound, "A").hull(2.0) <= bound.psi(2.0) + 1e-9)
+    True
+    """
 
     before_hull: Callable[[Array], Array]
     hull: Hull

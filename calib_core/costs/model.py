@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
-from calib_core.arrays import Array, Index, Values, finite, normalised_mass, number, unwrap
+from calib_core.arrays import Array, Index, Values, finite, normalised_mass, number, read_only, unwrap
 from calib_core.costs.laws import Law
 from calib_core.costs.noise import MAX_MONEY, Noise, ranks
 from calib_core.errors import InputError
@@ -16,7 +16,15 @@ from calib_core.values import Value
 
 
 class Sample(NamedTuple):
-    """Each draw's point, as an index into the model's h, and its outcome."""
+    """Each draw's point, as an index into the model's h, and its outcome.
+
+    Examples
+    --------
+    >>> import calib_core as cc
+    >>> sample = cc.CostModel([3], cc.noise("gaussian", sigma=0), gamma=1).sample(2)
+    >>> sample.point.tolist(), sample.z.tolist()
+    ([0, 0], [3.0, 3.0])
+    """
 
     point: Index
     z: Array
@@ -74,8 +82,8 @@ class CostModel(Value):
         if not isinstance(noise, Noise):
             raise InputError('The noise must be made by noise(), as in noise("gaussian", sigma=1).')
         cost = number(gamma, "The cost γ", -MAX_MONEY, MAX_MONEY)
-        checked = {"h": means, "noise": noise, "gamma": cost, "mass": normalised_mass(mass, means.size)}
-        vars(self).update(checked, law=noise.law(means, cost))
+        means, masses = read_only(means), read_only(normalised_mass(mass, means.size))
+        vars(self).update(h=means, noise=noise, gamma=cost, mass=masses, law=noise.law(means, cost))
 
     def _meaning(self) -> Hashable:
         return tuple(self.h.tolist()), self.noise, self.gamma, tuple(self.mass.tolist())

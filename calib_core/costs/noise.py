@@ -7,10 +7,11 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from calib_core.arrays import Array, count, finite, number
+from calib_core.arrays import Array, count, finite, number, read_only
 from calib_core.costs import shapes
 from calib_core.costs.laws import Additive, Law
 from calib_core.costs.noise_families import FAMILIES, key_of
+from calib_core.costs.noise_families import Family as Family
 from calib_core.errors import InputError
 from calib_core.threads import cached_property
 from calib_core.values import Value
@@ -49,6 +50,9 @@ class Noise(Value):
     sigma: Array
     shape: Mapping[str, float]
     power: float = 0.0
+
+    def __post_init__(self) -> None:
+        vars(self).update(sigma=read_only(self.sigma))
 
     def _meaning(self) -> Hashable:
         sigma = self.sigma.shape, tuple(self.sigma.ravel().tolist())
@@ -171,6 +175,7 @@ class Noise(Value):
 
 
 def seeded(seed: int) -> np.random.Generator:
+    """A random generator for a seed from 0 to `MAX_SEED`. Any other raises InputError."""
     return np.random.default_rng(count(seed, "The seed", 0, MAX_SEED))
 
 
@@ -219,7 +224,7 @@ def noise(family: str, sigma: ArrayLike = 1.0, *, power: float = 0.0, **shape: f
     """
     name = key_of(str(family))
     parameters = FAMILIES[name].parameters
-    values = {key: parameter.default for key, parameter in parameters.items()}
+    values = FAMILIES[name].defaults
     for key, value in shape.items():
         if key not in values:
             raise InputError(f"The {name} noise has no parameter {key}. It has: {', '.join(['sigma', *values])}.")

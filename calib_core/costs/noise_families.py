@@ -11,7 +11,7 @@ from calib_core.costs.laws import Donation, Law, TwoValued
 from calib_core.errors import InputError
 
 
-class Parameter(NamedTuple):
+class ShapeParameter(NamedTuple):
     """A shape parameter. `checked` returns a value that is in its range, and raises InputError for any other."""
 
     default: float
@@ -44,7 +44,7 @@ class Family:
     label: str
     shape: Callable[..., shapes.Shape] | None = None
     law: Callable[..., Law] | None = None
-    parameters: Mapping[str, Parameter] = field(default_factory=dict)
+    parameters: Mapping[str, ShapeParameter] = field(default_factory=dict)
     aliases: tuple[str, ...] = ()
     scale: Scale = field(default_factory=Scale)
     is_shift: bool = False
@@ -55,6 +55,10 @@ class Family:
         if (self.shape is None) == (self.law is None):
             raise TypeError(f"The {self.label} family needs either a shape or a law.")
 
+    @property
+    def defaults(self) -> dict[str, float]:
+        return {key: parameter.default for key, parameter in self.parameters.items()}
+
 
 def _finite_variance(value: float) -> float:
     if (df := number(value, "df")) <= 2:
@@ -62,9 +66,9 @@ def _finite_variance(value: float) -> float:
     return df
 
 
-def _skew(default: float) -> Parameter:
+def _skew(default: float) -> ShapeParameter:
     label = "Skew s: standard deviation of the logarithm"
-    return Parameter(default, "Skew s", label, lambda value: number(value, "s", 1e-6, 10.0))
+    return ShapeParameter(default, "Skew s", label, lambda value: number(value, "s", 1e-6, 10.0))
 
 
 def _donation(h: Array, sigma: Array, gamma: float, s: float) -> Law:
@@ -75,7 +79,7 @@ def _zero_one(h: Array, sigma: Array, gamma: float) -> Law:
     return TwoValued.zero_one(finite(h, "The mean h of a 0/1 outcome", 0.0, 1.0), gamma)
 
 
-_DEGREES = Parameter(3.0, "Degrees of freedom", "Degrees of freedom, above 2", _finite_variance)
+_DEGREES = ShapeParameter(3.0, "Degrees of freedom", "Degrees of freedom, above 2", _finite_variance)
 FAMILIES = {
     "gaussian": Family("Gaussian", shapes.gaussian, aliases=("normal",), sub_gaussian=True),
     "uniform": Family("uniform", shapes.uniform, sub_gaussian=True),

@@ -36,4 +36,5 @@ def rand_table() -> Table:
 
 
 def feature_names() -> list[str]:
+    """The columns of the RAND data, without its outcome."""
     return [name for name in rand_table().columns if name != OUTCOME]

@@ -293,6 +293,7 @@ def _skipping_notes(skipped: list[Skipped]) -> list[str]:
 
 
 def lines_named(skipped: Sequence[Skipped]) -> str:
+    """Some skipped lines as a message names them, such as: lines 4 (“Total”), 9 (“Mean”)."""
     named = ", ".join(f"{each.line} ({shown(each.text.partition(' | ')[0])})" for each in skipped[:_LINES_NAMED])
     more = f" and {len(skipped) - _LINES_NAMED:,} more" if len(skipped) > _LINES_NAMED else ""
     return f"line{'s' if len(skipped) > 1 else ''} {named}{more}"

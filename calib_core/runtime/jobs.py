@@ -18,7 +18,7 @@ from calib_core.threads import watched_by
 _SECONDS_BETWEEN_LOOKS = 0.01
 
 
-class Call(NamedTuple):
+class NamedCall(NamedTuple):
     """A function or method, by its name, with its arguments."""
 
     module: str
@@ -36,10 +36,10 @@ class Call(NamedTuple):
 class Job:
     """A call for the pool named `pool`. `known` has the results of calls that belong to other pools."""
 
-    call: Call
+    call: NamedCall
     pool: str
     cpu_seconds: float = math.inf
-    known: Mapping[Call, Any] = field(default_factory=dict)
+    known: Mapping[NamedCall, Any] = field(default_factory=dict)
 
 
 class Progress(NamedTuple):

@@ -17,7 +17,7 @@ from weakref import WeakValueDictionary
 
 from calib_core.arrays import count
 from calib_core.runtime import limits
-from calib_core.runtime.jobs import Call, Job, NeedsError, Progress, running
+from calib_core.runtime.jobs import Job, NamedCall, NeedsError, Progress, running
 from calib_core.runtime.limits import BusyError, UnfinishedError, log
 from calib_core.runtime.line import Line
 from calib_core.runtime.progress import checkpoint, current_reporter
@@ -77,8 +77,8 @@ class Pool:
         """
 
         def decorate(function: F) -> F:
-            def call(args: tuple[Any, ...]) -> Call:
-                return Call(function.__module__, function.__qualname__, args)
+            def call(args: tuple[Any, ...]) -> NamedCall:
+                return NamedCall(function.__module__, function.__qualname__, args)
 
             def sent(*args: Any) -> Any:
                 return self._result(call(args)) if self.line else function(*args)
@@ -94,17 +94,17 @@ class Pool:
 
         return decorate
 
-    def _within(self, job: Job, call: Call, function: Callable[..., Any]) -> Any:
+    def _within(self, job: Job, call: NamedCall, function: Callable[..., Any]) -> Any:
         """The result of a call that a running job makes."""
         return function(*call.args)
 
-    def _result(self, call: Call) -> Any:
+    def _result(self, call: NamedCall) -> Any:
         job, run = Job(call, self.name), _run.get() or _Run()
         while True:
             try:
                 return self._attempt(job, run)
             except NeedsError as error:
-                needed: Call = error.args[0]
+                needed: NamedCall = error.args[0]
             job = replace(job, known={**job.known, needed: needed.function(*needed.args)})
 
     def _attempt(self, job: Job, run: _Run) -> Any:
@@ -126,8 +126,9 @@ class _Pictures(Pool):
 
     def warm_up(self, function: Callable[[], object]) -> None:
         """Call a module's function in each worker in turn, so that no visitor waits for one to start."""
+        call = NamedCall(function.__module__, function.__qualname__, ())
         for worker in self.line.workers if self.line else ():
-            self._attempt(Job(Call(function.__module__, function.__qualname__, ()), self.name), _Run(worker=worker))
+            self._attempt(Job(call, self.name), _Run(worker=worker))
 
     def _attempt(self, job: Job, run: _Run) -> Any:
         pass_on = _to_the_visitor()
@@ -158,7 +159,7 @@ class _Pictures(Pool):
 class _Training(Pool):
     """Jobs of up to a minute. They show their progress, and no other pool's worker waits for them."""
 
-    def _within(self, job: Job, call: Call, function: Callable[..., Any]) -> Any:
+    def _within(self, job: Job, call: NamedCall, function: Callable[..., Any]) -> Any:
         if job.pool == self.name:
             return function(*call.args)
         if call not in job.known:

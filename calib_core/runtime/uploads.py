@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 
 
 @dataclass(frozen=True)
-class Reading:
+class ReadingChoices:
     """The choices of `read_table`. A kept line is held whole, so that it can still be shown."""
 
     sheet: str | None = None
@@ -32,7 +32,7 @@ class Upload:
     """`content` is the file, or empty if it is large and nothing in it calls for a choice."""
 
     table: Table
-    reading: Reading
+    reading: ReadingChoices
     content: bytes = field(repr=False)
 
     @property
@@ -50,7 +50,7 @@ _unread: list[int] = []
 _guard = threading.Lock()
 
 
-def read_upload(content: bytes, reading: Reading) -> Upload:
+def read_upload(content: bytes, reading: ReadingChoices) -> Upload:
     _unread.append(len(content))
     try:
         table = _read(content, reading)
@@ -90,7 +90,7 @@ def _admitted(data: D) -> D:
 
 
 @TRAINING.runs()
-def _read(content: bytes, reading: Reading) -> Table:
+def _read(content: bytes, reading: ReadingChoices) -> Table:
     from calib_core.data.table import read_table
 
     budget_for("Reading the file").progress(0.0)

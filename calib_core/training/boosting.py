@@ -13,7 +13,7 @@ from calib_core.convexity import convexity
 from calib_core.costs.noise import seeded
 from calib_core.loss import LossLike, as_loss
 from calib_core.training.pieces import Pieces, pieces
-from calib_core.training.rows import Costs, dot, expired, feature_matrix
+from calib_core.training.rows import RowCosts, dot, expired, feature_matrix
 
 MAX_ROUNDS = 2000
 _DEPTH = 3
@@ -132,7 +132,7 @@ class BoostedFit:
 
 @dataclass(frozen=True, eq=False)
 class _Objective:
-    costs: Costs
+    costs: RowCosts
     sides: tuple[Pieces, Pieces]
 
     def __call__(self, t: Array) -> float:
@@ -221,7 +221,7 @@ def fit_boosting(
     chosen, matrix = as_loss(loss), feature_matrix(x)
     rounds = count(rounds, "The number of rounds", 0, MAX_ROUNDS)
     random = seeded(seed)
-    costs = Costs.of(z, gamma, weight, len(matrix))
+    costs = RowCosts.of(z, gamma, weight, len(matrix))
     objective = _Objective(costs, pieces(chosen))
     spread = matrix.std(axis=0)
     standardise = _Standardiser(matrix.mean(axis=0), np.where(spread > 0, spread, 1.0))

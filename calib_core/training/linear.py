@@ -9,7 +9,7 @@ from calib_core.arrays import Array, number
 from calib_core.convexity import convexity
 from calib_core.loss import LossLike, as_loss
 from calib_core.training.pieces import pieces
-from calib_core.training.rows import LARGEST, Costs, expired, feature_matrix
+from calib_core.training.rows import LARGEST, RowCosts, expired, feature_matrix
 from calib_core.training.solver import Solution, Solver
 
 _LEAST_PENALTY = 1e-12
@@ -119,7 +119,7 @@ def fit_linear(
     """
     chosen, features, lam = as_loss(loss), feature_matrix(x), checked_penalty(lam)
     sides, convex = pieces(chosen), convexity(chosen) != "no"
-    costs = Costs.of(z, gamma, weight, len(features))
+    costs = RowCosts.of(z, gamma, weight, len(features))
     zero = np.zeros(features.shape[1] + 1)
     if not costs.rows.size:
         return LinearFit(zero[:-1], 0.0, 0.0, True, False, "Every outcome equals γ, so all rules earn the same.")

@@ -14,7 +14,7 @@ LARGEST = 1e100
 
 
 @dataclass(frozen=True, eq=False)
-class Costs:
+class RowCosts:
     """The rows that cost something, the positive ones first, and each one's |z − γ| times its share of the weight."""
 
     rows: Index
@@ -22,7 +22,7 @@ class Costs:
     positives: int
 
     @classmethod
-    def of(cls, z: ArrayLike, gamma: float, weight: ArrayLike | None, size: int) -> "Costs":
+    def of(cls, z: ArrayLike, gamma: float, weight: ArrayLike | None, size: int) -> "RowCosts":
         outcome = one_per_row(finite(z, "An outcome", -LARGEST, LARGEST), "outcome", size)
         if not size:
             raise InputError("There are no rows to learn from.")

@@ -12,7 +12,7 @@ from scipy.optimize import minimize
 
 from calib_core.arrays import Array
 from calib_core.training.pieces import Pieces
-from calib_core.training.rows import Costs, dot, expired
+from calib_core.training.rows import RowCosts, dot, expired
 
 # Gaps, as shares of the objective: where the solver stops, and what still counts as converged.
 _GOAL = 1e-7
@@ -65,7 +65,7 @@ class Solver:
     def __init__(
         self,
         design: Array,
-        costs: Costs,
+        costs: RowCosts,
         sides: tuple[Pieces, Pieces],
         lam: float,
         convex: bool,

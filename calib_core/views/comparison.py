@@ -17,7 +17,7 @@ Listed = tuple[str, Mapping[str, float]]
 
 
 @dataclass(frozen=True)
-class Comparison(LossChoice, ABC):
+class LossComparison(LossChoice, ABC):
     """The field named `LIST` holds the texts. In a link, q.2.k is the parameter k of the second of them."""
 
     LIST: ClassVar[str]

@@ -17,7 +17,7 @@ from calib_core.runtime.pools import PICTURES
 from calib_core.values import remembered
 from calib_core.verdict import calibrated_threshold
 from calib_core.views import state
-from calib_core.views.comparison import Comparison, listed_as, parameter_remarks
+from calib_core.views.comparison import LossComparison, listed_as, parameter_remarks
 from calib_core.views.loss_choice import ThresholdChoice, for_costs
 from calib_core.views.panel import Panel, Slide
 from calib_core.views.wording.calibration import comparison, reasoning, verdict_sentence, witness_place
@@ -39,7 +39,7 @@ _COMPARING_SLIDE = ("the losses compared", "main", ("psi",))
 
 
 @dataclass(frozen=True)
-class Explorer(Comparison, ThresholdChoice):
+class Explorer(LossComparison, ThresholdChoice):
     LIST, MOST = "compare", MAX_COMPARED - 1
     eta: float = state.real(0.75, 0, 1)
     uneven: bool = state.flag()

@@ -10,7 +10,7 @@ from calib_core.errors import InputError
 from calib_core.figures.calibration import CLASSICS
 from calib_core.loss import Loss
 from calib_core.views import state
-from calib_core.views.comparison import Comparison, Listed
+from calib_core.views.comparison import Listed, LossComparison
 
 MAX_LOSSES = 6
 MAX_MONEY = 1e6
@@ -18,7 +18,7 @@ _OF_ANOTHER_SCALE = {name for name, family in FAMILIES.items() if family.scale !
 
 
 @dataclass(frozen=True)
-class MailingChoice(Comparison, ABC):
+class MailingChoice(LossComparison, ABC):
     """`loss` is the one shown in detail. It joins `losses` if it is not among them."""
 
     LIST, MOST = "losses", MAX_LOSSES

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 import streamlit as st
 
 from calib_core import CATALOG, Loss
-from calib_core.views.comparison import Comparison
+from calib_core.views.comparison import LossComparison
 from calib_core.views.loss_choice import FORMULA_BOXES, LossChoice, ThresholdChoice
 from pages._ui.controls import name_list, problem, select, switch, text_box
 from pages._ui.desk import Width
@@ -70,7 +70,7 @@ def _formula_boxes(screen: Screen[LossChoice]) -> None:
         text_box(screen, "negative side", "L(−1, t)", short="", explained_apart=True)
 
 
-def loss_list(screen: Screen[Comparison], label: str, losses: list[Loss]) -> None:
+def loss_list(screen: Screen[LossComparison], label: str, losses: list[Loss]) -> None:
     """Several losses, each picked from the catalogue or typed."""
     chosen = {loss.name: loss.short_name for loss in losses}
     name_list(screen, screen.view.LIST, label, chosen, _NAMES, "Pick a loss, or type a formula")
@@ -81,7 +81,7 @@ def weight_switch(screen: Screen[ThresholdChoice], forced: bool = False) -> None
     switch(screen, "weighted", "Weight by cost", screen.view.weighted or forced, explained, disabled=forced)
 
 
-def parameter_boxes(screen: Screen[Comparison]) -> None:
+def parameter_boxes(screen: Screen[LossComparison]) -> None:
     """A row with the parameters of the listed losses, which have no sliders."""
     with st.container(horizontal=True, key="parameters"):
         for key, name, loss in screen.view.parameter_keys():

@@ -176,3 +176,13 @@ def test_a_figures_menu_closes(user):
         expect(item).to_be_visible()
         close()
         expect(item).to_be_hidden()
+
+
+def test_enter_tries_a_refused_text_again(user):
+    user.open().type("or type one", "max(0,")
+    expect(user.page.locator(".calib-error")).to_be_visible()
+    user.idle()
+    sent = len(user.sent)
+    user.page.keyboard.press("Enter")
+    user.idle()
+    assert len(user.sent) > sent

@@ -9,7 +9,7 @@ from pages._server import upload_bytes
 
 
 def upload(content):
-    return uploads.read_upload(content, uploads.Reading())
+    return uploads.read_upload(content, uploads.ReadingChoices())
 
 
 def file_of(rows):

@@ -6,7 +6,7 @@ import pytest
 
 import calib_core as cc
 from calib_core.runtime import limits
-from calib_core.runtime.jobs import Call, Job
+from calib_core.runtime.jobs import Job, NamedCall
 from calib_core.runtime.worker import Worker
 from tests.runtime import jobs
 
@@ -27,7 +27,7 @@ def run():
     worker = Worker(0, JOBS_REMEMBERED)
 
     def run(function, *args, tell=lambda progress: None):
-        return worker.run(Job(Call(function.__module__, function.__name__, args), "test"), tell).result
+        return worker.run(Job(NamedCall(function.__module__, function.__name__, args), "test"), tell).result
 
     yield run
     worker.close()

@@ -52,7 +52,12 @@ class TypedText {
     this.entered = entered;
     this.node = element("input", { type: "text", autocomplete: "off", autocapitalize: "off", autocorrect: "off", spellcheck: "false", ...attributes });
     this.node.addEventListener("input", () => TypedText.unsent.add(this));
-    this.node.addEventListener("keydown", (event) => event.key === "Enter" && !event.isComposing && this.commit());
+    this.node.addEventListener("keydown", (event) => {
+      if (event.key !== "Enter" || event.isComposing) return;
+      // A text may have been refused only because the server was busy, so Enter tries it again.
+      if (this.node.getAttribute("aria-invalid") === "true") TypedText.unsent.add(this);
+      this.commit();
+    });
     // Going to another window, to look something up, is not leaving the box.
     this.node.addEventListener("blur", () => document.activeElement !== this.node && this.commit());
   }

@@ -14,7 +14,7 @@ from calib_core import InputError
 from calib_core.data.cells import plural
 from calib_core.data.limits import MAX_BYTES, MAX_COLUMNS, MAX_ROWS
 from calib_core.runtime.upload_task import UploadTask
-from calib_core.runtime.uploads import Reading, Upload, read_upload
+from calib_core.runtime.uploads import ReadingChoices, Upload, read_upload
 from calib_core.views.preview import first_rows, lines_meant
 from pages._server.internals import free_uploads
 from pages._server.upload_bytes import expect_an_upload
@@ -88,7 +88,7 @@ def _uploader() -> None:
     )
     if file:
         expect_no_file()
-        _start(file.name, partial(read_upload, file.getvalue(), Reading()))
+        _start(file.name, partial(read_upload, file.getvalue(), ReadingChoices()))
         # A new key gives an empty uploader, which holds no bytes.
         memory[_TRIES] = memory.get(_TRIES, 0) + 1
         free_uploads()
@@ -154,7 +154,7 @@ def _skip(key: str) -> None:
     _read_again(skip=(*upload.reading.skip, *lines), keep=keep)
 
 
-def _skipped_lines(table: Table, reading: Reading) -> None:
+def _skipped_lines(table: Table, reading: ReadingChoices) -> None:
     if skipped := [each for each in table.skipped if each not in table.doubtful[:_LINES_OFFERED]]:
         _lines(skipped)
     offered = sorted([*reading.keep, *[each for each in table.skipped if each.can_keep][:_LINES_OFFERED]])
