@@ -51,6 +51,8 @@ def run() -> Iterator[Result]:
     what = f"reading a file, {_LARGE:,} × {_COLUMNS} against {_SMALL:,} × {_COLUMNS}"
     yield Result(what, large, small, "ms", "under 20×", large < 20 * small)
     yield _peak_memory("reading")
+    plain, emoji = _peak("reading"), _peak("reading an emoji")
+    yield Result("peak memory with one emoji in that file", emoji, plain, "MB", "under 1.1×", emoji < 1.1 * plain)
 
 
 def _against_library(title: str, x: Array, z: Array, weight: Array | None, case: dict[str, Any]) -> Result:
@@ -117,10 +119,14 @@ def _read(content: bytes) -> None:
     make_dataset(read_table(content), gamma=0, outcome="c0").matrix()
 
 
-def _peak_memory(doing: str) -> Result:
-    """In a fresh process, so that the earlier work does not count."""
+def _peak(doing: str) -> float:
+    """Megabytes, in a fresh process, so that the earlier work does not count."""
     command = [sys.executable, "-m", "benchmarks.training", doing]
-    peak = float(subprocess.run(command, cwd=_ROOT, capture_output=True, check=True).stdout)
+    return float(subprocess.run(command, cwd=_ROOT, capture_output=True, check=True).stdout)
+
+
+def _peak_memory(doing: str) -> Result:
+    peak = _peak(doing)
     what = f"peak memory of a process {doing} {_LARGE:,} × {_COLUMNS}"
     return Result(what, peak, 1000, "MB", "under 1 GB", peak < 1000)
 
@@ -128,6 +134,8 @@ def _peak_memory(doing: str) -> Result:
 if __name__ == "__main__":
     if sys.argv[1:] == ["reading"]:
         _read(_file(_LARGE))
+    elif sys.argv[1:] == ["reading an emoji"]:
+        _read(_file(_LARGE).replace(b"c19", "c19😀".encode()))
     else:
         for each in ("hinge", "logistic"):
             fit_linear(*_simulated(_LARGE), 0.5, each)
