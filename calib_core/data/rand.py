@@ -6,6 +6,7 @@ from importlib.resources import files
 
 from calib_core.data.table import Table, read_table
 
+_FILE = files("calib_core.data") / "included" / "randhie_spending.csv.gz"
 OUTCOME = "meddol"
 CREDIT = (
     "RAND Health Insurance Experiment (1974–1982), by Joseph Newhouse and colleagues at the RAND Corporation. "
@@ -31,10 +32,10 @@ def rand_table() -> Table:
     >>> table.row_count, len(table.columns), OUTCOME in table.columns
     (20190, 14, True)
     """
-    packed = files("calib_core.data") / "included" / "randhie_spending.csv.gz"
-    return read_table(gzip.decompress(packed.read_bytes()))
+    return read_table(gzip.decompress(_FILE.read_bytes()))
 
 
 def feature_names() -> list[str]:
     """The columns of the RAND data, without its outcome."""
-    return [name for name in rand_table().columns if name != OUTCOME]
+    with _FILE.open("rb") as packed, gzip.open(packed, "rt", encoding="utf-8") as rows:
+        return [name for name in rows.readline().strip().split(",") if name != OUTCOME]

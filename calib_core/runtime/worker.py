@@ -8,6 +8,7 @@ import gc
 import os
 import pickle
 import signal
+import sys
 import time
 import traceback
 from collections.abc import Callable
@@ -112,9 +113,18 @@ class _StoppedError(BaseException):
     """Not an Exception, so that no job takes it for a fault of its own."""
 
 
+class _WithoutPandas:
+    """No job uses pandas, but scikit-learn loads it and Arrow if it can, which takes 90 MB."""
+
+    def find_spec(self, name: str, *_: object) -> None:
+        if name in ("pandas", "pyarrow"):
+            raise ModuleNotFoundError(f"A worker does not load {name}.", name=name)
+
+
 def _serve(pipe: Connection, jobs_remembered: int) -> None:
     """The worker's end. It has one thread: on Windows, a second that waits on a pipe can hang the loading of SciPy."""
     signal.signal(signal.SIGINT, signal.SIG_IGN)
+    sys.meta_path.insert(0, _WithoutPandas())
     with suppress(EOFError, OSError):  # The server has ended.
         for done in count(1):
             _answer(pipe)

@@ -1,4 +1,7 @@
-"""The methods that are compared: each learns from some rows, and scores others."""
+"""The methods that are compared: each learns from some rows, and scores others.
+
+scikit-learn is imported where it is used, so that a process which only reads results is spared its 150 MB.
+"""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
@@ -9,7 +12,6 @@ import numpy as np
 from calib_core.arrays import Array
 from calib_core.errors import InputError
 from calib_core.loss import Loss, LossLike, as_loss
-from calib_core.training.boosting import fit_boosting
 from calib_core.training.linear import fit_linear
 from calib_core.training.pieces import pieces
 from calib_core.training.rows import row_shares
@@ -70,6 +72,8 @@ def _linear(loss: Loss, split: Split) -> tuple[Array, str | None]:
 
 
 def _boosted(loss: Loss, split: Split) -> tuple[Array, str | None]:
+    from calib_core.training.boosting import fit_boosting
+
     fit = fit_boosting(
         split.x, split.z, split.gamma, loss, weight=split.weight, seed=split.seed, deadline=split.deadline
     )
@@ -87,7 +91,7 @@ def _ignoring_costs(loss: Loss, split: Split) -> tuple[Array, str | None]:
 
 
 def _regression(split: Split) -> tuple[Array, str | None]:
-    from sklearn.linear_model import Ridge  # The server only reads results, and is spared loading it.
+    from sklearn.linear_model import Ridge
 
     shares = row_shares(split.weight, split.z.size)
     model = Ridge(alpha=split.lam).fit(split.x, split.z, sample_weight=shares)

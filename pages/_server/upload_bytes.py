@@ -5,7 +5,7 @@ from starlette.datastructures import Headers
 from starlette.responses import PlainTextResponse
 from starlette.types import ASGIApp, Receive, Scope, Send
 
-from calib_core.data.table import MAX_BYTES
+from calib_core.data.limits import MAX_BYTES
 from calib_core.runtime.limits import log
 from calib_core.runtime.uploads import SMALL_BYTES, bytes_being_read
 from pages._server import internals

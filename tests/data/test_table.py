@@ -197,5 +197,6 @@ def test_damaged_files_raise_only_input_errors():
 def test_the_rand_data():
     read = rand.rand_table()
     assert (read.row_count, len(read.numeric_columns), read.notes) == (20_190, 14, ())
+    assert rand.feature_names() == [name for name in read.columns if name != rand.OUTCOME]
     assert read.values[rand.OUTCOME][:2].tolist() == [8.45, 62.08]
     assert np.isnan(read.values["educdec"]).sum() == 4

@@ -1,6 +1,7 @@
 """Jobs for a worker process to import."""
 
 import os
+import sys
 import threading
 import time
 
@@ -8,6 +9,12 @@ from calib_core import Loss, loss
 from calib_core.runtime.pools import BACKGROUND, PICTURES, TRAINING
 from calib_core.runtime.progress import budget_for
 from calib_core.threads import pause_point
+
+
+def loaded_by_boosting():
+    import calib_core.training.boosting  # noqa: F401
+
+    return {"sklearn", "pandas", "pyarrow"} & set(sys.modules)
 
 
 def process_id():

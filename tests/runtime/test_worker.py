@@ -1,6 +1,7 @@
 import os
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
 
@@ -35,6 +36,12 @@ def run():
 
 def test_a_worker_keeps_the_losses_of_its_last_jobs_only(run):
     assert [run(jobs.losses_kept, f"exp({k} - a)") for k in range(JOBS_REMEMBERED + 2)] == [1, 2, 3, 4, 1, 2]
+
+
+def test_heavy_libraries_are_loaded_only_where_they_work(run):
+    assert run(jobs.loaded_by_boosting) == {"sklearn"}
+    code = "import sys, app, calib_core.training.comparison; sys.exit('sklearn' in sys.modules)"
+    assert subprocess.run([sys.executable, "-c", code], cwd=Path(__file__).parents[2], check=False).returncode == 0
 
 
 def test_jobs_come_neither_on_stdin_nor_through_a_second_thread(run):
