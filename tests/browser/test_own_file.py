@@ -7,7 +7,7 @@ TESTS = Path(__file__).parents[1]
 
 
 def upload(user, file):
-    user.page.goto(f"{user.address}/training?tab=real&losses=squared&loss=squared&splits=2")
+    user.open("/training", tab="real", losses="squared", loss="squared", splits=2)
     user.click("Your own file")
     expect(user.page.get_by_test_id("stFileUploader")).to_be_visible()
     assert user.page.get_by_text("Your file is gone").count() == 0
@@ -68,6 +68,9 @@ def test_from_a_doubtful_sheet_to_scores_that_join_to_it(user):
     assert all(lines[int(row["line"]) - 1].startswith(f"{row['donor']},") for row in saved)
     assert "regressing Z, then thresholding decision" in saved[0]
 
+    user.click("Remove the file")
+    expect(user.page.get_by_test_id("stFileUploader")).to_be_visible()
+    assert user.page.get_by_text("Your file is gone").count() == 0
     user.page.reload()
     shows(user, "Your file is gone")
     assert user.page.locator(".calib-chart").count() == 0

@@ -24,7 +24,7 @@ from pages._ui.own_file.memory import OUTCOME, PRESSED, READING, REFUSED, UPLOAD
 if TYPE_CHECKING:
     from calib_core.data.table import Skipped, Table
 
-_TRIES, _EXPECTED = "upload number", "upload expected"
+_TRIES, _NONE_LOST = "upload number", "no file was lost"
 _BUSY_HELP = "If a large file fails to arrive, other visitors' files are being read. Try again in a minute."
 _GONE = "Your file is gone: an upload is not kept after a reload, and is no part of a link. Upload it again."
 _MARKS = {None: "as found", ".": "point: 1.200 is 1.2", ",": "comma: 1,200 is 1.2"}
@@ -33,7 +33,7 @@ _LINES_OFFERED = 1000
 
 def expect_no_file() -> None:
     """This session has been without a file by choice, so one that is missing has not been lost."""
-    st.session_state[_EXPECTED] = True
+    st.session_state[_NONE_LOST] = True
 
 
 def uploaded_table() -> Table | None:
@@ -77,7 +77,7 @@ def _read_again(**changes: Any) -> None:
 
 def _uploader() -> None:
     memory = st.session_state
-    if _EXPECTED not in memory:
+    if _NONE_LOST not in memory:
         note(_GONE)
     expect_an_upload()
     file = st.file_uploader(
