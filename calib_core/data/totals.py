@@ -66,7 +66,9 @@ def find_totals(columns: list[Column], kept: Mask) -> Totals:
     doubtful |= called_total & (odd_gap | (called_total.sum() <= 2)) | called_mean & odd_gap & (not is_mean_data)
     traits = [look for look in looks if look.dtype == bool]
     for _ in range(_LEVELS):
-        doubtful |= _towering(counted, traits, gaps, ~(sure | doubtful | kept))
+        if not (towering := _towering(counted, traits, gaps, ~(sure | doubtful | kept))).any():
+            break
+        doubtful |= towering
     doubtful |= _closing_block(traits, ~sure)
     return Totals(sure, doubtful & ~sure & ~kept)
 
