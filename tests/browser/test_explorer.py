@@ -164,6 +164,15 @@ SHAPES = """(all) => all.map((path) => {
 
 
 def assert_that_it_looks_like_a_full_redraw(user):
+    user.number("gap")
+    charts = ("risk", "gap", "psi", "loss")
+    dragged = [user.drawn(chart) for chart in charts]
+    user.page.evaluate(f"Promise.all({EVERY_PLOT}.map((plot) => Plotly.redraw(plot)))")
+    assert [user.drawn(chart) for chart in charts] == dragged
+
+
+def assert_that_the_shapes_lie_as_in_a_full_redraw(user):
+    """For figures with scaled dots, whose attributes differ from those of new ones."""
     expect(user.panel).to_have_attribute("data-state", "current")
     user.drawn("any")
     dragged = user.page.locator(".scatterlayer path").evaluate_all(SHAPES)
@@ -189,7 +198,7 @@ def test_moved_shapes_are_where_plotly_would_draw_them(user, path, query):
     sliders = user.open(path, **query).page.locator("[data-slider]")
     for key in sliders.evaluate_all("(all) => all.map((node) => node.dataset.slider)")[:2]:
         user.open(path, **query).hold(key, 0.2, 0.7)
-        assert_that_it_looks_like_a_full_redraw(user)
+        assert_that_the_shapes_lie_as_in_a_full_redraw(user)
         user.page.mouse.up()
 
 
