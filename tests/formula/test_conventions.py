@@ -157,6 +157,12 @@ def test_the_guard_of_keras_is_its_default(guard):
     assert cc.Loss.parse(text.format(guard)) == cc.Loss.parse(text.format("1e-7"))
 
 
+@pytest.mark.parametrize("guard", ["config.epsilon()", "backend.epsilon()"])
+def test_a_guard_that_may_be_the_writers_own_is_not_taken_for_that_of_keras(guard):
+    with pytest.raises(cc.InputError, match="Unknown function epsilon"):
+        cc.Loss.parse(f"-y*log(p + {guard}) - (1 - y)*log(1 - p)")
+
+
 def test_a_class_weight_starts_where_both_classes_count():
     assert 0 < cc.Loss.parse("-alpha*y*log(p) - (1 - alpha)*(1 - y)*log(1 - p)").params["alpha"] < 1
 

@@ -72,7 +72,7 @@ _PLAIN_RULES = _rules(
     (r"`+|\\\n", " ", ""),
     (r"float\(['\"](-?inf)['\"]\)", "(", ")"),
     # Keras's guard against log(0), at its default.
-    (r"(?<![\w.])(?:(?:tf|tensorflow)\.)?(?:keras\.)?(?:K|backend|config)\.epsilon\( ?\)", "(1e-7)", ""),
+    (r"(?<![\w.])(?:K|(?:(?:tf|tensorflow)\.)?keras\.(?:backend|config))\.epsilon\( ?\)", "(1e-7)", ""),
     (r"\bself\.|(?<=\blambda)_(?![\w{\\+-])", "", ""),
     (r"\bo(?:\.w\b\.?|/w\b)", "otherwise", ""),
     (r"\b[lL]og_(\d+|[a-z])\b", "log_{", "}"),
