@@ -9,6 +9,7 @@ from calib_core.navigation.sitemap import PAGES
 from pages._server.dialogs import without_dialogs
 from pages._server.exercise_sheet import sheet_route
 from pages._server.figure_files import figure_route
+from pages._server.internals import forget_past_controls
 from pages._server.katex_script import katex_route
 from pages._server.plotly_script import plotly_route, preloading
 from pages._server.startup import warmed_up
@@ -21,6 +22,7 @@ _SHOWS = {path: import_module(f"pages.{page.name}").show for path, page in PAGES
 
 def main() -> None:
     st.set_page_config(page_title="Calib", page_icon="📐", layout="wide")
+    forget_past_controls()
     page_style()
     run_pages(_SHOWS)
     free_stray_uploads()

@@ -30,12 +30,12 @@ def encoding_of(data: bytes) -> str:
     return chardet.detect(data, max_bytes=len(data) + 1, include_encodings=_ENCODINGS)["encoding"] or "utf-8"
 
 
-def text_rows(data: bytes, notes: list[str]) -> Rows:
+def text_rows(data: bytes, notes: list[str], known_encoding: str = "") -> Rows:
     if data.startswith(b"\x1f\x8b"):
         raise InputError("This file is a gzip archive, not a table. Unpack it first.")
     # DOS programs end a file with Ctrl-Z, and some pad it with zeros.
     text = data.rstrip(b"\x1a\0") if data.endswith((b"\x1a", bytes(4))) else data
-    encoding = encoding_of(text)
+    encoding = known_encoding or encoding_of(text)
     if encoding == "Windows-1252" and not data.isascii():
         notes.append("The file is not UTF-8, and was read as Western European text (Windows-1252).")
     start = _stream(data, encoding).read(4096)

@@ -206,6 +206,11 @@ def read_table(
     return _read(data, sheet, choices)
 
 
+def _included_table(data: bytes) -> Table:
+    """A file that ships with Calib. Finding its encoding would load 23 MB of language models."""
+    return _table(text_rows(data, [], "utf-8"), _Choices(None), [])
+
+
 class _Choices(NamedTuple):
     decimal: str | None
     keep: frozenset[int] = frozenset()

@@ -34,12 +34,16 @@ class NamedCall(NamedTuple):
 
 @dataclass
 class Job:
-    """A call for the pool named `pool`. `known` has the results of calls that belong to other pools."""
+    """A call for the pool named `pool`. `known` has the results of calls that belong to other pools.
+
+    A job that `is_private` may hold a visitor's upload, so its worker's caches are emptied after it.
+    """
 
     call: NamedCall
     pool: str
     cpu_seconds: float = math.inf
     known: Mapping[NamedCall, Any] = field(default_factory=dict)
+    is_private: bool = False
 
 
 class Progress(NamedTuple):

@@ -14,6 +14,7 @@ _SECONDS_BETWEEN_LOOKS = 0.25
 class _Ticket(Generic[W]):
     rank: tuple[float, ...]
     preferred: W | None
+    among: Sequence[W]
     given: W | None = None
     called: threading.Event = field(default_factory=threading.Event)
 
@@ -28,8 +29,7 @@ class Line(Generic[W]):
 
     def __init__(self, workers: Sequence[W]) -> None:
         self.workers = tuple(workers)
-        # The one used last is lent first: its caches are the warmest, and the others need not start at all.
-        self._idle = list(reversed(workers))
+        self._idle = list(workers)
         self._waiting: list[_Ticket[W]] = []
         self._guard = threading.Lock()
 
@@ -39,13 +39,22 @@ class Line(Generic[W]):
 
     @contextmanager
     def turn(
-        self, rank: tuple[float, ...], preferred: W | None = None, waiting: Callable[[], object] = lambda: None
+        self,
+        rank: tuple[float, ...],
+        preferred: W | None = None,
+        waiting: Callable[[], object] = lambda: None,
+        among: Sequence[W] = (),
     ) -> Iterator[W]:
-        """A worker: the `preferred` one, unless another would stand idle. `waiting` may raise to leave the line."""
-        ticket = _Ticket(rank, preferred if preferred in self.workers else None)
+        """A worker: the `preferred` one, unless another would stand idle. `waiting` may raise to leave the line.
+
+        `among` lists those that will do, by default all. The first is lent first, so the others may never have to start.
+        """
+        among = among or self.workers
+        ticket = _Ticket(rank, preferred if preferred in among else None, among)
         with self._guard:
-            if self._idle:
-                ticket.given = self._idle.pop(self._idle.index(preferred) if preferred in self._idle else -1)
+            if idle := [worker for worker in among if worker in self._idle]:
+                ticket.given = preferred if preferred in idle else idle[0]
+                self._idle.remove(ticket.given)
                 ticket.called.set()
             else:
                 self._waiting.append(ticket)
@@ -62,11 +71,12 @@ class Line(Generic[W]):
                     self._pass_on(ticket.given)
 
     def _pass_on(self, worker: W) -> None:
-        if not self._waiting:
+        able = [ticket for ticket in self._waiting if worker in ticket.among]
+        if not able:
             self._idle.append(worker)
             return
-        willing = [ticket for ticket in self._waiting if ticket.preferred in (None, worker)]
-        first = min(willing or self._waiting, key=lambda ticket: ticket.rank)
+        willing = [ticket for ticket in able if ticket.preferred in (None, worker)]
+        first = min(willing or able, key=lambda ticket: ticket.rank)
         self._waiting.remove(first)
         first.given = worker
         first.called.set()

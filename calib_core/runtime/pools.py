@@ -57,14 +57,21 @@ class Pool:
     def __init__(self, name: str, niceness: int, jobs_remembered: int, is_patient: bool = False) -> None:
         self.name, self._settings = name, (niceness, jobs_remembered, is_patient)
         self.line: Line[Worker | InServer] | None = None
+        self.workers: list[Worker | InServer] = []
 
     def open(self, size: int) -> None:
         """With a `size` of 0, the jobs run one at a time in the server."""
-        self.line = Line([Worker(*self._settings) for _ in range(size)] or [InServer()])
+        self.workers = [Worker(*self._settings) for _ in range(size)] or [InServer()]
+        self.line = Line(self.workers)
+
+    def share_a_worker_with(self, other: "Pool") -> None:
+        """Use the last worker of `other` in place of the last here. Both pools must have more than one."""
+        self.workers[-1] = other.workers[-1]
+        self.line = other.line = Line([*other.workers, *self.workers[:-1]])
 
     def close(self) -> None:
-        line, self.line = self.line, None
-        for worker in line.workers if line else ():
+        self.line = None
+        for worker in self.workers:
             worker.close()
 
     def runs(self, remember: int = 0) -> Callable[[F], F]:
@@ -114,7 +121,7 @@ class Pool:
     def _turn(self, rank: tuple[float, ...], preferred: Any = None, waiting: Callable[[], object] = checkpoint) -> Any:
         if (line := self.line) is None:
             raise BusyError("The server is shutting down.")
-        return line.turn(rank, preferred, waiting)
+        return line.turn(rank, preferred, waiting, self.workers)
 
 
 class _MakeWayError(Exception):
@@ -127,7 +134,7 @@ class _Pictures(Pool):
     def warm_up(self, function: Callable[[], object]) -> None:
         """Call a module's function in each worker in turn, so that no visitor waits for one to start."""
         call = NamedCall(function.__module__, function.__qualname__, ())
-        for worker in self.line.workers if self.line else ():
+        for worker in self.workers if self.line else ():
             self._attempt(Job(call, self.name), _Run(worker=worker))
 
     def _attempt(self, job: Job, run: _Run) -> Any:
@@ -175,8 +182,8 @@ class _Training(Pool):
                 raise BusyError("The server is busy training for other visitors. Try again in a minute.")
             current_reporter()(0.0, "Waiting for other visitors' work to finish")
 
-        with self._turn((asked,), waiting=waiting) as worker:
-            return worker.run(job, _to_the_visitor()).result
+        with self._turn((0, asked), waiting=waiting) as worker:
+            return worker.run(replace(job, is_private=True), _to_the_visitor()).result
 
 
 def _to_the_visitor() -> Callable[[Progress], object]:
@@ -212,10 +219,10 @@ def _shared(function: Callable[..., Any], most: int) -> Callable[..., Any]:
     return remembered(most)(once)
 
 
-PICTURES = _Pictures("pictures", niceness=0, jobs_remembered=128)
+PICTURES = _Pictures("pictures", niceness=0, jobs_remembered=64)
 # The sliders' frames. A slider works on release until they come, so nobody needs to be told of that wait.
-BACKGROUND = Pool("background", niceness=15, jobs_remembered=16)
-TRAINING = _Training("training", niceness=15, jobs_remembered=1)
+BACKGROUND = Pool("background", niceness=15, jobs_remembered=6)
+TRAINING = _Training("training", niceness=15, jobs_remembered=6)
 # Opened only by `calib publish`, where nobody else is waiting.
 PUBLISHING = Pool("publishing", niceness=0, jobs_remembered=4, is_patient=True)
 
@@ -229,6 +236,9 @@ def opened() -> Iterator[None]:
     pools = PICTURES, BACKGROUND, TRAINING
     for pool in pools:
         pool.open(configured_size())
+    if configured_size() > 1:
+        # It saves a process's memory, and each kind of work still has a worker that the other cannot take.
+        BACKGROUND.share_a_worker_with(TRAINING)
     try:
         yield
     finally:

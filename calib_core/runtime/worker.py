@@ -21,7 +21,7 @@ from typing import Any
 
 from loky.backend.process import LokyProcess
 
-from calib_core.runtime import limits
+from calib_core.runtime import heap, limits
 from calib_core.runtime.jobs import Done, Job, Progress, carry_out
 from calib_core.runtime.limits import BusyError, log
 from calib_core.values import forget_everything
@@ -129,18 +129,19 @@ def _serve(pipe: Connection, jobs_remembered: int) -> None:
     sys.meta_path.insert(0, _WithoutPandas())
     with suppress(EOFError, OSError):  # The server has ended.
         for done in count(1):
-            _answer(pipe)
+            was_private = _answer(pipe)
             if done == 1:  # The modules loaded by now stay for good, so later collections need not walk through them.
                 gc.collect()
                 gc.freeze()
-            if done % jobs_remembered == 0:
+            if was_private or done % jobs_remembered == 0:
                 forget_everything()
                 # Results refer to each other in cycles, and hold large arrays in too few objects to prompt this.
                 gc.collect()
+                heap.give_back()
 
 
-def _answer(pipe: Connection) -> None:
-    """Carry out the next job. Nothing of it is left afterwards, since it may hold a visitor's upload."""
+def _answer(pipe: Connection) -> bool:
+    """Carry out the next job, and say whether it was private. No reference to it is left afterwards."""
     # An order to stop may have crossed the last job's outcome.
     while (job := pipe.recv()) is _STOP:
         pass
@@ -165,3 +166,4 @@ def _answer(pipe: Connection) -> None:
         error.add_note(f"In a worker process:\n{traceback.format_exc()}")
         reply = pickle.dumps(error)
     pipe.send_bytes(reply)
+    return bool(job.is_private)

@@ -1,18 +1,23 @@
 """One-click states, each with what to look at."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import partial
 from typing import Generic, TypeVar
 
 from calib_core.errors import InputError
 from calib_core.views.comparison import Listed
 from calib_core.views.costs import Costs
 from calib_core.views.explorer import Explorer
+from calib_core.views.loss_choice import LossChoice
 from calib_core.views.mailing_choice import MAX_LOSSES, MailingChoice
 from calib_core.views.panel import View
 from calib_core.views.probabilities import Probabilities
 from calib_core.views.training import Training
 
 V_co = TypeVar("V_co", bound=View, covariant=True)
+# An example belongs to no course. Reading one here would load the text decoder's 23 MB into every worker.
+_explorer, _probabilities = partial(Explorer, named=()), partial(Probabilities, named=())
+_costs, _training = partial(Costs, named=()), partial(Training, named=())
 
 
 @dataclass(frozen=True)
@@ -35,6 +40,8 @@ class Example(Generic[V_co]):
     def loaded_over(self, before: View) -> View:
         """The example's view. Where it compares losses, those typed into `before` stay beside its own."""
         view: View = self.view
+        if isinstance(view, LossChoice) and isinstance(before, LossChoice):
+            view = replace(view, named=before.named)
         if isinstance(view, MailingChoice) and (typed := _typed(before)):
             return view.with_listed([*view.listed[: max(MAX_LOSSES + 1 - len(typed), 0)], *typed])
         return view
@@ -61,59 +68,59 @@ GALLERY = (
     Example(
         "Convex, yet useless: the perceptron",
         "The score 0 costs nothing, whatever the label. Drag η: the gap H never opens.",
-        Explorer(loss="perceptron"),
+        _explorer(loss="perceptron"),
         ("eta", "gamma"),
     ),
     Example(
         "A kink at 0",
         "Unless k is 1, this convex loss keeps its best score at 0 on a band of η. Drag k toward 1 to narrow it.",
-        Explorer(loss="max(1 - k*a, 1 - a, 0)", params=(("k", 2.0),), eta=0.6),
+        _explorer(loss="max(1 - k*a, 1 - a, 0)", params=(("k", 2.0),), eta=0.6),
         ("eta", "p.k"),
     ),
     Example(
         "Not convex, but calibrated",
         "Except at η = ½ the sigmoid's best score is ±∞, and Theorem 3 is silent. Still, its H is the hinge's V.",
-        Explorer(loss="sigmoid"),
+        _explorer(loss="sigmoid"),
         ("eta", "p.k"),
     ),
     Example(
         "ν is not ψ",
         "A cap c between 1 and 2 bends ν, and the hull cuts off the bend. Drag c to open and close that region.",
-        Explorer(loss="truncated hinge", eta=0.67),
+        _explorer(loss="truncated hinge", eta=0.67),
         ("eta", "p.c"),
     ),
     Example(
         "A cubic rate",
         "H is positive, but so flat near ½ that ψ = 4ε³/27. Compare the bounds in the table.",
-        Explorer(loss="1 - a + abs(a)^1.5", compare=("squared", "hinge")),
+        _explorer(loss="1 - a + abs(a)^1.5", compare=("squared", "hinge")),
     ),
     Example(
         "Look-alike indicators",
         "These two differ only at a = 0. Where the score 0 is free, the whole gap closes.",
-        Explorer(loss="1[a < 0]", compare=("1[a <= 0]",)),
+        _explorer(loss="1[a < 0]", compare=("1[a <= 0]",)),
     ),
     Example(
         "Two different sides",
         "A hinge for +1 and an exponential for −1 have opposite slopes at 0, so the pair is calibrated. "
         "H is lopsided, and ν takes its lower side.",
-        Explorer(loss="max(0, 1 - t)", neg="exp(t)"),
+        _explorer(loss="max(0, 1 - t)", neg="exp(t)"),
     ),
     Example(
         "Class weights 2 : 1",
         "Doubling one side moves the point at which the best score changes sign. Set γ to 1/3 and it is calibrated.",
-        Explorer(loss="2*max(0, 1 - t)", neg="max(0, 1 + t)", eta=0.4),
+        _explorer(loss="2*max(0, 1 - t)", neg="max(0, 1 + t)", eta=0.4),
         ("eta", "gamma"),
     ),
     Example(
         "Flipped labels move the threshold",
         "Unless ρ₊ = ρ₋, the best score changes sign at (½ − ρ₋)/(1 − ρ₊ − ρ₋), not at ½. Drag the two together.",
-        Explorer(loss="logistic", flips="unequal"),
+        _explorer(loss="logistic", flips="unequal"),
         ("eta", "flip_pos", "flip_neg"),
     ),
     Example(
         "A loss with no floor, on bounded scores",
         "1 − a falls for ever, but with scores of size at most B it is calibrated, and ψ = Bε. Drag B.",
-        Explorer(loss="1 - a", bounded=True, bound=2.0),
+        _explorer(loss="1 - a", bounded=True, bound=2.0),
         ("eta", "bound"),
     ),
 )
@@ -122,23 +129,23 @@ PROBABILITIES = (
     Example(
         "The hinge knows only the label",
         "Its best score is −1 below η = ½ and +1 above, so the reliability curve is a step, and nothing can undo that.",
-        Probabilities(loss="hinge"),
+        _probabilities(loss="hinge"),
     ),
     Example(
         "Not convex, yet proper: the Brier score",
         "Its best output is η itself, as with cross-entropy. Pasted with labels 0 and 1, it is read as it is written.",
-        Probabilities(loss="(y - p)^2"),
+        _probabilities(loss="(y - p)^2"),
     ),
     Example(
         "Label smoothing pulls toward ½",
         "The model reports (1 − s)η + s/2. Drag s: the line turns about the centre.",
-        Probabilities(loss="label smoothing", params=(("s", 0.3),)),
+        _probabilities(loss="label smoothing", params=(("s", 0.3),)),
         ("eta", "p.s"),
     ),
     Example(
         "A class weight shifts every output",
         "With a weight w on the positives, the model reports wη/(wη + 1 − η).",
-        Probabilities(loss="-w*y*log(p) - (1 - y)*log(1 - p)", params=(("w", 3.0),), eta=0.4),
+        _probabilities(loss="-w*y*log(p) - (1 - y)*log(1 - p)", params=(("w", 3.0),), eta=0.4),
     ),
 )
 
@@ -146,28 +153,28 @@ COSTS = (
     Example(
         "Guaranteed ε³, true ε²",
         "On log-log axes an order is a slope. Guarantee (A) has slope 3, but the bound itself has slope 2.",
-        Costs(tab="guarantees", log=True),
+        _costs(tab="guarantees", log=True),
     ),
     Example(
         "Unbounded variance is steeper",
         "Here σ(x) = σ/|h − γ| blows up at the boundary. The smooth losses' slope really is 3; the hinge keeps 1.",
-        Costs(spread="boundary", log=True),
+        _costs(spread="boundary", log=True),
     ),
     Example(
         "The worst noise",
         "Two values, γ ± √(σ² + ε²), do the most harm that a variance allows. The bound lands on the envelope.",
-        Costs(tab="guarantees", noise="worst_case", loss="exponential"),
+        _costs(tab="guarantees", noise="worst_case", loss="exponential"),
         ("sigma",),
     ),
     Example(
         "Most people give nothing",
         "Rare, large gifts make the noise far larger than the stakes. Only the hinge keeps a strong bound.",
-        Costs(noise="donation", sigma=6.0),
+        _costs(noise="donation", sigma=6.0),
     ),
     Example(
         "Samples are too rough",
         "Near ε = 0, thousands of draws still miss H by a wide factor. That is why the curves use exact expectations.",
-        Costs(tab="guarantees", log=True, layers=("simulated",), n=2000),
+        _costs(tab="guarantees", log=True, layers=("simulated",), n=2000),
     ),
 )
 
@@ -175,16 +182,16 @@ TRAINING = (
     Example(
         "Ignoring costs misses the big givers",
         "With skewed gifts, most people near the boundary give less than γ, yet mailing them pays on average.",
-        Training(noise="donation", sigma=3.2, n=4000),
+        _training(noise="donation", sigma=3.2, n=4000),
     ),
     Example(
         "A curved boundary",
         "No line fits, so the linear model's surrogate regret stalls. Play the rounds: boosting's keeps falling.",
-        Training(tab="boosting", boundary="curved", noise="gaussian", sigma=1.0, n=3000),
+        _training(tab="boosting", boundary="curved", noise="gaussian", sigma=1.0, n=3000),
     ),
     Example(
         "More data, more noise",
         "Each regret falls as n grows. A bound can level off even here, since the best score is not linear.",
-        Training(tab="curves", noise="gaussian", sigma=1.0),
+        _training(tab="curves", noise="gaussian", sigma=1.0),
     ),
 )

@@ -181,7 +181,7 @@ class Explorer(LossComparison, SettingChoice):
 
 def draw_the_first_picture() -> None:
     """Loads all that a worker needs for a visitor's first page."""
-    Panel(Explorer()).picture()
+    Panel(Explorer(named=())).picture()
 
 
 def is_scalable(loss: Loss) -> bool:

@@ -147,4 +147,4 @@ def _card(entry: Entry) -> Card:
         *(f"{name}: {known.meaning}, {known.default:g} by default" for name, known in entry.parameters.items()),
     ]
     formulas = tuple(filter(None, (loss.latex, *(form.latex for form in closed_forms(loss)))))
-    return Card(entry.group, entry.name, entry.about, " · ".join(traits), formulas, Explorer(loss=entry.name))
+    return Card(entry.group, entry.name, entry.about, " · ".join(traits), formulas, Explorer(loss=entry.name, named=()))

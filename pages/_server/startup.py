@@ -7,7 +7,7 @@ from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 
 from calib_core.figures import assets
-from calib_core.runtime import pools
+from calib_core.runtime import heap, pools
 from calib_core.runtime.limits import log
 from calib_core.views.examples import GALLERY
 from calib_core.views.explorer import Explorer, draw_the_first_picture
@@ -31,6 +31,7 @@ def _prepare() -> None:
 
 @asynccontextmanager
 async def warmed_up(_: object) -> AsyncIterator[None]:
+    heap.share_between_threads()
     handler = logging.StreamHandler()
     handler.setFormatter(logging.Formatter("%(asctime)s calib: %(message)s"))
     log.addHandler(handler)

@@ -94,7 +94,7 @@ def test_a_runs_jobs_share_one_time_limit_and_the_host_is_told(workers, monkeypa
 def test_training_waits_its_turn_and_then_gives_up(workers, monkeypatch, caplog):
     monkeypatch.setattr(limits, "SECONDS_IN_LINE", 0)
     view = Training(n=77, tab="boosting")
-    with TRAINING.line.turn((0,)):
+    with TRAINING.line.turn((0,), among=TRAINING.workers):
         assert "The linear logistic model" in Panel(Training(n=77)).picture()
         with pytest.raises(limits.BusyError, match="busy training"):
             Panel(view).picture()
