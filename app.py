@@ -9,6 +9,7 @@ from calib_core.navigation.sitemap import PAGES
 from pages._server.dialogs import without_dialogs
 from pages._server.exercise_sheet import sheet_route
 from pages._server.figure_files import figure_route
+from pages._server.first_views import draw_or_repeat
 from pages._server.internals import forget_past_controls
 from pages._server.katex_script import katex_route
 from pages._server.plotly_script import plotly_route, preloading
@@ -20,12 +21,16 @@ from pages._ui.shell import page_style
 _SHOWS = {path: import_module(f"pages.{page.name}").show for path, page in PAGES.items()}
 
 
-def main() -> None:
+def _draw() -> None:
     st.set_page_config(page_title="Calib", page_icon="📐", layout="wide")
     forget_past_controls()
     page_style()
     run_pages(_SHOWS)
     free_stray_uploads()
+
+
+def main() -> None:
+    draw_or_repeat(_draw)
 
 
 # With a callable entry point, a deep link cannot bypass this file.

@@ -10,6 +10,7 @@ from functools import lru_cache
 from pathlib import Path
 from typing import Generic, NamedTuple, TypeVar
 
+from calib_core.course.changes import noted
 from calib_core.data.records import encoding_of
 from calib_core.errors import InputError
 
@@ -86,13 +87,20 @@ def using(folder: Path | None) -> Iterator[None]:
         os.environ[VARIABLE] = before
 
 
-def names_in(subfolder: str) -> list[str]:
+@noted
+def has(name: str) -> bool:
+    return os.path.lexists(current() / name)
+
+
+@noted
+def names_in(subfolder: str) -> tuple[str, ...]:
     """Its files, without drafts and editors' backups."""
     paths = sorted((current() / subfolder).glob("*"))
     kept = (path for path in paths if not path.name.startswith(_DRAFT_STARTS) and not path.name.endswith(_BACKUP_ENDS))
-    return [path.relative_to(current()).as_posix() for path in kept if not path.is_dir()]
+    return tuple(path.relative_to(current()).as_posix() for path in kept if not path.is_dir())
 
 
+@noted
 def read_bytes(name: str, most: int) -> bytes:
     """A file of the course. Raises InputError if it is missing, outside the folder, or longer than `most`."""
     try:
@@ -119,7 +127,7 @@ def read(name: str, parse: Callable[[str, str], Contents[T]]) -> Contents[T]:
 
 def read_if_there(name: str, parse: Callable[[str, str], Contents[T]]) -> Contents[T]:
     """Like `read`, for a file that a course need not have."""
-    return read(name, parse) if os.path.lexists(current() / name) else Contents()
+    return read(name, parse) if has(name) else Contents()
 
 
 def read_each(

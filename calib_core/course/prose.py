@@ -94,7 +94,7 @@ def image_data(address: str) -> str:
     if (kind := _IMAGE_TYPES.get(PurePosixPath(name).suffix.lower())) is None or "\0" in name:
         raise InputError(f"Its name must end in {', '.join(_IMAGE_TYPES)}.")
     # An editor's preview looks for it beside the lesson.
-    name = next((each for each in (f"lessons/{name}",) if (folder.current() / each).exists()), name)
+    name = next((each for each in (f"lessons/{name}",) if folder.has(each)), name)
     return f"data:image/{kind};base64,{b64encode(folder.read_bytes(name, MAX_IMAGE_BYTES)).decode()}"
 
 

@@ -47,7 +47,7 @@ class Line(Generic[W]):
     ) -> Iterator[W]:
         """A worker: the `preferred` one, unless another would stand idle. `waiting` may raise to leave the line.
 
-        `among` lists those that will do, by default all. The first is lent first, so the others may never have to start.
+        `among` lists those that will do, by default all. The first is lent first, so others may never start.
         """
         among = among or self.workers
         ticket = _Ticket(rank, preferred if preferred in among else None, among)

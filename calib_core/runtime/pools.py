@@ -29,24 +29,26 @@ WORKERS_EACH = 2
 
 
 @dataclass
-class _Run:
+class Run:
     """The jobs of one run of a page share their place in line, their worker and their time limit."""
 
     began: float = field(default_factory=time.monotonic)
     worker: Worker | InServer | None = None
     cpu_seconds: float = 0.0
     is_slow: bool = False
+    # Whether some job gave no result for lack of time or workers.
+    was_cut_short: bool = False
 
 
-_run: ContextVar[_Run | None] = ContextVar("run", default=None)
+_run: ContextVar[Run | None] = ContextVar("run", default=None)
 
 
 @contextmanager
-def one_run() -> Iterator[None]:
+def one_run() -> Iterator[Run]:
     """The jobs inside are those of one run of a page."""
-    token = _run.set(_Run())
+    token = _run.set(run := Run())
     try:
-        yield
+        yield run
     finally:
         _run.reset(token)
 
@@ -106,15 +108,18 @@ class Pool:
         return function(*call.args)
 
     def _result(self, call: NamedCall) -> Any:
-        job, run = Job(call, self.name), _run.get() or _Run()
+        job, run = Job(call, self.name), _run.get() or Run()
         while True:
             try:
                 return self._attempt(job, run)
             except NeedsError as error:
                 needed: NamedCall = error.args[0]
+            except (BusyError, UnfinishedError):
+                run.was_cut_short = True
+                raise
             job = replace(job, known={**job.known, needed: needed.function(*needed.args)})
 
-    def _attempt(self, job: Job, run: _Run) -> Any:
+    def _attempt(self, job: Job, run: Run) -> Any:
         with self._turn((1, run.began)) as worker:
             return worker.run(job, _to_the_visitor()).result
 
@@ -135,9 +140,9 @@ class _Pictures(Pool):
         """Call a module's function in each worker in turn, so that no visitor waits for one to start."""
         call = NamedCall(function.__module__, function.__qualname__, ())
         for worker in self.workers if self.line else ():
-            self._attempt(Job(call, self.name), _Run(worker=worker))
+            self._attempt(Job(call, self.name), Run(worker=worker))
 
-    def _attempt(self, job: Job, run: _Run) -> Any:
+    def _attempt(self, job: Job, run: Run) -> Any:
         pass_on = _to_the_visitor()
 
         def tell(progress: Progress) -> None:
@@ -173,7 +178,7 @@ class _Training(Pool):
             raise NeedsError(call)
         return job.known[call]
 
-    def _attempt(self, job: Job, run: _Run) -> Any:
+    def _attempt(self, job: Job, run: Run) -> Any:
         asked = time.monotonic()
 
         def waiting() -> None:

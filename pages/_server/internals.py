@@ -4,7 +4,8 @@ Another version may rename any of it. The app then runs without that one comfort
 """
 
 import inspect
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
 from functools import wraps
 from importlib import import_module
 from typing import Any, TypeVar
@@ -12,14 +13,15 @@ from typing import Any, TypeVar
 from calib_core.runtime.limits import log
 
 T = TypeVar("T")
+F = TypeVar("F")
 
 
-def _optional(fallback: T, loss: str) -> Callable[[Callable[..., T]], Callable[..., T]]:
-    def decorate(function: Callable[..., T]) -> Callable[..., T]:
+def _optional(fallback: F, loss: str) -> Callable[[Callable[..., T]], Callable[..., T | F]]:
+    def decorate(function: Callable[..., T]) -> Callable[..., T | F]:
         works = True
 
         @wraps(function)
-        def guarded(*args: object) -> T:
+        def guarded(*args: object) -> T | F:
             nonlocal works
             if works:
                 try:
@@ -78,3 +80,50 @@ def forget_past_controls() -> None:
             present = state._new_widget_state
             for key in present.widget_metadata.keys() - present.states.keys() - state._old_state.keys():
                 del present.widget_metadata[key]
+
+
+class FirstRun:
+    """A session's first run. `session_state` has what the page stores there, without the widgets' values."""
+
+    def __init__(self, run: Any) -> None:
+        self._run, self._enqueue = run, run._enqueue
+        self.session_state: dict[str, Any] = run.session_state._state._new_session_state
+        run._enqueue = self._enqueue  # If it cannot be set, that must show before the page is begun.
+
+    def send(self, messages: Iterable[Any]) -> None:
+        for message in messages:
+            self._enqueue(message)
+
+    @contextmanager
+    def recording(self) -> Iterator[list[Any]]:
+        """Collects the messages that are sent inside."""
+        messages: list[Any] = []
+
+        def send_and_keep(message: Any) -> None:
+            self._enqueue(message)
+            messages.append(message)
+
+        self._run._enqueue = send_and_keep
+        try:
+            yield messages
+        finally:
+            self._run._enqueue = self._enqueue
+
+
+@_optional(None, "a page is drawn anew for each visitor who opens its link")
+def first_run() -> FirstRun | None:
+    """The present run, if its browser brings nothing but a link. One that reconnects has values and old messages."""
+    from streamlit.runtime.scriptrunner import get_script_run_ctx
+
+    if not (run := get_script_run_ctx(suppress_warning=True)):
+        return None
+    state = run.session_state._state
+    brought = state._old_state, state._new_session_state, state._new_widget_state.states, run.cached_message_hashes
+    return None if any(brought) else FirstRun(run)
+
+
+@_optional(False, "no page is kept for the next visitor who opens its link")
+def suit_any_session(messages: Iterable[Any]) -> bool:
+    """Whether the messages stand alone. A download, for one, refers to a file that ends with its session."""
+    kinds = {message.delta.new_element.WhichOneof("type") for message in messages}
+    return kinds <= {None, "bidi_component", "code", "empty", "heading", "html", "markdown"}

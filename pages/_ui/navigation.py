@@ -6,14 +6,12 @@ from typing import Any
 import streamlit as st
 
 from calib_core.navigation.sitemap import PAGES
-from calib_core.runtime.pools import one_run
 from pages._ui.desk import attend, part
 from pages._ui.overrun import within_the_time_limit
 from pages._ui.screen import Place, Screen
 from pages._ui.shell import room
 
 
-@one_run()
 def run_pages(shows: Mapping[str, Callable[[Any], None]]) -> None:
     """Show the bar and the present page. `shows` maps each path to the function that draws that page's screen."""
     standing = attend(list(PAGES))

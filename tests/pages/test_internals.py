@@ -1,4 +1,4 @@
-"""What each internal is for is tested in the browser: see the uploads in tests/browser/test_training.py."""
+"""What each internal is for is tested in the browser: see test_first_views.py, and the uploads in test_own_file.py."""
 
 import re
 import subprocess
@@ -8,15 +8,19 @@ from pathlib import Path
 ROOT = Path(__file__).parents[2]
 USE_THEM_ALL = """
 from pages._server import internals
+from streamlit.proto.ForwardMsg_pb2 import ForwardMsg
+message = globals().get("message") or ForwardMsg()
 for _ in range(2):
     internals.load_ahead(), internals.keep_uploads_in_memory(1), internals.bytes_uploaded(), internals.free_uploads()
+    internals.forget_past_controls(), internals.first_run(), internals.suit_any_session([message])
 import app, sys
 print("streamlit.emojis" in sys.modules)
 """
 RENAME_THEM_ALL = """
 import sys, streamlit, starlette.formparsers
 del starlette.formparsers.MultiPartParser.spool_max_size, streamlit.runtime.exists
-sys.modules["streamlit.emojis"] = None
+del streamlit.runtime.scriptrunner.get_script_run_ctx
+sys.modules["streamlit.emojis"], message = None, "without a delta"
 """
 
 
@@ -30,7 +34,7 @@ def test_this_version_has_every_internal():
 
 
 def test_without_them_the_app_loads_and_the_host_is_told_once_of_each():
-    assert run(RENAME_THEM_ALL + USE_THEM_ALL)[1] == 4
+    assert run(RENAME_THEM_ALL + USE_THEM_ALL)[1] == 7
 
 
 def test_no_other_module_imports_from_inside_streamlit():

@@ -54,3 +54,22 @@ def test_no_worker_is_lent_twice_at_once():
     with ThreadPoolExecutor(12) as threads:
         list(threads.map(visit, range(24)))
     assert ("a", "b") in seen and seen <= {("a",), ("b",), ("a", "b")}
+
+
+def test_a_ticket_gets_only_a_worker_that_will_do_and_its_first_choice_first():
+    line, got = Line(["frames", "shared", "training"]), []
+
+    def train():
+        with line.turn((0,), waiting=asked.set, among=["training", "shared"]) as worker:
+            got.append(worker)
+
+    asked = threading.Event()
+    with ThreadPoolExecutor(1) as thread, line.turn((0,), among=["training", "shared"]) as first:
+        with line.turn((0,), among=["training", "shared"]) as second:
+            third = thread.submit(train)
+            asked.wait()
+            with line.turn((1,), among=["frames", "shared"]) as other:
+                pass
+            assert got == []
+        third.result()
+    assert (first, second, other, got) == ("training", "shared", "frames", ["shared"])

@@ -27,8 +27,9 @@ def leave_once_it_runs(progress):
 def run():
     worker = Worker(0, JOBS_REMEMBERED)
 
-    def run(function, *args, tell=lambda progress: None):
-        return worker.run(Job(NamedCall(function.__module__, function.__name__, args), "test"), tell).result
+    def run(function, *args, tell=lambda progress: None, is_private=False):
+        job = Job(NamedCall(function.__module__, function.__name__, args), "test", is_private=is_private)
+        return worker.run(job, tell).result
 
     yield run
     worker.close()
@@ -38,9 +39,19 @@ def test_a_worker_keeps_the_losses_of_its_last_jobs_only(run):
     assert [run(jobs.losses_kept, f"exp({k} - a)") for k in range(JOBS_REMEMBERED + 2)] == [1, 2, 3, 4, 1, 2]
 
 
+def test_nothing_is_kept_of_a_private_job(run):
+    assert [run(jobs.losses_kept, f"exp({k} - a)", is_private=k == 1) for k in range(3)] == [1, 2, 1]
+
+
+def test_the_first_pages_and_the_included_data_load_no_text_decoder_into_a_worker(run):
+    assert run(jobs.rows_read_without_a_decoder) == 20190
+
+
 def test_heavy_libraries_are_loaded_only_where_they_work(run):
     assert run(jobs.loaded_by_boosting) == {"sklearn"}
-    code = "import sys, app, calib_core.training.comparison; sys.exit('sklearn' in sys.modules)"
+    code = (
+        "import sys, app, calib_core.training.comparison; sys.exit(len({'sklearn', 'scipy.optimize'} & {*sys.modules}))"
+    )
     assert subprocess.run([sys.executable, "-c", code], cwd=Path(__file__).parents[2], check=False).returncode == 0
 
 
