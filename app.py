@@ -23,10 +23,10 @@ _SHOWS = {path: import_module(f"pages.{page.name}").show for path, page in PAGES
 
 def _draw() -> None:
     st.set_page_config(page_title="Calib", page_icon="📐", layout="wide")
-    forget_past_controls()
     page_style()
     run_pages(_SHOWS)
     free_stray_uploads()
+    forget_past_controls()
 
 
 def main() -> None:

@@ -119,7 +119,7 @@ def read_bytes(name: str, most: int) -> bytes:
 def read(name: str, parse: Callable[[str, str], Contents[T]]) -> Contents[T]:
     """What `parse` makes of a file's name and text."""
     try:
-        text = _decoded(read_bytes(name, MAX_TEXT_BYTES))
+        text = _decoded(read_bytes(name, MAX_TEXT_BYTES), current() == BUILT_IN)
     except InputError as error:
         return Contents(mistakes=(Mistake(name, 0, str(error)),))
     return parse(name, text)
@@ -152,9 +152,10 @@ def joined(parts: Iterable[Contents[T]]) -> Contents[T]:
 
 
 @lru_cache(maxsize=128)
-def _decoded(data: bytes) -> str:
+def _decoded(data: bytes, is_built_in: bool) -> str:
+    encoding = "utf-8" if is_built_in else encoding_of(data)
     try:
-        text = io.TextIOWrapper(io.BytesIO(data), encoding_of(data)).read().removeprefix("\ufeff")
+        text = io.TextIOWrapper(io.BytesIO(data), encoding).read().removeprefix("\ufeff")
     except UnicodeError:
         raise InputError("It is not plain text. Save it as UTF-8.") from None
     if text.startswith(("{\\rtf", "PK\x03\x04")):

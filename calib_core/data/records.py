@@ -26,7 +26,7 @@ _NOT_TABLES = {
 
 
 def encoding_of(data: bytes) -> str:
-    """UTF-8, 16 or 32, or else Windows-1252."""
+    """UTF-8, 16 or 32, or else Windows-1252. It loads 23 MB of models, so Calib's own files do not ask."""
     return chardet.detect(data, max_bytes=len(data) + 1, include_encodings=_ENCODINGS)["encoding"] or "utf-8"
 
 

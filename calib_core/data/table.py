@@ -207,7 +207,7 @@ def read_table(
 
 
 def _included_table(data: bytes) -> Table:
-    """A file that ships with Calib. Finding its encoding would load 23 MB of language models."""
+    """A file that ships with Calib, and so is UTF-8."""
     return _table(text_rows(data, [], "utf-8"), _Choices(None), [])
 
 

@@ -15,7 +15,7 @@ from calib_core.views.probabilities import Probabilities
 from calib_core.views.training import Training
 
 V_co = TypeVar("V_co", bound=View, covariant=True)
-# An example belongs to no course. Reading one here would load the text decoder's 23 MB into every worker.
+# An example belongs to no course. Reading one here would load the text decoder into every worker.
 _explorer, _probabilities = partial(Explorer, named=()), partial(Probabilities, named=())
 _costs, _training = partial(Costs, named=()), partial(Training, named=())
 

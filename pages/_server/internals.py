@@ -71,15 +71,14 @@ def free_uploads() -> None:
 
 @_optional(None, "a session grows by a few kB for each control that it has ever shown")
 def forget_past_controls() -> None:
-    """Streamlit drops the value of a control that has left the page, but keeps its description for the session."""
+    """For the end of a run. Streamlit drops the value of a control that has left the page, but not its description."""
     from streamlit.runtime.scriptrunner import get_script_run_ctx
 
     if run := get_script_run_ctx(suppress_warning=True):
         with run.session_state._lock:
-            state = run.session_state._state
-            present = state._new_widget_state
-            for key in present.widget_metadata.keys() - present.states.keys() - state._old_state.keys():
-                del present.widget_metadata[key]
+            described = run.session_state._state._new_widget_state.widget_metadata
+            for key in described.keys() - run.shared.widget_ids_this_run.snapshot():
+                del described[key]
 
 
 class FirstRun:

@@ -31,10 +31,9 @@ def _prepare() -> None:
 
 @asynccontextmanager
 async def warmed_up(_: object) -> AsyncIterator[None]:
-    heap.share_between_threads()
     handler = logging.StreamHandler()
     handler.setFormatter(logging.Formatter("%(asctime)s calib: %(message)s"))
     log.addHandler(handler)
-    with pools.opened():
+    with heap.kept_small(), pools.opened():
         threading.Thread(target=_prepare, daemon=True).start()
         yield
