@@ -56,7 +56,7 @@ def suggest(name: str) -> Entry | None:
     >>> catalog.suggest("logistc").name
     'logistic'
     """
-    if not re.fullmatch(r"[\w\s,'-]{3,80}", name) or is_real_function(_key(name)):
+    if not re.fullmatch(r"[\w\s,'-]{3,80}", name):
         return None
     close = get_close_matches(_key(name), _BY_KEY, n=1, cutoff=0.7)
-    return _BY_KEY[close[0]] if close else None
+    return _BY_KEY[close[0]] if close and not is_real_function(_key(name)) else None

@@ -8,7 +8,6 @@ from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 from numpy.typing import ArrayLike
-from scipy.special import expit
 
 from calib_core.arrays import Array, Values, checked, unwrap
 from calib_core.engine.infimum import LossCurve
@@ -17,6 +16,7 @@ from calib_core.errors import InputError
 from calib_core.formula.conventions import Convention
 from calib_core.formula.rewriting import by_label, clipped, side_of
 from calib_core.formula.tree import SCORE, Node, Number, call, with_label
+from calib_core.special import expit
 
 Sides: TypeAlias = tuple[Side, Side]
 # For each new side, the weights of L(+1, ·) and L(−1, ·).

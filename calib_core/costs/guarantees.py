@@ -7,8 +7,8 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
-from scipy import special
 
+from calib_core import special
 from calib_core.arrays import Array, Values, finite, unwrap
 from calib_core.calibration import Calibration, calibrate
 from calib_core.costs.bound import CostBound

@@ -4,8 +4,8 @@ from dataclasses import dataclass
 from typing import Protocol
 
 import numpy as np
-from scipy import special
 
+from calib_core import special
 from calib_core.arrays import Array
 from calib_core.costs.shapes import Shape, lognormal_cdf, lognormal_tail
 from calib_core.threads import cached_property

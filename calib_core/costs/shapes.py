@@ -5,8 +5,8 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
-from scipy import special
 
+from calib_core import special
 from calib_core.arrays import Array, Values
 
 Function = Callable[[Array], Values]

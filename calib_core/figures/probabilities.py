@@ -4,7 +4,6 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.special import expit, logit
 
 from calib_core.arrays import Array, weighted_sum
 from calib_core.figures import theme
@@ -28,6 +27,7 @@ from calib_core.figures.chart import (
 from calib_core.figures.score_axis import ScoreAxis, sides_along
 from calib_core.links.findings import ETAS
 from calib_core.links.link import Link
+from calib_core.special import expit, logit
 from calib_core.values import remembered
 
 _IN_P = ScoreAxis(1.0, in_p=True)

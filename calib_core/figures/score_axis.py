@@ -4,14 +4,14 @@ from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
-from scipy.special import expit, logit
 
 from calib_core.arrays import Array
 from calib_core.figures.chart import Axis, shown
 from calib_core.loss import Loss
+from calib_core.special import expit, logit
 from calib_core.values import remembered
 
-_EVEN_IN_P, _REACH_IN_P = logit(np.linspace(0.005, 0.995, 133)), 8.0
+_EVEN_IN_P, _REACH_IN_P = np.linspace(0.005, 0.995, 133), 8.0
 
 
 class ScoreAxis(NamedTuple):
@@ -45,5 +45,5 @@ def sides_along(loss: Loss, axis: ScoreAxis) -> tuple[Array, Array, Array]:
     """Scores that draw the loss well on this axis, and its two sides there."""
     t = loss.curve.scores_to_draw(axis.reach)
     if axis.in_p:
-        t = np.union1d(loss.curve.scores_to_draw(_REACH_IN_P, 33), _EVEN_IN_P)
+        t = np.union1d(loss.curve.scores_to_draw(_REACH_IN_P, 33), logit(_EVEN_IN_P))
     return t, loss(1, t), loss(-1, t)

@@ -11,8 +11,8 @@ from functools import partial
 from typing import Any, Literal
 
 import numpy as np
-from scipy import special
 
+from calib_core import special
 from calib_core.arrays import Array
 from calib_core.formula.terms import Term, X, term
 

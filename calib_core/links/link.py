@@ -8,7 +8,6 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
-from scipy.special import expit
 
 from calib_core.arrays import Array, Values, checked, unwrap
 from calib_core.calibration import calibrate
@@ -18,6 +17,7 @@ from calib_core.links.findings import ETAS, Finding
 from calib_core.loss import Loss, LossLike, as_loss, checked_threshold
 from calib_core.showing import Showable
 from calib_core.slopes import best_scores, is_best, stationary_chances
+from calib_core.special import expit
 from calib_core.threads import cached_property
 from calib_core.values import Value, remembered, wording_of
 from calib_core.verdict import Basis

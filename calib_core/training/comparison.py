@@ -7,13 +7,13 @@ from dataclasses import dataclass, field
 
 import numpy as np
 from numpy.typing import ArrayLike
-from scipy.special import stdtrit
 
 from calib_core.arrays import Array, Index, checked, count, finite, number
 from calib_core.costs.noise import seeded
 from calib_core.data.dataset import Dataset
 from calib_core.errors import InputError
 from calib_core.loss import Loss, LossLike
+from calib_core.special import stdtrit
 from calib_core.training.linear import checked_penalty, fit_linear
 from calib_core.training.methods import EVERYONE as EVERYONE
 from calib_core.training.methods import IGNORING_COSTS as IGNORING_COSTS

@@ -113,7 +113,7 @@ def _comparison(dataset: Dataset, settings: Settings) -> Comparison:
     return comparison
 
 
-@TRAINING.runs(remember=8)
+@TRAINING.runs(remember=4)
 def compare_on_rand(gamma: float, features: tuple[str, ...], settings: Settings) -> Outcome:
     from calib_core.data import rand
     from calib_core.data.dataset import make_dataset

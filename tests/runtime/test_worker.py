@@ -52,9 +52,8 @@ def test_the_first_pages_and_the_included_data_load_no_text_decoder_into_a_worke
 
 def test_heavy_libraries_are_loaded_only_where_they_work(run):
     assert run(jobs.loaded_by_boosting) == {"sklearn"}
-    code = (
-        "import sys, app, calib_core.training.comparison; sys.exit(len({'sklearn', 'scipy.optimize'} & {*sys.modules}))"
-    )
+    heavy = {"sklearn", "scipy.optimize", "scipy.special"}
+    code = f"import sys, app, calib_core.training.comparison; sys.exit(len({heavy} & set(sys.modules)))"
     assert subprocess.run([sys.executable, "-c", code], cwd=Path(__file__).parents[2], check=False).returncode == 0
 
 

@@ -5,10 +5,9 @@ import re
 from collections.abc import Iterable
 
 import numpy as np
-from scipy import special
+import scipy
 
 _KEYBOARD_ROWS = ("qwertyuiop", "asdfghjkl", "zxcvbnm")
-_IN_LIBRARIES = frozenset({*dir(math), *dir(np), *dir(special)})
 # Functions that neither Python, NumPy nor SciPy has under these names.
 _ELSEWHERE = re.compile(
     r"""(?:a|ar|arc|inv)?(?:sin|cos|tan|cot|sec|csc|cosec|tg|ctg)(?:h|c|hc|d|pi)?
@@ -27,9 +26,8 @@ def misspelt(word: str, names: Iterable[str]) -> str | None:
     >>> [misspelt(word, ["sigmoid", "sin", "relu"]) for word in ("sigmod", "sni", "sinc", "gelu")]
     ['sigmoid', 'sin', None, None]
     """
-    if is_real_function(word):
-        return None
-    return next((name for name in sorted(names, key=len, reverse=True) if _is_slip(word, name)), None)
+    meant = next((name for name in sorted(names, key=len, reverse=True) if _is_slip(word, name)), None)
+    return meant if meant and not is_real_function(word) else None
 
 
 def is_real_function(word: str) -> bool:
@@ -38,7 +36,7 @@ def is_real_function(word: str) -> bool:
     >>> is_real_function("lgamma"), is_real_function("sigmod")
     (True, False)
     """
-    return bool(_ELSEWHERE.fullmatch(word)) or word in _IN_LIBRARIES
+    return bool(_ELSEWHERE.fullmatch(word)) or any(word in dir(library) for library in (math, np, scipy.special))
 
 
 def _is_slip(word: str, name: str) -> bool:

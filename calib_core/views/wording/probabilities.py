@@ -3,12 +3,12 @@
 from itertools import pairwise
 
 import numpy as np
-from scipy.special import expit
 
 from calib_core.calibration import calibrate
 from calib_core.figures.chart import shown
 from calib_core.figures.scene import ShownTable, Tone
 from calib_core.links.link import Link
+from calib_core.special import expit
 from calib_core.values import remembered
 from calib_core.verdict import unresolved
 from calib_core.views.wording.calibration import BASIS
