@@ -214,6 +214,27 @@ def test_a_dragged_frame_is_repainted_and_looks_like_a_full_redraw(user, key, st
     assert user.page.evaluate("window.full") == 0
 
 
+def test_labels_follow_a_drag_without_plotly_drawing_them(user):
+    user.open(loss="logistic")
+    labels = user.page.locator(".textpoint")
+    described = "(all) => all.map((label) => label.outerHTML)"
+    before = labels.evaluate_all(described)
+    user.page.evaluate(f"""() => {{
+        const [[cartesian], calls] = [{EVERY_PLOT}[0]._fullLayout._basePlotModules, (window.calls = [])];
+        const {{ plot }} = cartesian;
+        cartesian.plot = (figure, traces, ...rest) => {{
+            calls.push(...traces.map((at) => figure.data[at].mode));
+            return plot(figure, traces, ...rest);
+        }};
+    }}""")
+    user.hold("eta", 0.75, 0.6)
+    user.drawn("any")
+    dragged = labels.evaluate_all(described)
+    assert dragged != before and "markers+text" not in user.page.evaluate("window.calls")
+    user.page.evaluate(f"Promise.all({EVERY_PLOT}.map((plot) => Plotly.redraw(plot)))")
+    assert labels.evaluate_all(described) == dragged
+
+
 def test_without_plotlys_internals_a_drag_redraws_in_full(user):
     user.open().page.evaluate(COUNT_FULL_REDRAWS)
     without_calc = "(trace) => (trace._module = { ...trace._module, calc: undefined })"

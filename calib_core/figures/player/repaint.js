@@ -21,7 +21,8 @@ function repaint(plot, changes) {
     Object.assign(points[0], { trace: full, t: plot.calcdata[index][0].t });
     plot.calcdata[index] = points;
   }
-  const unmoved = traces.filter((index) => !move(plot, plot._fullData[index]));
+  const isReworded = (index) => "text" in changes.get(index) && plot._fullData[index].mode.includes("text");
+  const unmoved = traces.filter((index) => isReworded(index) || !move(plot, plot._fullData[index]));
   if (!unmoved.length) return true;
   // Plotly stacks the traces that it is given side by side, so those in between go along to keep the order.
   const [first, last] = [Math.min(...unmoved), Math.max(...unmoved)];
@@ -39,6 +40,7 @@ function move(plot, trace) {
     return place.every(Number.isFinite) ? place : null;
   });
   if (trace.mode === "markers") return moveDots(group, places, trace.marker.size);
+  if (trace.mode === "markers+text") return moveLabel(group, places);
   // A browser is slow to dash a line that runs far off the axes, so Plotly must cut that one short.
   const isFar = (place) => place && (Math.abs(place[0]) > FAR * xaxis._length || Math.abs(place[1]) > FAR * yaxis._length);
   return trace.mode === "lines" && !places.some(isFar) && moveLines(group, places);
@@ -68,6 +70,15 @@ function moveDots(group, places, size) {
   });
   dots.slice(used).forEach((dot) => dot.remove());
   return true;
+}
+
+// Plotly measures a label whenever it draws one, which makes the browser lay out the page in the middle of a frame.
+function moveLabel(group, places) {
+  const [texts, [place]] = [group.querySelectorAll("text"), places];
+  if (places.length !== 1 || !place || texts.length !== 1 || texts[0].querySelector(".line")) return false;
+  texts[0].setAttribute("x", place[0]);
+  texts[0].setAttribute("y", place[1]);
+  return moveDots(group, places, 0);
 }
 
 // Plotly holds no drawing state for a trace without points, so such a trace gets a missing one.
