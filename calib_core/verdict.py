@@ -135,9 +135,12 @@ def unresolved(loss: Loss) -> str | None:
 
 def _falls_unseen(loss: Loss) -> bool:
     """Whether the formula slopes at 0, although none of its values is visibly lower."""
+    with np.errstate(invalid="ignore"):
+        drops = loss([1, -1], 0.0) - np.array(loss.curve.lowest)
+    if not np.max(drops) <= 4 * loss.curve.rounding:  # Asked first, since exact slopes are slow.
+        return False
     left, right = loss.slopes_at_zero.T
-    drops = loss([1, -1], 0.0) - np.array(loss.curve.lowest) if np.isfinite(loss.slopes_at_zero).all() else np.inf
-    return bool(((left > 0) | (right < 0)).any() and np.max(drops) <= 4 * loss.curve.rounding)
+    return bool(np.isfinite(loss.slopes_at_zero).all() and ((left > 0) | (right < 0)).any())
 
 
 def _by_convexity(loss: Loss, threshold: float) -> Verdict | None:

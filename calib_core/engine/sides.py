@@ -64,9 +64,14 @@ class _Trial(NamedTuple):
         return np.asarray((u >= 0) & (u < np.inf) & untried)
 
 
-def _tried(tree: Node, direction: float) -> _Trial:
-    u = np.append(0.0, COARSE)
-    exact, error = with_error(tree, direction * u)
+def _tried_both_ways(tree: Node) -> dict[float, _Trial]:
+    """A trial for each direction. Much of precise arithmetic's cost is per call, so one call serves both."""
+    u, ways = np.append(0.0, COARSE), (1.0, -1.0)
+    exact, error = with_error(tree, np.outer(ways, u))
+    return {way: _tried(tree, way, u, exact[row], error[row]) for row, way in enumerate(ways)}
+
+
+def _tried(tree: Node, direction: float, u: Array, exact: Array, error: Array) -> _Trial:
     with np.errstate(all="ignore"):
         quick, sizes = plain(tree, direction * u), np.abs(exact)
         off, size = np.where(quick == exact, 0.0, np.abs(quick - exact)), sizes[0] if sizes[0] < np.inf else 0.0
@@ -115,7 +120,7 @@ class FormulaSide:
 
     def _trial(self, direction: float) -> _Trial:
         if direction not in self._trials:
-            self._trials[direction] = _tried(self.tree, direction)
+            self._trials.update(_tried_both_ways(self.tree))
         return self._trials[direction]
 
     def sampled(self, direction: float) -> Samples:

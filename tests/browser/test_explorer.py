@@ -223,7 +223,7 @@ def test_labels_follow_a_drag_without_plotly_drawing_them(user):
         const [[cartesian], calls] = [{EVERY_PLOT}[0]._fullLayout._basePlotModules, (window.calls = [])];
         const {{ plot }} = cartesian;
         cartesian.plot = (figure, traces, ...rest) => {{
-            calls.push(...traces.map((at) => figure.data[at].mode));
+            calls.push(...(traces ?? []).map((at) => figure.data[at].mode));
             return plot(figure, traces, ...rest);
         }};
     }}""")
