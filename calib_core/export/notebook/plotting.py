@@ -40,7 +40,7 @@ def plot(
         raise InputError("A chart for three classes takes neither eta nor r.")
     mark, unused = (r, eta) if isinstance(result, CostBound) else (eta, r)
     if unused is not None:
-        raise InputError("A cost bound takes r, and the other results take eta.")
+        raise InputError("A cost bound takes r, and a loss, a calibration or a link takes eta.")
     at = _USUAL_MARK if mark is None else number(mark, "eta", 0, 1) if r is None else number(mark, "r", 0)
     drawing = Drawing.of(charts[name](at).figure())
     series = list(drawing.series)
