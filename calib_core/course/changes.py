@@ -9,8 +9,8 @@ from typing import Any, TypeVar, cast
 from calib_core.errors import InputError
 
 F = TypeVar("F", bound=Callable[..., Hashable])
-# For each look at the folder, by its function and arguments, a hash of what it found.
-Seen = dict[tuple[Callable[..., Hashable], tuple[Any, ...]], int]
+# For each look at the folder, by its function and arguments, hashes of what it found each time.
+Seen = dict[tuple[Callable[..., Hashable], tuple[Any, ...]], set[int]]
 _seen: ContextVar[Seen | None] = ContextVar("seen", default=None)
 
 
@@ -19,10 +19,12 @@ def noted(look: F) -> F:
 
     @wraps(look)
     def marked(*args: Any) -> Hashable:
-        # Noted first, so that an edit in between makes the note outdated, and never the work.
-        if (seen := _seen.get()) is not None and (look, args) not in seen:
-            seen[look, args] = _outcome(look, args)
-        return look(*args)
+        outcome = _outcome(look, args)
+        if (seen := _seen.get()) is not None:
+            seen.setdefault((look, args), set()).add(_hash(outcome))
+        if isinstance(outcome, InputError):
+            raise outcome
+        return outcome
 
     return cast(F, marked)
 
@@ -47,11 +49,15 @@ def watching() -> Iterator[Seen]:
 
 def is_unchanged(seen: Seen) -> bool:
     """Whether the same looks find the same now. Contents are compared, since a file's time can be too coarse."""
-    return all(_outcome(*look) == found for look, found in seen.items())
+    return all({_hash(_outcome(*look))} == found for look, found in seen.items())
 
 
-def _outcome(look: Callable[..., Hashable], args: tuple[Any, ...]) -> int:
+def _outcome(look: Callable[..., Hashable], args: tuple[Any, ...]) -> Hashable:
     try:
-        return hash(look(*args))
+        return look(*args)
     except InputError as error:
-        return hash(str(error))
+        return error
+
+
+def _hash(outcome: Hashable) -> int:
+    return hash(str(outcome) if isinstance(outcome, InputError) else outcome)

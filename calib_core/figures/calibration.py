@@ -110,12 +110,15 @@ def weighted_risk_chart(
     t, (at, wrong_at) = axis.place(drawn), axis.place([scores[1], scores[1 - int(correct_sign)]])
     wrong_half = [tuple(sorted(axis.place([0, -correct_sign * axis.end]).tolist()))] if correct_sign else []
     margin = 0.03 * (span[1] - span[0])
+    wrong_place = [wrong_at], [wrong]
     marks = pinned(
         line([wrong_at, at], [wrong, wrong], theme.WRONG.thin("dot")),
         line([at, at], [best, wrong], theme.Style(theme.GAP.colour, width=5), "gap H"),
         dots(wrong_at, wrong, theme.WRONG, "C⁻", symbol="diamond", size=11),
         dots(at, best, theme.BEST, "C*"),
-        label(wrong_at, wrong, "C⁻", theme.WRONG, "top right" if correct_sign > 0 else "top left"),
+        # A frame cannot change a label's side, so each side has a trace.
+        label(*(wrong_place if correct_sign > 0 else ([], [])), "C⁻", theme.WRONG, "top right"),
+        label(*(([], []) if correct_sign > 0 else wrong_place), "C⁻", theme.WRONG, "top left"),
         label(at, best, "C*", theme.BEST, "bottom center"),
     )
     return Chart(

@@ -18,7 +18,7 @@ from calib_core.special import expit, logit
 from calib_core.verdict import Basis, unresolved
 
 # Steps of 0.005, so that they include a slider's stops, and then even steps in the log-odds out to 1e-4.
-_TAIL = 1 / (1 + np.geomspace(9999, 249, 12))  # From 0.0001 to 0.004, evenly in the log-odds.
+_TAIL = 1 / (1 + np.geomspace(9999, 249, 12))
 ETAS = np.concatenate([_TAIL, np.arange(1, 200) / 200, 1 - _TAIL[::-1]])
 # Pairs of relative distances from a score. The η that is stationary jumps at a kink by the same amount across both.
 # The second pair is for a kink that floats place less well, such as where σ(t) meets 1 − 1e-7.

@@ -26,7 +26,8 @@ _guard = threading.Lock()
 
 def draw_or_repeat(draw: Callable[[], None]) -> None:
     """One run of a page. A visitor's first must depend on nothing but the link and the course."""
-    first_run = internals.first_run()
+    # With fast reruns, a visitor's next action could get into the session's state while that is being kept for others.
+    first_run = None if st.get_option("runner.fastReruns") else internals.first_run()
     if not first_run:
         with one_run():
             return draw()

@@ -235,6 +235,16 @@ def test_labels_follow_a_drag_without_plotly_drawing_them(user):
     assert labels.evaluate_all(described) == dragged
 
 
+def test_a_label_changes_sides_during_a_drag(user):
+    label = user.open(loss="logistic", eta=0.7).page.locator('[data-chart="risk"] .textpoint', has_text="C⁻")
+    user.hold("eta", 0.7, 0.2)
+    user.drawn("any")
+    dragged = label.bounding_box()
+    user.page.mouse.up()
+    user.expect_query("eta", "0.2")
+    assert dragged == user.open(loss="logistic", eta=0.2).page.locator(".textpoint", has_text="C⁻").bounding_box()
+
+
 def test_without_plotlys_internals_a_drag_redraws_in_full(user):
     user.open().page.evaluate(COUNT_FULL_REDRAWS)
     without_calc = "(trace) => (trace._module = { ...trace._module, calc: undefined })"
