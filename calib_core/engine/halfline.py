@@ -10,7 +10,8 @@ from calib_core.engine.search import boundary, descend
 from calib_core.engine.table import CurveTable
 from calib_core.threads import cached_property
 
-_TIES_PER_BATCH = 200
+# Arrays of this size stay in the processor's cache, which makes them several times as fast.
+_RISKS_PER_BATCH = 15_000
 _DRAFT_ETAS = np.linspace(0.0, 1.0, 1001)
 # The risk is in its tail if it stays level at these multiples of a distance, up to this share of the loss's magnitude.
 _FURTHER_OUT, _STILL_LEVEL = (1.1, 2, np.inf), 16 * EPS
@@ -112,9 +113,10 @@ class HalfLine:
     def _first_row_within(self, w_pos: Array, w_neg: Array, level: Array) -> Index:
         """The first row whose risk is at most `level`, or −1."""
         rows, first = self._contenders, np.empty(level.size, dtype=np.intp)
-        for start in range(0, level.size, _TIES_PER_BATCH):
-            batch = slice(start, start + _TIES_PER_BATCH)
-            within = self.table.risk(w_pos[batch, None], w_neg[batch, None], rows) <= level[batch, None]
+        pos, neg, step = self.table.pos[rows], self.table.neg[rows], max(_RISKS_PER_BATCH // rows.size, 1)
+        for start in range(0, level.size, step):
+            batch = slice(start, start + step)
+            within = weighted_sum(w_pos[batch, None], pos, w_neg[batch, None], neg) <= level[batch, None]
             first[batch] = np.where(within.any(axis=1), rows[within.argmax(axis=1)], -1)
         return first
 
