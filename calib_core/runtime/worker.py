@@ -1,7 +1,7 @@
 """One worker process, from both ends of its pipe.
 
-No pool library reports on a running job, or stops one and keeps its process. So loky only starts the process, which
-it does without importing the server's main module, and with it Streamlit.
+No pool library reports on a running job, or stops one and keeps its process. `multiprocessing` would import the
+server's main module into each worker, and with it Streamlit. So a worker is a plain subprocess with a socket.
 """
 
 import gc
@@ -9,17 +9,17 @@ import math
 import os
 import pickle
 import signal
+import socket
+import subprocess
 import sys
+import threading
 import time
 import traceback
 from collections.abc import Callable
 from contextlib import suppress
 from itertools import count
-from multiprocessing import Pipe
 from multiprocessing.connection import Connection
 from typing import Any
-
-from loky.backend.process import LokyProcess
 
 from calib_core.runtime import heap, limits
 from calib_core.runtime.jobs import Done, Job, Progress, carry_out
@@ -29,6 +29,9 @@ from calib_core.values import forget_everything
 _ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1")
 _SECONDS_BETWEEN_LOOKS = 0.05
 _STOP = None
+_PROGRAM = f"import sys; sys.path[:] = sys.argv[3:]; from {__name__} import _serve; _serve(*map(int, sys.argv[1:3]))"
+# Held while a socket can be inherited, so that it goes to no other worker.
+_starting = threading.Lock()
 
 
 class InServer:
@@ -51,11 +54,11 @@ class Worker:
 
     def __init__(self, niceness: int, jobs_remembered: int, is_patient: bool = False) -> None:
         self._niceness, self._jobs_remembered, self._is_patient = niceness, jobs_remembered, is_patient
-        self._process: Any = None
+        self._process: subprocess.Popen[bytes] | None = None
 
     def run(self, job: Job, tell: Callable[[Progress], object]) -> Done:
         """The job's result. `tell` is called often, and if it raises, the job is stopped."""
-        if not (self._process and self._process.is_alive()):
+        if not self._process or self._process.poll() is not None:
             self._start()
         self._send(job)
         try:
@@ -72,18 +75,21 @@ class Worker:
         if process := self._process:
             self._process = None
             process.terminate()
-            process.join()
+            process.wait()
             self._pipe.close()
 
     def _start(self) -> None:
         if self._process:
-            log.warning("A worker ended while idle, with the exit code %s. Starting another.", self._process.exitcode)
+            log.warning("A worker ended while idle, with the exit code %s. Starting another.", self._process.returncode)
             self.close()
-        self._pipe, theirs = Pipe()
-        with theirs:
-            process = LokyProcess(target=_serve, args=(theirs, self._jobs_remembered), daemon=True, env=_ONE_THREAD)
-            process.start()
-        self._process = process
+        ours, theirs = socket.socketpair()
+        with _starting, ours, theirs:
+            theirs.set_inheritable(True)
+            command = [sys.executable, "-c", _PROGRAM, *map(str, (theirs.fileno(), self._jobs_remembered, *sys.path))]
+            # Windows has no `pass_fds`.
+            passing: Any = {"close_fds": False} if sys.platform == "win32" else {"pass_fds": [theirs.fileno()]}
+            process = subprocess.Popen(command, env=os.environ | _ONE_THREAD, **passing)
+            self._process, self._pipe = process, Connection(ours.detach())
         if hasattr(os, "setpriority"):
             with suppress(OSError):
                 os.setpriority(os.PRIO_PROCESS, process.pid, os.getpriority(os.PRIO_PROCESS, 0) + self._niceness)
@@ -123,10 +129,11 @@ class _WithoutPandas:
             raise ModuleNotFoundError(f"A worker does not load {name}.", name=name)
 
 
-def _serve(pipe: Connection, jobs_remembered: int) -> None:
+def _serve(handle: int, jobs_remembered: int) -> None:
     """The worker's end. It has one thread: on Windows, a second that waits on a pipe can hang the loading of SciPy."""
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     sys.meta_path.insert(0, _WithoutPandas())
+    pipe = Connection(handle)
     with suppress(EOFError, OSError):  # The server has ended.
         for done in count(1):
             was_private = _answer(pipe)

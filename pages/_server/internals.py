@@ -3,6 +3,7 @@
 Another version may rename any of it. The app then runs without that one comfort, and the host is told once.
 """
 
+import gc
 import inspect
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
@@ -79,6 +80,16 @@ def forget_past_controls() -> None:
             described = run.session_state._state._new_widget_state.widget_metadata
             for key in described.keys() - run.shared.widget_ids_this_run.snapshot():
                 del described[key]
+
+
+@_optional(None, "a visitor's session, with any upload, stays in memory until another visitor leaves")
+def drop_expired_sessions() -> None:
+    """Call it on the server's event loop. Streamlit looks for expired sessions only when it stores another."""
+    from streamlit import runtime
+
+    manager: Any = runtime.get_instance()._session_mgr if runtime.exists() else None
+    if manager and manager._session_storage._cache.expire():
+        gc.collect()  # A closed session is a reference cycle.
 
 
 class FirstRun:

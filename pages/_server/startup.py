@@ -1,5 +1,6 @@
-"""What the server prepares as it starts, mostly while the first browser is still loading."""
+"""What the server prepares as it starts, mostly while the first browser is still loading, and its tidying."""
 
+import asyncio
 import gc
 import logging
 import threading
@@ -14,6 +15,8 @@ from calib_core.views.explorer import Explorer, draw_the_first_picture
 from calib_core.views.panel import Panel
 from pages._server import internals
 
+_SECONDS_BETWEEN_TIDYINGS = 1
+
 
 def _prepare() -> None:
     assets.plotly_core_gzipped()
@@ -25,8 +28,13 @@ def _prepare() -> None:
     for slider in first.sliders:
         first.frames({slider.key: slider.stops})
     pools.PICTURES.warm_up(draw_the_first_picture)
-    # What exists by now stays for good, so later collections need not walk through it.
-    gc.freeze()
+
+
+async def _keep_tidying() -> None:
+    while True:
+        await asyncio.sleep(_SECONDS_BETWEEN_TIDYINGS)
+        internals.drop_expired_sessions()
+        await asyncio.to_thread(heap.give_back)
 
 
 @asynccontextmanager
@@ -34,6 +42,11 @@ async def warmed_up(_: object) -> AsyncIterator[None]:
     handler = logging.StreamHandler()
     handler.setFormatter(logging.Formatter("%(asctime)s calib: %(message)s"))
     log.addHandler(handler)
-    with heap.kept_small(), pools.opened():
+    heap.share_between_threads()
+    # Later collections need not walk through the modules. Done any later, it would keep early sessions for good.
+    gc.freeze()
+    with pools.opened():
         threading.Thread(target=_prepare, daemon=True).start()
+        tidying = asyncio.create_task(_keep_tidying())
         yield
+        tidying.cancel()

@@ -2,12 +2,13 @@
 
 import shutil
 import sys
+import time
 
 import pytest
 from playwright.sync_api import expect
 
 from calib_core.course.folder import BUILT_IN
-from tests.browser.driver import serving
+from tests.browser.driver import PATIENCE_MS, serving
 
 # Each drawing of a page adds a line to a file: the number of controls that its session knows of.
 COUNTING = """
@@ -105,3 +106,20 @@ def test_a_session_forgets_the_controls_of_pages_that_it_has_left(visit, served)
     fresh.enter("eta", "0.35")
     fresh.idle()
     assert known == [drawings()[-1]] * 2
+
+
+def test_a_session_is_freed_once_it_expires_although_nobody_else_leaves(visit, tmp_path, monkeypatch):
+    freed = tmp_path / "freed"
+    program = "from streamlit.runtime.app_session import AppSession; from calib_core import cli; "
+    program += f"AppSession.__del__ = lambda _: open({str(freed)!r}, 'w').close(); cli.main()"
+    monkeypatch.setenv("STREAMLIT_SERVER_DISCONNECTED_SESSION_TTL", "1")
+    with serving([sys.executable, "-c", program, "--no-browser", "--port", "{port}"]) as address:
+        user = visit(address).open()
+        staying = visit(address).open()  # Streamlit's main loop holds on to the last session that it served.
+        assert not freed.exists()
+        user.page.goto("about:blank")
+        give_up = time.monotonic() + PATIENCE_MS / 1000
+        while not freed.exists() and time.monotonic() < give_up:
+            time.sleep(0.1)
+        assert freed.exists()
+        staying.page.goto("about:blank")

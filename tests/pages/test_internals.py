@@ -13,6 +13,7 @@ message = globals().get("message") or ForwardMsg()
 for _ in range(2):
     internals.load_ahead(), internals.keep_uploads_in_memory(1), internals.bytes_uploaded(), internals.free_uploads()
     internals.forget_past_controls(), internals.first_run(), internals.suit_any_session([message])
+    internals.drop_expired_sessions()
 import app, sys
 print("streamlit.emojis" in sys.modules)
 """
@@ -34,7 +35,7 @@ def test_this_version_has_every_internal():
 
 
 def test_without_them_the_app_loads_and_the_host_is_told_once_of_each():
-    assert run(RENAME_THEM_ALL + USE_THEM_ALL)[1] == 7
+    assert run(RENAME_THEM_ALL + USE_THEM_ALL)[1] == 8
 
 
 def test_no_other_module_imports_from_inside_streamlit():
