@@ -3,6 +3,7 @@
 import math
 import re
 from collections.abc import Iterable
+from functools import cache
 
 import numpy as np
 import scipy
@@ -36,7 +37,13 @@ def is_real_function(word: str) -> bool:
     >>> is_real_function("lgamma"), is_real_function("sigmod")
     (True, False)
     """
-    return bool(_ELSEWHERE.fullmatch(word)) or any(word in dir(library) for library in (math, np, scipy.special))
+    return bool(_ELSEWHERE.fullmatch(word)) or word in _library_names()
+
+
+@cache
+def _library_names() -> frozenset[str]:
+    """A function, so that `scipy.special` is loaded only when it is asked for."""
+    return frozenset({*dir(math), *dir(np), *dir(scipy.special)})
 
 
 def _is_slip(word: str, name: str) -> bool:
