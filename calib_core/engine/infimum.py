@@ -10,7 +10,7 @@ from calib_core.arrays import EPS, Array
 from calib_core.engine.audit import audited
 from calib_core.engine.halfline import HalfLine
 from calib_core.engine.scan import scan
-from calib_core.engine.sides import Side
+from calib_core.engine.sides import FormulaSide, Side
 from calib_core.threads import cached_property
 
 MAX_TIES = 64
@@ -47,6 +47,8 @@ class LossCurve:
 
     @classmethod
     def scan(cls, pos: Side, neg: Side, symmetric: bool) -> "LossCurve":
+        if isinstance(pos, FormulaSide) and isinstance(neg, FormulaSide):
+            neg.learn_from(pos)
         directions = (1.0,) if symmetric else (1.0, -1.0)
         magnitude = _magnitude(pos, neg, directions)
         right, *left = (audited(scan(pos, neg, direction, magnitude)) for direction in directions)

@@ -11,6 +11,7 @@ from calib_core.arrays import EPS, Array, Mask, runs
 from calib_core.errors import InputError
 from calib_core.formula import landmarks
 from calib_core.formula.evaluate import evaluate, plain, shaken, with_error
+from calib_core.formula.rewriting import mirrored
 from calib_core.formula.shape import is_convex
 from calib_core.formula.slopes import slopes_at
 from calib_core.formula.tree import Node
@@ -122,6 +123,11 @@ class FormulaSide:
         if direction not in self._trials:
             self._trials.update(_tried_both_ways(self.tree))
         return self._trials[direction]
+
+    def learn_from(self, other: "FormulaSide") -> None:
+        """Spare this side its trials if it is the other's mirror image, as in a margin loss."""
+        if not self._trials and self.tree == mirrored(other.tree):
+            self._trials.update({way: other._trial(-way) for way in (1.0, -1.0)})
 
     def sampled(self, direction: float) -> Samples:
         return self._trial(direction).samples

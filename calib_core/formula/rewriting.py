@@ -15,6 +15,16 @@ def side_of(node: Node, label: int, score: Node = SCORE) -> Node:
     return _tidied(with_label(node, label, score))
 
 
+def mirrored(side: Node) -> Node:
+    """A tree in t alone, at −t. Its arithmetic is the same, to the last bit."""
+    match side:
+        case Call("neg", (Variable(),)):
+            return SCORE
+        case Call(op, args):
+            return Call(op, tuple(map(mirrored, args)))
+    return call("neg", side) if side == SCORE else side
+
+
 def clipped(node: Node, bound: float) -> Node:
     """The formula with its score, or its margin, held within ±bound."""
 
