@@ -70,9 +70,12 @@ class ThreeClasses(Showable, Value):
         """Risks that are this near count as equal."""
         return 10 * TOLERANCE + 16 * self.loss.curve.rounding / self.loss.curve.scale
 
-    def _by_class(self, p: Array) -> _ByClass:
-        """Each class is relabelled as the first, and the others in order of probability, so few problems are left."""
-        ranks = np.array([[0, 1, 2], [1, 0, 2], [2, 0, 1]])[..., None] + np.zeros(p.shape[1], dtype=np.intp)
+    def _by_class(self, p: Array, classes: int = 3) -> _ByClass:
+        """The best scores with each of the first so many classes on top.
+
+        Each class is relabelled as the first, and the others in order of probability, so few problems are left.
+        """
+        ranks = np.array([[0, 1, 2], [1, 0, 2], [2, 0, 1]])[:classes, :, None] + np.zeros(p.shape[1], dtype=np.intp)
         columns = np.arange(p.shape[1])
         swapped = p[ranks[:, 1], columns] < p[ranks[:, 2], columns]
         ranks = np.where(swapped[:, None], ranks[:, [0, 2, 1]], ranks).transpose(1, 0, 2)
@@ -83,11 +86,10 @@ class ThreeClasses(Showable, Value):
         risks, x, losses = (
             np.hstack(parts)[..., again] for parts in zip(*map(self._search.least, chunks), strict=True)
         )
-        risks, back = risks.reshape(3, -1), np.argsort(ranks, axis=0)
+        risks, back = risks.reshape(classes, -1), np.argsort(ranks, axis=0)
         risks = np.where(risks <= risks.min(axis=0) + self._noise, risks.min(axis=0), risks)
-        by_class = (
-            np.take_along_axis(it.reshape(3, 3, -1), back, 0) for it in (self._search.coordinates.scores(x), losses)
-        )
+        scores = self._search.coordinates.scores(x)
+        by_class = (np.take_along_axis(each.reshape(3, classes, -1), back, 0) for each in (scores, losses))
         return _ByClass(risks, *(each.transpose(1, 0, 2) for each in by_class))
 
     def _solved(self, p: ArrayLike) -> tuple[Array, _ByClass]:
@@ -184,8 +186,12 @@ class ThreeClasses(Showable, Value):
         return np.where(is_safe[..., None], centred, scores) + 0.0
 
     def _least_gap(self, eps: Array) -> least_gap.Least:
+        # If φ never rises, the top score has the least loss under every rule. Giving it to the likeliest class, here
+        # the first, then never does worse than giving it to the third.
+        classes = 2 if self._search.margin.never_rises else 3
+
         def gaps(p: Array) -> tuple[Array, Array]:
-            risks, _, losses = self._by_class(p)
+            risks, _, losses = self._by_class(p, classes)
             best = risks.argmin(axis=0)
             return risks[1] - risks.min(axis=0), losses[1] - losses[best, :, np.arange(best.size)].T
 

@@ -50,7 +50,9 @@ def least_gap(gaps: Gaps, eps: Array) -> Least:
         if not is_open.any():
             break
         owner, low, high = owner[is_open], low[:, is_open], high[:, is_open]
-        inner = np.sort([bottom[is_open], 0.7 * low[0] + 0.3 * high[0], 0.3 * low[0] + 0.7 * high[0]], axis=0).T
+        # The tangents meet at a kink, and the slope passes 0 at a smooth bottom. The others make sure of progress.
+        guesses = bottom[is_open], _level_at(low, high, bottom[is_open])
+        inner = np.sort([*guesses, 0.7 * low[0] + 0.3 * high[0], 0.3 * low[0] + 0.7 * high[0]], axis=0).T
         samples = np.concatenate([low[..., None], sampled(owner[:, None], inner), high[..., None]], axis=2)
     return Least(nu, _on_segment(eps, place))
 
@@ -73,6 +75,14 @@ def _dip(low: Array, high: Array) -> tuple[Array, Array]:
     offset = np.where(tangents_meet, offset, np.where(from_left < from_right, _BESIDE, width - _BESIDE))
     unsure = np.minimum(from_left, from_right)
     return left + offset, np.where(tangents_meet, left_value + left_slope * offset, unsure)
+
+
+def _level_at(low: Array, high: Array, otherwise: Array) -> Array:
+    """Where a slope that rises evenly across each interval would be 0, if it changes sign there."""
+    (left, _, left_slope), (right, _, right_slope) = low, high
+    with np.errstate(all="ignore"):
+        place = left + (right - left) * left_slope / (left_slope - right_slope)
+    return np.where((left_slope < 0) & (right_slope > 0), place, otherwise)
 
 
 def with_sharp_bridges(nu: Callable[[Array], Array], eps: Array, values: Array) -> tuple[Array, Array]:

@@ -43,6 +43,13 @@ class Margin:
         """The size of a score that matters."""
         return self.loss.curve.score_scale
 
+    @cached_property
+    def never_rises(self) -> bool:
+        """Whether no value in the scan of φ lies above an earlier one by more than rounding."""
+        curve = self.loss.curve
+        values = curve.factors[0] * np.append(curve.left.table.pos[::-1], curve.right.table.pos)
+        return bool((values <= np.minimum.accumulate(values) + 4 * curve.rounding).all())
+
     def __call__(self, a: Array) -> Array:
         curve, values, is_right = self.loss.curve, np.empty(a.shape), a >= 0
         values[is_right], values[~is_right] = curve.right.pos(a[is_right]), curve.left.pos(-a[~is_right])

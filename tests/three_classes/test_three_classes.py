@@ -12,6 +12,7 @@ from scipy.special import expit, xlogy
 import calib_core as cc
 from calib_core.three_classes import search
 from calib_core.three_classes.coordinates import lattice
+from calib_core.three_classes.margin import Margin
 from calib_core.three_classes.regions import regions_of
 from calib_core.three_classes.rules import RULES
 from calib_core.values import forget_everything
@@ -114,6 +115,18 @@ def test_nu_is_the_least_gap_over_the_whole_triangle(rule):
         risks = three.class_risks(p[np.isclose(p.max(axis=1) - p[:, 1], eps)])
         least = (risks[:, 1] - risks.min(axis=1)).min()
         assert least - 0.02 < three.nu(eps) <= least + 1e-7
+
+
+@pytest.mark.parametrize("rule", RULES)
+@pytest.mark.parametrize(
+    ("text", "never_rises"),
+    [("hinge", True), ("sigmoid", True), ("zero-one", True), ("(a + 0.5)^2", False), ("min(1, (a + 3)^2)", False)],
+)
+def test_the_likeliest_class_is_best_on_top_if_the_loss_never_rises(text, never_rises, rule):
+    p = -np.sort(-distributions(3, 12))
+    risks = cc.multiclass(text, rule).class_risks(p)
+    assert Margin(cc.Loss.parse(text)).never_rises is never_rises
+    assert not never_rises or (risks[:, 0] == risks.min(axis=1)).all()
 
 
 @pytest.mark.parametrize("rule", ["max", "pairwise", "constrained", "one_vs_all"])
