@@ -12,6 +12,7 @@ _SCRIPTS = (
     "dom.js",
     "frames.js",
     "download.js",
+    "cloud.js",
     "repaint.js",
     "chart.js",
     "slider.js",

@@ -115,12 +115,13 @@ class ChartView {
     this.changes.set(index, { ...this.changes.get(index), [attribute]: copy });
   }
 
-  draw() {
-    const changes = new Map(this.changes);
+  draw(isMoving) {
+    const toSeparate = isMoving ? [] : mergedTraces(this.plot);
+    const changes = new Map([...toSeparate.map((index) => [index, {}]), ...this.changes]);
     this.changes.clear();
     this.entries.forEach((entry, index) => entry && (entry.hidden = this.spec.data[index].x.length === 0));
     if (!this.whole && !changes.size) return false;
-    return (!this.whole && repaint(this.plot, changes)) || this.drawWhole();
+    return (!this.whole && repaint(this.plot, changes, isMoving)) || this.drawWhole();
   }
 
   drawWhole() {

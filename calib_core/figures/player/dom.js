@@ -8,8 +8,11 @@ function element(tag, attributes = {}, ...children) {
   return node;
 }
 
+// A text node that is kept needs no new style or box, which counts at 60 changes a second.
 function setText(node, text) {
-  if (node.textContent !== text) node.textContent = text;
+  if (node.textContent === text) return;
+  if (text && node.firstChild instanceof Text && node.firstChild === node.lastChild) node.firstChild.data = text;
+  else node.textContent = text;
 }
 
 function scriptAt(src) {

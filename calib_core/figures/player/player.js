@@ -129,10 +129,11 @@ class Player {
       if (frame) this.apply(frame);
     }
     this.root.dataset.state = !behind() ? "current" : frame === null ? "invalid" : "waiting";
+    this.grid.classList.toggle("calib-moving", this.isHeld);
     const drawn = [];
     for (const chart of [...this.charts.values()]) {
       const isNew = !chart.plot.layout;
-      if (!this.closed) drawn.push(...[chart.draw()].filter(Boolean));
+      if (!this.closed) drawn.push(...[chart.draw(this.isHeld)].filter(Boolean));
       // A first drawing is slow, so each figure is shown before the next is begun.
       if (isNew) await new Promise((shown) => requestAnimationFrame(() => setTimeout(shown)));
     }
@@ -152,9 +153,13 @@ class Player {
     return [...this.frames.values()].some((frames) => frames.refuses(this.picture.base, { ...this.values, [key]: value }));
   }
 
+  get isHeld() {
+    return [...this.sliders.values()].some((slider) => slider.held);
+  }
+
   apply(frame) {
     // Axes stay still under the hand.
-    const isHeld = [...this.sliders.values()].some((slider) => slider.held);
+    const { isHeld } = this;
     for (const [place, value] of frame) {
       if (place.length === 1) this.write(place[0], value);
       else if (place.length === 3) this.charts.get(place[0]).set(place[1], place[2], value);

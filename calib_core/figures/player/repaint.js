@@ -6,8 +6,8 @@ const FAR = 19;
 // Plotly.animate validates and recalculates the whole figure on every call, which is nine tenths of its
 // time. This runs only its last two steps, on the changed traces, and in place of the last it moves the
 // existing shapes where it can. The steps are not public, so it returns false whenever they do not apply,
-// and the caller redraws in full.
-function repaint(plot, changes) {
+// and the caller redraws in full. While `isMoving`, clouds of dots are merged; see `mergedTraces`.
+function repaint(plot, changes, isMoving) {
   const traces = [...changes.keys()];
   const hasSteps = (index) => plot._fullData?.[index]?._module?.calc && plot.calcdata?.[index]?.[0];
   if (!traces.every(hasSteps) || !plot._fullLayout?._basePlotModules?.[0]?.plot) return false;
@@ -22,7 +22,7 @@ function repaint(plot, changes) {
     plot.calcdata[index] = points;
   }
   const isReworded = (index) => "text" in changes.get(index) && plot._fullData[index].mode.includes("text");
-  const unmoved = traces.filter((index) => isReworded(index) || !move(plot, plot._fullData[index]));
+  const unmoved = traces.filter((index) => isReworded(index) || !move(plot, plot._fullData[index], isMoving));
   if (!unmoved.length) return true;
   // Plotly stacks the traces that it is given side by side, so those in between go along to keep the order.
   const [first, last] = [Math.min(...unmoved), Math.max(...unmoved)];
@@ -31,14 +31,20 @@ function repaint(plot, changes) {
   return true;
 }
 
+// These must be repainted once the motion ends, since a drag on an axis would leave a merged cloud behind.
+function mergedTraces(plot) {
+  return (plot._fullData ?? []).filter(({ uid }) => plot.querySelector(`.trace${uid} .point:not([transform])`)).map(({ index }) => index);
+}
+
 // Plotly styles every shape anew when it draws, which takes longer than a frame for a few hundred points.
-function move(plot, trace) {
+function move(plot, trace, isMoving) {
   const [group, { xaxis, yaxis }] = [plot.querySelector(`.trace${trace.uid}`), plot._fullLayout];
   if (!group || !xaxis?.c2p) return false;
   const places = plot.calcdata[trace.index].map(({ x, y }) => {
     const place = [xaxis.c2p(x), yaxis.c2p(y)];
     return place.every(Number.isFinite) ? place : null;
   });
+  if (trace.mode === "markers" && isMoving && isCloud(trace)) return mergeCloud(group, places, trace.marker);
   if (trace.mode === "markers") return moveDots(group, places, trace.marker.size);
   if (trace.mode === "markers+text") return moveLabel(group, places);
   // A browser is slow to dash a line that runs far off the axes, so Plotly must cut that one short.
@@ -48,7 +54,7 @@ function move(plot, trace) {
 
 function moveLines(group, places) {
   const stretches = [[]];
-  for (const place of places) place ? stretches.at(-1).push(place) : stretches.push([]);
+  for (const place of places) place ? stretches.at(-1).push(`${place[0]},${place[1]}`) : stretches.push([]);
   const outlines = stretches.filter((stretch) => stretch.length > 1).map((stretch) => `M${stretch.join("L")}`);
   const paths = group.querySelectorAll(".js-line");
   if (paths.length !== outlines.length) return false;

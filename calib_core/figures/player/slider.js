@@ -42,7 +42,8 @@ function rounded(value) {
 }
 
 class SliderView {
-  // `moved` is called on every change, and `settled(value, symbol)` when the viewer lets go. `refused` says if a stop gives no figure.
+  // `moved` is called on every change and when the motion ends, and `settled(value, symbol)` when the viewer lets go of
+  // a slider that they moved. `refused` says if a stop gives no figure.
   constructor(key, moved, settled, refused) {
     Object.assign(this, { moved, settled, refused, pointerDown: false, resting: 0, sweep: 0 });
     this.symbol = element("b");
@@ -113,6 +114,7 @@ class SliderView {
 
   letGo() {
     this.pointerDown = this.slid = this.touched = false;
+    this.moved();
     return this.value !== this.heldAt;
   }
 
@@ -234,6 +236,7 @@ class SliderView {
     if (this.slid && this.usableStop(this.value, false) !== this.value) this.take(this.value);
     const { touched } = this;
     this.slid = this.touched = false;
+    this.moved();
     if (touched) this.settled(this.value, this.spec.symbol);
   }
 }
