@@ -8,7 +8,7 @@ import os
 import threading
 import time
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from contextvars import ContextVar
 from dataclasses import dataclass, field, replace
 from functools import wraps
@@ -137,10 +137,23 @@ class _Pictures(Pool):
     """What a visitor waits for. A slow job that holds others up starts again in the background, ahead of the frames."""
 
     def warm_up(self, function: Callable[[], object]) -> None:
-        """Call a module's function in each worker in turn, so that no visitor waits for one to start."""
-        call = NamedCall(function.__module__, function.__qualname__, ())
-        for worker in self.workers if self.line else ():
-            self._attempt(Job(call, self.name), Run(worker=worker))
+        """Start the workers of a pool just opened, one after another, with a module's function. Returns at once.
+
+        None is lent before it has started, since a visitor would wait longer for that than for one that is busy.
+        """
+        job = Job(NamedCall(function.__module__, function.__qualname__, ()), self.name)
+        turns = {worker: ExitStack() for worker in self.workers}
+        for worker, turn in turns.items():
+            turn.enter_context(self._turn((0,), worker))
+
+        def start_each() -> None:
+            for worker, turn in turns.items():
+                # A fault that stops this job stops a visitor's too, and is reported there.
+                with turn, suppress(Exception):
+                    if self.line:
+                        worker.run(job, lambda progress: None)
+
+        threading.Thread(target=start_each, daemon=True).start()
 
     def _attempt(self, job: Job, run: Run) -> Any:
         pass_on = _to_the_visitor()

@@ -27,7 +27,6 @@ def _prepare() -> None:
         example.matches(first.view)
     for slider in first.sliders:
         first.frames({slider.key: slider.stops})
-    pools.PICTURES.warm_up(draw_the_first_picture)
 
 
 async def _keep_tidying() -> None:
@@ -46,6 +45,7 @@ async def warmed_up(_: object) -> AsyncIterator[None]:
     # Later collections need not walk through the modules. Done any later, it would keep early sessions for good.
     gc.freeze()
     with pools.opened():
+        pools.PICTURES.warm_up(draw_the_first_picture)
         threading.Thread(target=_prepare, daemon=True).start()
         tidying = asyncio.create_task(_keep_tidying())
         yield
