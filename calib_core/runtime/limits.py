@@ -16,6 +16,7 @@ SECONDS_TO_STOP = 2
 
 # For the host. No line may quote a formula, a link or a file.
 log = logging.getLogger("calib")
+SHUTTING_DOWN = "The server is shutting down."
 
 
 class BusyError(InputError):

@@ -125,7 +125,7 @@ class Pool:
 
     def _turn(self, rank: tuple[float, ...], preferred: Any = None, waiting: Callable[[], object] = checkpoint) -> Any:
         if (line := self.line) is None:
-            raise BusyError("The server is shutting down.")
+            raise BusyError(limits.SHUTTING_DOWN)
         return line.turn(rank, preferred, waiting, self.workers)
 
 

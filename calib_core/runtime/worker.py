@@ -8,7 +8,6 @@ import gc
 import math
 import os
 import pickle
-import signal
 import socket
 import subprocess
 import sys
@@ -55,11 +54,15 @@ class Worker:
     def __init__(self, niceness: int, jobs_remembered: int, is_patient: bool = False) -> None:
         self._niceness, self._jobs_remembered, self._is_patient = niceness, jobs_remembered, is_patient
         self._process: subprocess.Popen[bytes] | None = None
+        self._is_closed, self._changing = False, threading.RLock()
 
     def run(self, job: Job, tell: Callable[[Progress], object]) -> Done:
         """The job's result. `tell` is called often, and if it raises, the job is stopped."""
-        if not self._process or self._process.poll() is not None:
-            self._start()
+        with self._changing:
+            if self._is_closed:
+                raise BusyError(limits.SHUTTING_DOWN)
+            if not self._process or self._process.poll() is not None:
+                self._start()
         self._send(job)
         try:
             outcome = self._outcome(math.inf if self._is_patient else limits.SECONDS_UNTIL_KILLED, tell)
@@ -72,23 +75,32 @@ class Worker:
         return outcome
 
     def close(self) -> None:
-        if process := self._process:
-            self._process = None
-            process.terminate()
-            process.wait()
-            self._pipe.close()
+        """For good: a running job fails, as does any later one."""
+        self._is_closed = True
+        self._end()
+
+    def _end(self) -> None:
+        with self._changing:
+            if process := self._process:
+                self._process = None
+                process.terminate()
+                process.wait()
+                self._pipe.close()
 
     def _start(self) -> None:
         if self._process:
             log.warning("A worker ended while idle, with the exit code %s. Starting another.", self._process.returncode)
-            self.close()
+            self._end()
         ours, theirs = socket.socketpair()
         with _starting, ours, theirs:
             theirs.set_inheritable(True)
             command = [sys.executable, "-c", _PROGRAM, *map(str, (theirs.fileno(), self._jobs_remembered, *sys.path))]
-            # Windows has no `pass_fds`.
-            passing: Any = {"close_fds": False} if sys.platform == "win32" else {"pass_fds": [theirs.fileno()]}
-            process = subprocess.Popen(command, env=os.environ | _ONE_THREAD, **passing)
+            # In a group of its own it gets no Ctrl-C, which is the server's to handle. Windows has no `pass_fds`.
+            if sys.platform == "win32":
+                options: Any = {"close_fds": False, "creationflags": subprocess.CREATE_NEW_PROCESS_GROUP}
+            else:
+                options: Any = {"pass_fds": [theirs.fileno()], "process_group": 0}
+            process = subprocess.Popen(command, env=os.environ | _ONE_THREAD, **options)
             self._process, self._pipe = process, Connection(ours.detach())
         if hasattr(os, "setpriority"):
             with suppress(OSError):
@@ -105,15 +117,17 @@ class Worker:
             try:
                 message = self._pipe.recv() if self._pipe.poll(_SECONDS_BETWEEN_LOOKS) else Progress(0.0, "", spent)
             except (EOFError, OSError):
+                if self._is_closed:
+                    return BusyError(limits.SHUTTING_DOWN)
                 log.warning("A worker ended during a job, perhaps for lack of memory.")
-                self.close()
+                self._end()
                 return BusyError("The computation ended early, perhaps for lack of memory. Try again.")
             if isinstance(message, Done | Exception):
                 return message
             spent = message.cpu_seconds
             tell(message)
         log.warning("A worker was ended, since its job did not finish or stop within %g s.", seconds)
-        self.close()
+        self._end()
         return BusyError("The computation took too long, and was stopped.")
 
 
@@ -131,7 +145,6 @@ class _WithoutPandas:
 
 def _serve(handle: int, jobs_remembered: int) -> None:
     """The worker's end. It has one thread: on Windows, a second that waits on a pipe can hang the loading of SciPy."""
-    signal.signal(signal.SIGINT, signal.SIG_IGN)
     sys.meta_path.insert(0, _WithoutPandas())
     pipe = Connection(handle)
     with suppress(EOFError, OSError):  # The server has ended.

@@ -5,11 +5,11 @@ import gc
 import logging
 import threading
 from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager
+from contextlib import asynccontextmanager, suppress
 
 from calib_core.figures import assets
 from calib_core.runtime import heap, pools
-from calib_core.runtime.limits import log
+from calib_core.runtime.limits import BusyError, UnfinishedError, log
 from calib_core.views.examples import GALLERY
 from calib_core.views.explorer import Explorer, draw_the_first_picture
 from calib_core.views.panel import Panel
@@ -21,12 +21,13 @@ _SECONDS_BETWEEN_TIDYINGS = 1
 def _prepare() -> None:
     assets.plotly_core_gzipped()
     internals.load_ahead()
-    first = Panel(Explorer())
-    first.picture()
-    for example in GALLERY:
-        example.matches(first.view)
-    for slider in first.sliders:
-        first.frames({slider.key: slider.stops})
+    with suppress(BusyError, UnfinishedError):  # The server is stopping, or the first visitor will ask again.
+        first = Panel(Explorer())
+        first.picture()
+        for example in GALLERY:
+            example.matches(first.view)
+        for slider in first.sliders:
+            first.frames({slider.key: slider.stops})
 
 
 async def _keep_tidying() -> None:

@@ -99,6 +99,29 @@ def test_an_overlong_job_or_a_crash_is_explained_to_visitor_and_host(run, monkey
     assert run(jobs.parse, "hinge") == cc.Loss.parse("hinge")
 
 
+def test_closing_ends_a_job_without_a_warning_and_starts_no_other(caplog):
+    worker = Worker(0, 1)
+    for function in (jobs.deaf, jobs.process_id):
+        job = Job(NamedCall(function.__module__, function.__name__, ()), "test")
+        with pytest.raises(limits.BusyError, match="shutting down"):
+            worker.run(job, lambda progress: progress.doing and worker.close())
+    assert caplog.messages == []
+
+
+def test_ctrl_c_does_not_reach_a_worker_even_as_it_starts():
+    server = """if True:
+        import os, signal
+        from calib_core.runtime.jobs import Job, NamedCall
+        from calib_core.runtime.worker import Worker
+        signal.signal(signal.SIGINT, lambda *_: None)
+        job = Job(NamedCall("tests.runtime.jobs", "parse", ("hinge",)), "test")
+        Worker(0, 1).run(job, lambda progress: os.killpg(0, signal.SIGINT))
+    """
+    root = Path(__file__).parents[2]
+    ended = subprocess.run([sys.executable, "-c", server], cwd=root, process_group=0, capture_output=True, timeout=120)
+    assert (ended.returncode, ended.stderr) == (0, b"")
+
+
 def test_a_worker_ends_with_a_server_that_was_killed():
     server = "import os; from calib_core.runtime.worker import Worker; Worker(0, 1)._start(); os._exit(0)"
     # The worker shares the error stream, which therefore closes only when both have ended.
