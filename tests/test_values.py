@@ -9,6 +9,7 @@ from importlib import import_module
 
 import numpy as np
 import pytest
+from scipy import stats
 
 import calib_core as cc
 from calib_core.costs.noise_families import FAMILIES, Family
@@ -42,6 +43,10 @@ MAKERS = {
     "other masses": lambda: model(mass=None),
     "other cost": lambda: model(gamma=0.6),
     "other shape": lambda: model("student_t", df=5),
+    "SciPy's noise": lambda: model(stats.gamma(3)),
+    "SciPy's noise of another shape": lambda: model(stats.gamma(3 + 1e-9)),
+    "a histogram": lambda: model(stats.rv_histogram(([1, 3, 2], [0, 1, 2, 3]))),
+    "another histogram": lambda: model(stats.rv_histogram(([2, 3, 1], [0, 1, 2, 3]))),
     "other power": lambda: model(power=0.5),
     "bound": lambda: cc.cost_bound("logistic", model()),
     "bound of another loss": lambda: cc.cost_bound("squared", model()),

@@ -62,14 +62,14 @@ class Atoms(Value):
 
 @dataclass(frozen=True, eq=False)
 class Continuous(Value):
-    """A SciPy distribution with a density. Two are equal only if they hold the same object."""
+    """A SciPy distribution with a density. SciPy cannot compare two, so their quantiles are compared."""
 
     distribution: Any
     mean: float
     deviation: float
 
-    def _meaning(self) -> int:
-        return id(self.distribution)
+    def _meaning(self) -> tuple[bytes, ...]:
+        return tuple(edges.tobytes() for edges in self._edges.values())
 
     def __reduce__(self) -> tuple[Any, ...]:
         return Continuous, (self.distribution, self.mean, self.deviation)
@@ -97,11 +97,19 @@ class Continuous(Value):
             half * (np.nan_to_num(self._beyond((low + half)[..., None] + half[..., None] * nodes, sign)) @ weights)
         )
 
+    @cached_property
+    def _edges(self) -> dict[int, Array]:
+        """For each sign, the ends of stretches over which P(sign·U > z) falls by at most a factor e."""
+
+        def on_side(sign: int) -> Array:
+            edges = self._quantile(self._beyond(np.zeros(()), sign) * np.exp(-_DEPTHS), sign)
+            return np.unique(np.append(0.0, edges[(edges > 0) & (edges < 1e150)]))
+
+        return {sign: on_side(sign) for sign in (1, -1)}
+
     def _tail(self, sign: int) -> Any:
-        """E(sign·U − k)₊, the integral of P(sign·U > z) from k on, in stretches over which that falls by a factor e."""
-        ranks = self._beyond(np.zeros(()), sign) * np.exp(-_DEPTHS)
-        edges = self._quantile(ranks, sign)
-        edges = np.unique(np.append(0.0, edges[(edges > 0) & (edges < 1e150)]))
+        """E(sign·U − k)₊, the integral of P(sign·U > z) from k on."""
+        edges = self._edges[sign]
         from_edge = np.append(np.cumsum(self._between(edges[:-1], edges[1:], sign)[::-1])[::-1], 0.0)
 
         def excess(k: Array) -> Array:
