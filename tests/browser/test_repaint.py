@@ -101,6 +101,30 @@ def test_a_cloud_is_ordinary_dots_again_on_release_before_the_server_replies(use
     assert_that_the_shapes_lie_as_in_a_full_redraw(user)
 
 
+def test_an_axis_can_be_stretched_only_while_no_slider_moves(user):
+    plot = user.open("/costs").page.locator(".calib-plot").first
+
+    def is_stretched_by_a_drag():
+        before, end = plot.evaluate("(plot) => plot.layout.xaxis.range"), plot.locator(".edrag").bounding_box()
+        user.page.mouse.move(end["x"] + 5, end["y"] + 5)
+        user.page.mouse.down()
+        user.page.mouse.move(end["x"] - 90, end["y"] + 5, steps=3)
+        user.page.mouse.up()
+        user.drawn("any")
+        return plot.evaluate("(plot) => plot.layout.xaxis.range") != before
+
+    # With its clock stopped, the sweep lasts until it is paused.
+    user.page.evaluate("() => { const now = performance.now(); performance.now = () => now; }")
+    sweep = user.page.get_by_role("button", name="Sweep σ")
+    sweep.click()
+    expect(user.page.locator(".calib-moving")).to_be_attached()
+    assert not is_stretched_by_a_drag()
+    user.page.evaluate("delete performance.now")
+    sweep.click()
+    user.settle()
+    assert is_stretched_by_a_drag()
+
+
 @pytest.mark.parametrize(("key", "start", "end"), [("eta", 0.75, 0.2), ("gamma", 0.5, 0.6), ("p.c", 0.5, 0.1)])
 def test_a_dragged_frame_is_repainted_and_looks_like_a_full_redraw(user, key, start, end):
     user.open(loss="truncated hinge").page.evaluate(COUNT_FULL_REDRAWS)
