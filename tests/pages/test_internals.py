@@ -4,6 +4,13 @@ import re
 import subprocess
 import sys
 from pathlib import Path
+from types import SimpleNamespace
+
+from streamlit import runtime
+from streamlit.runtime.memory_uploaded_file_manager import MemoryUploadedFileManager
+from streamlit.runtime.uploaded_file_manager import UploadedFileRec
+
+from pages._server import internals
 
 ROOT = Path(__file__).parents[2]
 USE_THEM_ALL = """
@@ -36,6 +43,16 @@ def test_this_version_has_every_internal():
 
 def test_without_them_the_app_loads_and_the_host_is_told_once_of_each():
     assert run(RENAME_THEM_ALL + USE_THEM_ALL)[1] == 8
+
+
+def test_the_files_that_streamlit_holds_are_counted(monkeypatch):
+    files = MemoryUploadedFileManager("/upload")
+    monkeypatch.setattr(runtime.Runtime, "_instance", SimpleNamespace(uploaded_file_mgr=files))
+    for visitor, size in (("one", 30), ("another", 12)):
+        files.add_file(visitor, UploadedFileRec("id", "rows.csv", "text/csv", bytes(size)))
+    assert internals.bytes_uploaded() == 42
+    files.remove_session_files("one")
+    assert internals.bytes_uploaded() == 12
 
 
 def test_no_other_module_imports_from_inside_streamlit():
