@@ -69,10 +69,10 @@ def best_scores(loss: Loss, eta: Array) -> Array:
 def _polished(loss: Loss, eta: Array, rough: Array) -> Array:
     t, pos, neg = slope_table(loss)
     with np.errstate(all="ignore"):
-        tilt = eta[:, None] * pos + (1 - eta[:, None]) * neg
-        turns = (tilt[:, :-1] <= 0) & (tilt[:, 1:] > 0)
+        net_slope = eta[:, None] * pos + (1 - eta[:, None]) * neg
+        turns = (net_slope[:, :-1] <= 0) & (net_slope[:, 1:] > 0)
         # A risk that falls without end has a slope that underflows to 0, which is no turn.
-        turns &= np.isfinite(rough)[:, None] | ((tilt[:, :-1] < -LEAST_SLOPE) & (tilt[:, 1:] > LEAST_SLOPE))
+        turns &= np.isfinite(rough)[:, None] | ((net_slope[:, :-1] < -LEAST_SLOPE) & (net_slope[:, 1:] > LEAST_SLOPE))
         here = [share * slope for share, slope in zip((eta, 1 - eta), slopes(loss, rough), strict=True)]
         # On a level stretch every score is best, and the engine has chosen the one nearest 0.
         is_level = (np.abs(here[0] + here[1]) <= 4 * EPS * np.abs(here[0])) & (here[0] != 0) & np.isfinite(rough)

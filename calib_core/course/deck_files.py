@@ -10,7 +10,7 @@ from typing import Any, Generic
 from calib_core.course import folder
 from calib_core.course.folder import Contents
 from calib_core.course.lesson_files import Excerpt, F, link_in, shown_of
-from calib_core.course.tables import Table
+from calib_core.course.tables import TomlTable
 
 MAX_SLIDES = 99
 _NAME = re.compile(r"decks/(?:(\d+)-)?([a-z0-9-]+)\.(?i:toml)")
@@ -62,7 +62,7 @@ def as_slide(title: str, link: str) -> str:
 
 @lru_cache(maxsize=32)
 def _parse(file: str, content: str, slide_at: Callable[[str], DeckSlide[Any]], _: Hashable) -> Contents[Deck[Any]]:
-    top = Table.parse(file, content)
+    top = TomlTable.parse(file, content)
     if top.mistakes:
         return top.giving()
     top.allow("title", "about", "slides")
@@ -76,7 +76,7 @@ def _parse(file: str, content: str, slide_at: Callable[[str], DeckSlide[Any]], _
     return top.giving(Deck(deck_id, title, about, slides)) if slides else top.giving()
 
 
-def _slide(file: str, table: Table, slide_at: Callable[[str], DeckSlide[F]]) -> DeckSlide[F] | None:
+def _slide(file: str, table: TomlTable, slide_at: Callable[[str], DeckSlide[F]]) -> DeckSlide[F] | None:
     table.allow("title", "link", "question", "answer", "notes", "charts", "sliders")
     title = table.value("title", str)
     question, answer, notes = (table.markdown(key, "").strip() for key in ("question", "answer", "notes"))

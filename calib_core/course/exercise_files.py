@@ -8,7 +8,7 @@ from calib_core.course import folder
 from calib_core.course.exercise_book import KINDS, Exercise, Fault
 from calib_core.course.folder import Contents
 from calib_core.course.front import Names, formula_for, name_for, named_losses
-from calib_core.course.tables import Table, not_among
+from calib_core.course.tables import TomlTable, not_among
 
 FILE = "exercises.toml"
 Completer = Callable[[Exercise], Exercise | Fault]
@@ -27,7 +27,7 @@ def read_exercises(completed: Completer) -> Contents[Exercise]:
 
 @lru_cache(maxsize=8)
 def _parse(file: str, content: str, completed: Completer, names: Names) -> Contents[Exercise]:
-    top, exercises = Table.parse(file, content), []
+    top, exercises = TomlTable.parse(file, content), []
     for key, values in top.values.items():
         if not isinstance(values, dict):
             top.fault(key, f"The key {key} must stand under an exercise's own heading, such as [hinge-risk].")
@@ -46,7 +46,7 @@ def _parse(file: str, content: str, completed: Completer, names: Names) -> Conte
     return top.giving(*exercises)
 
 
-def _exercise(key: str, table: Table, names: Names) -> Exercise:
+def _exercise(key: str, table: TomlTable, names: Names) -> Exercise:
     table.allow(*_KEYS.split())
     if (quantity := table.value("quantity", str)) not in KINDS and isinstance(table.values.get("quantity"), str):
         table.fault("quantity", not_among(quantity, KINDS, "quantity"))

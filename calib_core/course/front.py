@@ -8,7 +8,7 @@ from functools import lru_cache
 from calib_core import catalog
 from calib_core.course import folder
 from calib_core.course.folder import Contents
-from calib_core.course.tables import Table
+from calib_core.course.tables import TomlTable
 from calib_core.errors import InputError
 
 FILE = "course.toml"
@@ -80,7 +80,7 @@ def _key(name: str) -> str:
 @lru_cache(maxsize=8)
 def _parse(file: str, source: str) -> Contents[Front]:
     # Other files use its losses, so one bad line must not take them all away.
-    table = Table.parse(file, source, is_forgiving=True)
+    table = TomlTable.parse(file, source, is_forgiving=True)
     table.allow("title", "about", "app", "losses")
     app = table.value("app", str, "").strip()
     if app and not re.fullmatch(r"https?://[^\s?#]+", app):
@@ -89,7 +89,7 @@ def _parse(file: str, source: str) -> Contents[Front]:
     return table.giving(Front(table.value("title", str, ""), table.markdown("about", ""), app, _losses(table)))
 
 
-def _losses(front: Table) -> Names:
+def _losses(front: TomlTable) -> Names:
     table, losses = front.table("losses"), list[NamedLoss]()
     for name in table.values:
         if not isinstance(formula := table.values[name], str) or not formula.strip():

@@ -9,7 +9,7 @@ from typing import Any, Generic, Protocol, TypeVar
 from calib_core.course import folder
 from calib_core.course.folder import Contents, Mistake, Passage
 from calib_core.course.front import named_losses
-from calib_core.course.tables import Table
+from calib_core.course.tables import TomlTable
 from calib_core.figures.scene import Slider
 
 
@@ -72,7 +72,7 @@ def _parse(file: str, content: str, state_at: Callable[[str], Any], _: Hashable)
     if not (parts := _PARTS.fullmatch(content)):
         return Contents(mistakes=(Mistake(file, 1, "It must start with front matter between two lines of +++."),))
     # The padding makes TOML's line numbers those of the file.
-    front = Table.parse(file, "\n" * content.count("\n", 0, parts.start(1)) + parts[1])
+    front = TomlTable.parse(file, "\n" * content.count("\n", 0, parts.start(1)) + parts[1])
     if front.mistakes:
         return front.giving()
     front.allow("title", "link", "charts", "sliders", "headline", "question", "choices")
@@ -100,14 +100,14 @@ def _parse(file: str, content: str, state_at: Callable[[str], Any], _: Hashable)
     )
 
 
-def link_in(table: Table) -> str:
+def link_in(table: TomlTable) -> str:
     """The table's link, or "" after a mistake. An empty link is the explorer's."""
     link = table.value("link", str)
     return link or ("/" if table.values.get("link") == "" else "")
 
 
 def shown_of(
-    table: Table, start: Figure, charts: tuple[str, ...] | None = None, sliders: tuple[str, ...] | None = None
+    table: TomlTable, start: Figure, charts: tuple[str, ...] | None = None, sliders: tuple[str, ...] | None = None
 ) -> tuple[tuple[str, ...], tuple[str, ...]]:
     """The charts and sliders of `start` that the table lists. It must list those that have no default here."""
     if table.values.get("charts") == []:
@@ -116,7 +116,7 @@ def shown_of(
     return table.names("charts", start.charts(), "chart", charts), table.names("sliders", keys, "slider", sliders)
 
 
-def _choices(front: Table) -> tuple[Choice, ...]:
+def _choices(front: TomlTable) -> tuple[Choice, ...]:
     choices, tables = [], front.tables("choices")
     for table in tables:
         table.allow("text", "feedback", "right")

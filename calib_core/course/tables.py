@@ -18,10 +18,10 @@ _SPOILT_COMMAND = re.compile(r"[\b\f\r\t][A-Za-z]+|\n(?:u|e|eq|eg|abla|ot|otin)(
 _SINGLE_QUOTES = "Put text that has backslashes in single quotes."
 
 
-class Table:
+class TomlTable:
     """One table of a file. After a mistake a value is empty, so that reading goes on and finds the next mistake.
 
-    >>> table = Table.parse("course.toml", "\\ntitle = 3")
+    >>> table = TomlTable.parse("course.toml", "\\ntitle = 3")
     >>> table.value("title", str), str(table.mistakes[0])
     ('', 'course.toml, line 2: The key title must be text in quotes.')
     """
@@ -30,22 +30,22 @@ class Table:
         self.values, self._file, self._source, self._lines = values, file, source, lines
         self._path: KeyPath = ()
         self._misspelt: set[str] = set()
-        self._parts: list[Table] = []
+        self._parts: list[TomlTable] = []
         self._mistakes: list[Mistake] = []
         self._passages: list[Passage] = []
 
     @staticmethod
-    def parse(file: str, source: str, is_forgiving: bool = False) -> "Table":
+    def parse(file: str, source: str, is_forgiving: bool = False) -> "TomlTable":
         """The file's top table. If it is not valid TOML, it has that mistake and no values.
 
         With `is_forgiving`, it has what can be read without the line that is at fault.
         """
         try:
-            return Table(tomllib.loads(source), file, source, _lines_of_keys(source))
+            return TomlTable(tomllib.loads(source), file, source, _lines_of_keys(source))
         except tomllib.TOMLDecodeError as error:
             mistake = _syntax_mistake(file, source, str(error))
         rest = ("" if number == mistake.line else line for number, line in enumerate(source.split("\n"), 1))
-        table = Table.parse(file, "\n".join(rest) if is_forgiving else "")
+        table = TomlTable.parse(file, "\n".join(rest) if is_forgiving else "")
         table._mistakes = [mistake]
         return table
 
@@ -120,18 +120,18 @@ class Table:
                 self.fault(key, not_among(name, known, what))
         return names
 
-    def table(self, key: str) -> "Table":
+    def table(self, key: str) -> "TomlTable":
         return self._part(self.value(key, dict, {}), key)
 
-    def tables(self, key: str) -> list["Table"]:
+    def tables(self, key: str) -> list["TomlTable"]:
         items = self.values.get(key, [])
         if not isinstance(items, list) or not all(isinstance(item, dict) for item in items):
             self.fault(key, f"Each of the {key} must be a table headed [[{key}]], with two brackets.")
             return []
         return [self._part(item, key, at) for at, item in enumerate(items)]
 
-    def _part(self, values: dict[str, Any], *path: str | int) -> "Table":
-        part = Table(values, self._file, self._source, self._lines)
+    def _part(self, values: dict[str, Any], *path: str | int) -> "TomlTable":
+        part = TomlTable(values, self._file, self._source, self._lines)
         part._path = (*self._path, *path)
         self._parts.append(part)
         return part

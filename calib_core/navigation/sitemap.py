@@ -1,4 +1,7 @@
-"""Every page, declared once. The app, a visit and the Share menu all read this table."""
+"""Every page, with its path and exports. The app, a visit and the Share menu all read this table.
+
+Which pages a course's files may link to belongs to those formats: see `lessons.BORROWED` and `decks.SLIDE_PAGES`.
+"""
 
 from collections.abc import Callable
 from dataclasses import dataclass

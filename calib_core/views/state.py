@@ -53,10 +53,21 @@ def read_number(text: str, low: float = -1e300, high: float = 1e300) -> float:
 
 
 def real(default: float, low: float, high: float) -> float:
+    """A field for a number from `low` to `high`. Like the other kinds of field, its name is its URL key.
+
+    >>> @dataclass(frozen=True)
+    ... class Mine(State):
+    ...     eta: float = real(0.5, 0, 1)
+    ...     points: int = whole(100, 1, 500)
+    ...     weighted: bool = flag()
+    >>> Mine().with_key("eta", "1/4").with_key("weighted", "true").to_query()
+    {'eta': '0.25', 'weighted': '1'}
+    """
     return coded(default, Codec(lambda text: read_number(text, low, high), write_number))
 
 
 def whole(default: int, low: int, high: int) -> int:
+    """A field for a whole number from `low` to `high`. See `real`."""
     return coded(default, Codec(lambda text: count(typed_number(text), "it", low, high)))
 
 
@@ -67,6 +78,8 @@ def _one_of(text: str, options: Sequence[str]) -> str:
 
 
 def flag(default: bool = False) -> bool:
+    """A field that is on or off, written 1 or 0. See `real`."""
+
     def read(text: str) -> bool:
         return _one_of(text.lower(), ("0", "1", "false", "true")) in ("1", "true")
 
@@ -85,6 +98,7 @@ def _short(text: str) -> str:
 
 
 def text(default: str = "") -> str:
+    """A field for any text of up to `MAX_TEXT` characters. See `real`."""
     return coded(default, Codec(_short))
 
 
