@@ -92,6 +92,26 @@ def drop_expired_sessions() -> None:
         gc.collect()  # A closed session is a reference cycle.
 
 
+@_optional(None, "a page may go blank for a moment when a lost connection returns")
+def drop_runs_that_were_cut_off() -> None:
+    """Streamlit stops a run when its connection is lost, and later reports it as complete. The browser would then
+    remove all that the run had yet to draw. It asks for a new run anyway, so what waits to be sent is dropped.
+    """
+    from streamlit.runtime.app_session import AppSession
+    from streamlit.runtime.websocket_session_manager import WebsocketSessionManager
+
+    managers: Any = WebsocketSessionManager
+    connect, find, flush = managers.connect_session, managers.get_session_info, AppSession.flush_browser_queue
+
+    def connect_afresh(manager: Any, *args: Any, **options: Any) -> str:
+        session_id: str = connect(manager, *args, **options)
+        if session := getattr(find(manager, session_id), "session", None):
+            flush(session)
+        return session_id
+
+    managers.connect_session = connect_afresh
+
+
 class FirstRun:
     """A session's first run. `session_state` has what the page stores there, without the widgets' values."""
 

@@ -43,6 +43,7 @@ async def warmed_up(_: object) -> AsyncIterator[None]:
     handler.setFormatter(logging.Formatter("%(asctime)s calib: %(message)s"))
     log.addHandler(handler)
     heap.share_between_threads()
+    internals.drop_runs_that_were_cut_off()
     # Later collections need not walk through the modules. Done any later, it would keep early sessions for good.
     gc.freeze()
     with pools.opened():

@@ -53,6 +53,17 @@ def test_a_clicker_goes_on_through_a_dropped_connection(far):
     expect(far.page.get_by_text("Not connected")).to_have_count(0)
 
 
+def test_the_page_stays_when_the_connection_drops_in_the_middle_of_a_run(far):
+    panel = far.open("/training", tab="boosting", seed=731).panel.element_handle()
+    far.page.get_by_text("Draw again").click()
+    expect(far.page.get_by_role("progressbar")).to_be_attached()
+    far.network.cut(2)
+    expect(far.page.get_by_text("Not connected")).to_be_visible()
+    expect(far.page.get_by_text("Not connected")).to_have_count(0)
+    far.settle()
+    assert panel.evaluate("(panel) => panel.isConnected")
+
+
 def test_typing_goes_on_through_a_long_break_in_the_connection(far):
     typed = "exp(-a)" + " + 0" * 15
     box(far.open(), "or type one").click()
