@@ -150,8 +150,7 @@ class _Pictures(Pool):
             for worker, turn in turns.items():
                 # A fault that stops this job stops a visitor's too, and is reported there.
                 with turn, suppress(Exception):
-                    if self.line:
-                        worker.run(job, lambda progress: None)
+                    worker.run(job, lambda progress: None)
 
         threading.Thread(target=start_each, daemon=True).start()
 

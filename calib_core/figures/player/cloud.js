@@ -28,6 +28,11 @@ function mergeCloud(group, places, { size, symbol }) {
   return true;
 }
 
+// These must be repainted once the motion ends, since a drag on an axis would leave a merged cloud behind.
+function mergedTraces(plot) {
+  return (plot._fullData ?? []).filter(({ uid }) => plot.querySelector(`.trace${uid} .point:not([transform])`)).map(({ index }) => index);
+}
+
 // Translucent dots darken each other only if they are on different paths.
 function withoutOverlaps(dots) {
   const sheets = [];

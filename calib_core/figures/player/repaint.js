@@ -6,7 +6,7 @@ const FAR = 19;
 // Plotly.animate validates and recalculates the whole figure on every call, which is nine tenths of its
 // time. This runs only its last two steps, on the changed traces, and in place of the last it moves the
 // existing shapes where it can. The steps are not public, so it returns false whenever they do not apply,
-// and the caller redraws in full. While `isMoving`, clouds of dots are merged; see `mergedTraces`.
+// and the caller redraws in full. While `isMoving`, clouds of dots are merged; see cloud.js.
 function repaint(plot, changes, isMoving) {
   const traces = [...changes.keys()];
   const hasSteps = (index) => plot._fullData?.[index]?._module?.calc && plot.calcdata?.[index]?.[0];
@@ -29,11 +29,6 @@ function repaint(plot, changes, isMoving) {
   const run = Array.from({ length: last - first + 1 }, (_, offset) => first + offset);
   plot._fullLayout._basePlotModules[0].plot(plot, run, { duration: 0 });
   return true;
-}
-
-// These must be repainted once the motion ends, since a drag on an axis would leave a merged cloud behind.
-function mergedTraces(plot) {
-  return (plot._fullData ?? []).filter(({ uid }) => plot.querySelector(`.trace${uid} .point:not([transform])`)).map(({ index }) => index);
 }
 
 // Plotly styles every shape anew when it draws, which takes longer than a frame for a few hundred points.
