@@ -47,14 +47,16 @@ def assert_that_the_shapes_lie_as_in_a_full_redraw(user):
     user.drawn("any")
     traces = user.page.locator(".scatterlayer .trace")
     dragged = traces.evaluate_all(SHAPES)
+    are_merged = traces.evaluate_all(f"(all) => all.map((trace) => Boolean(trace.querySelector('{MERGED}')))")
     user.page.evaluate(f"Promise.all({EVERY_PLOT}.map((plot) => Plotly.redraw(plot)))")
-    for moved, redrawn in zip(dragged, traces.evaluate_all(SHAPES), strict=True):
+    for moved, is_merged, redrawn in zip(dragged, are_merged, traces.evaluate_all(SHAPES), strict=True):
         assert [shape[0] for shape in moved] == [shape[0] for shape in redrawn]
         if moved:
-            # The dots of a cloud come in another order, so each is paired with its own.
             apart = cdist([shape[1:] for shape in moved], [shape[1:] for shape in redrawn], "chebyshev")
+            # Only the dots of a merged cloud may come in another order.
+            paired = apart[linear_sum_assignment(apart)] if is_merged else apart.diagonal()
             # Plotly rounds to a hundredth of a pixel, and scaling a small dot magnifies that.
-            assert apart[linear_sum_assignment(apart)].max() <= 0.1
+            assert paired.max() <= 0.1
 
 
 @pytest.mark.parametrize(
