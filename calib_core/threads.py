@@ -2,16 +2,20 @@
 
 import ctypes
 import functools
+import math
 import sys
 import threading
+import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
-from typing import TYPE_CHECKING, Any
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Any, TypeVar
 
-__all__ = ["OutOfTimeError", "cached_property", "pause_point", "time_limit", "watched_by"]
+__all__ = ["OutOfTimeError", "cached_property", "pause_point", "watched_by", "within"]
 
-_SECONDS_UNTIL_NEXT_TRY = (0.5,) * 10
+T = TypeVar("T")
+_SECONDS_BETWEEN_LOOKS, _SECONDS_UNTIL_NEXT_TRY = 0.01, 0.5
 _watcher: ContextVar[Callable[[], object] | None] = ContextVar("watcher", default=None)
 
 
@@ -31,35 +35,69 @@ def watched_by(watcher: Callable[[], object] | None) -> Iterator[None]:
         _watcher.reset(token)
 
 
-class OutOfTimeError(BaseException):
+class OutOfTimeError(Exception):
+    """What `within` raises when its own time is up."""
+
+
+class _Interruption(BaseException):
     """Not an Exception, so that no library takes it for a fault of its own and goes on."""
 
 
-@contextmanager
-def time_limit(seconds: float, error: type[BaseException] = OutOfTimeError) -> Iterator[None]:
-    """Raise `error` in this thread after so long. It is for a library's code, which has no pause points.
+@dataclass
+class _Alarm:
+    """Interrupts one thread when any of its `deadlines` has passed. They are listed from the outermost limit inward."""
 
-    Unlike an alarm signal, this works in any thread and on Windows.
+    thread: int = field(default_factory=threading.get_ident)
+    deadlines: list[float] = field(default_factory=list)
+    guard: Any = field(default_factory=threading.Lock)
+    is_needed: bool = True
+
+    def watch(self) -> None:
+        next_try: dict[float, float] = {}
+        while self.is_needed:
+            time.sleep(_SECONDS_BETWEEN_LOOKS)
+            with self.guard:
+                first, now = min(self.deadlines, default=math.inf), time.monotonic()
+                if now >= next_try.get(first, first):
+                    # Python drops an exception that happens to strike in a finaliser, so one try may not do.
+                    next_try[first] = now + _SECONDS_UNTIL_NEXT_TRY
+                    thread, error = ctypes.c_ulong(self.thread), ctypes.py_object(_Interruption)
+                    ctypes.pythonapi.PyThreadState_SetAsyncExc(thread, error)
+
+
+_alarms = threading.local()
+
+
+def within(seconds: float, work: Callable[[], T]) -> T:
+    """The result of `work`, or `OutOfTimeError` after so long. It is for a library's code, which has no pause points.
+
+    Unlike an alarm signal, this works in any thread and on Windows. Limits may be nested.
+
+    >>> within(10, lambda: 1 + 1)
+    2
     """
-    thread, guard, ended = ctypes.c_ulong(threading.get_ident()), threading.Lock(), threading.Event()
-    is_running = True
-
-    def interrupt() -> None:
-        # Python drops an exception that happens to strike in a finaliser, so one try may not do.
-        for wait in (min(seconds, threading.TIMEOUT_MAX), *_SECONDS_UNTIL_NEXT_TRY):
-            ended.wait(wait)
-            with guard:
-                if not is_running:
-                    return
-                ctypes.pythonapi.PyThreadState_SetAsyncExc(thread, ctypes.py_object(error))
-
+    alarm = getattr(_alarms, "alarm", None)
+    # Nested limits share one alarm. A thread that is just starting still has its parent's id, so it could take the
+    # interruption and die, and its parent would wait for it for ever.
+    if is_outermost := not (alarm and alarm.is_needed):
+        alarm = _alarms.alarm = _Alarm()
+        threading.Thread(target=alarm.watch, daemon=True).start()
+    assert alarm is not None
+    depth = len(alarm.deadlines)
     try:
-        threading.Thread(target=interrupt, daemon=True).start()
-        yield
-    finally:
-        is_running = False
-        with guard:
-            ended.set()
+        try:
+            alarm.deadlines.append(time.monotonic() + seconds)
+            return work()
+        finally:
+            # These two make no call, so nothing interrupts them. One that is already on its way arrives at the guard.
+            del alarm.deadlines[depth:]
+            alarm.is_needed = not is_outermost
+            with alarm.guard:
+                pass
+    except _Interruption:
+        if min(alarm.deadlines, default=math.inf) <= time.monotonic():
+            raise
+        raise OutOfTimeError from None
 
 
 if TYPE_CHECKING or sys.version_info >= (3, 12):

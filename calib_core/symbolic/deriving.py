@@ -16,7 +16,7 @@ from calib_core.symbolic.evaluation import EPSILON, ETA, NoFormulaError, Point, 
 from calib_core.symbolic.formulas import Formulas
 from calib_core.symbolic.pieces import shape_of
 from calib_core.symbolic.series import Parametric, expanded, parametric, piece_beside_zero, reverted
-from calib_core.threads import time_limit
+from calib_core.threads import OutOfTimeError, within
 
 SERIES_DEGREE = 4
 # What fits on a line, in the units of `size`. Of a longer series only the first term is shown.
@@ -35,10 +35,6 @@ _QUANTITIES = {
 }
 # What SymPy raises for an expression that one of its algorithms cannot take.
 _BEYOND_SYMPY = (sp.polys.polyerrors.BasePolynomialError, NotImplementedError, RecursionError)
-
-
-class _TooSlowError(BaseException):
-    """One step has used up its share of the time."""
 
 
 @dataclass(frozen=True)
@@ -142,9 +138,10 @@ def _derived(
             failure = f"No closed form was found for {'the best score' if needed is None else name}."
             try:
                 # Half of the time is kept for the parametric form.
-                with time_limit(seconds / 2, _TooSlowError):
-                    work = work.with_attempt(quantity, getattr(work.formulas, quantity), failure)
-            except _TooSlowError:
+                work = within(
+                    seconds / 2, partial(work.with_attempt, quantity, getattr(work.formulas, quantity), failure)
+                )
+            except OutOfTimeError:
                 reason = f"The search for a closed form of {name} was stopped after {seconds / 2:g} s."
                 work = replace(work, missing={**work.missing, quantity: reason}, was_cut_short=True)
             yield work

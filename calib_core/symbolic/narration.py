@@ -15,7 +15,7 @@ from calib_core.symbolic.printing import between, cases, filled, printed
 from calib_core.symbolic.scores import odds_of
 from calib_core.symbolic.series import piece_beside_zero, shortest_odds
 from calib_core.symbolic.steps import Line, Step
-from calib_core.threads import OutOfTimeError, time_limit
+from calib_core.threads import OutOfTimeError, within
 
 _MOST_ROWS, _SECONDS_TO_TIDY = 9, 2.0
 _NO_WORDS = Line("", "")
@@ -40,8 +40,7 @@ def remarks_on(work: Work) -> list[str]:
 def _quickly(tidied: Callable[[], sp.Expr], as_it_is: sp.Expr) -> sp.Expr:
     """The steps are written after the time limit, so tidying them gets only a moment."""
     try:
-        with time_limit(_SECONDS_TO_TIDY):
-            return tidied()
+        return within(_SECONDS_TO_TIDY, tidied)
     except (NoFormulaError, OutOfTimeError):
         return as_it_is
 

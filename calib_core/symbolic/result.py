@@ -10,7 +10,7 @@ from calib_core.arrays import count, number
 from calib_core.calibration import calibrate
 from calib_core.loss import Loss, LossLike
 from calib_core.symbolic.steps import Blackboard
-from calib_core.threads import OutOfTimeError, time_limit
+from calib_core.threads import OutOfTimeError, within
 from calib_core.verdict import unresolved
 
 if TYPE_CHECKING:
@@ -91,8 +91,7 @@ class Exact:
 
         highest = count(degree, "The degree", 0, HIGHEST_DEGREE)
         try:
-            with time_limit(SECONDS):
-                return self._work and self._work.series(highest)
+            return within(SECONDS, lambda: self._work and self._work.series(highest))
         except (NoFormulaError, OutOfTimeError):
             return None
 
@@ -134,18 +133,18 @@ def exact(
     from calib_core.symbolic import deriving, narration
     from calib_core.symbolic.evaluation import NoFormulaError
 
-    work, remarks, is_complete = None, [], True
+    stages: list[Work] = []
+    remarks, is_complete = [], True
     try:
-        with time_limit(limit):
-            for work in deriving.stages(cal, report or (lambda doing: None), limit):  # noqa: B007
-                pass
+        within(limit, lambda: stages.extend(deriving.stages(cal, report or (lambda doing: None), limit)))
     except NoFormulaError as error:
         remarks.append(str(error))
     except OutOfTimeError:
         is_complete = False
         remarks.append(f"The derivation was stopped after {limit:g} s. Anything shown had been found by then.")
-    if work is None:
+    if not stages:
         return Exact(cal.loss, cal.threshold, blackboard=Blackboard((), tuple(remarks), is_complete))
+    work = stages[-1]
     remarks, is_complete = [*narration.remarks_on(work), *remarks], is_complete and not work.was_cut_short
     blackboard = Blackboard(narration.steps_of(work), tuple(remarks), is_complete, cal.loss.latex or "")
     names = ("minimizer", "optimal_risk", "gap", "nu", "psi", "regret_bound", "parametric")

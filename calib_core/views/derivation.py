@@ -2,6 +2,7 @@
 
 import math
 import time
+from dataclasses import replace
 
 from calib_core.errors import InputError
 from calib_core.loss import Loss
@@ -12,6 +13,12 @@ from calib_core.symbolic.result import exact
 from calib_core.symbolic.steps import Blackboard
 
 _DERIVING = "Deriving"
+# A derivation that had less than this share of a core might have ended on a quiet server.
+_FAIR_SHARE = 0.9
+
+
+class _CrowdedOutError(Exception):
+    """Carries a derivation that other work cut short. Unlike a result, it is remembered for nobody."""
 
 
 def blackboard(loss: Loss, threshold: float) -> Blackboard:
@@ -25,8 +32,12 @@ def blackboard(loss: Loss, threshold: float) -> Blackboard:
             raise InputError("The derivation could not be finished in time. Try constants with fewer decimals.")
         tell(share, doing)
 
-    with reporting(watch):
-        return _blackboard(loss, threshold)
+    try:
+        with reporting(watch):
+            return _blackboard(loss, threshold)
+    except _CrowdedOutError as error:
+        found: Blackboard = error.args[0]
+        return replace(found, remarks=(*found.remarks, "The server was busy, so another try may get further."))
 
 
 @TRAINING.runs(remember=32)
@@ -37,4 +48,8 @@ def _blackboard(loss: Loss, threshold: float) -> Blackboard:
         tell(min((time.monotonic() - began) / seconds, 1.0), f"{_DERIVING} {doing}")
 
     report("the conditional risk")
-    return exact(loss, threshold, seconds=seconds, report=report).blackboard
+    worked = time.thread_time()
+    found = exact(loss, threshold, seconds=seconds, report=report).blackboard
+    if not found.is_complete and time.thread_time() - worked < _FAIR_SHARE * (time.monotonic() - began):
+        raise _CrowdedOutError(found)
+    return found

@@ -1,6 +1,5 @@
 """Exact formulas, against reference values, the catalogue, hand calculations and the engine."""
 
-import itertools
 import time
 from fractions import Fraction
 
@@ -12,9 +11,10 @@ from hypothesis import strategies as st
 
 import calib_core as cc
 from calib_core.closed_forms import closed_forms
-from calib_core.symbolic import formulas
+from calib_core.runtime import limits
+from calib_core.symbolic import deriving, formulas
 from calib_core.symbolic.printing import printed
-from calib_core.threads import OutOfTimeError, time_limit
+from calib_core.views.derivation import blackboard
 from tests.losses import margin_formulas, reference
 
 ETA, EPS, T, R = sp.symbols("eta epsilon t r")
@@ -179,23 +179,28 @@ def test_a_constant_with_many_decimals_does_not_become_a_huge_power():
     assert found.blackboard.is_complete and found.parametric
 
 
+def endless(*_):
+    while True:
+        time.sleep(0.01)
+
+
 def test_what_was_found_in_time_is_kept(monkeypatch):
-    def out_of_time(_):
-        raise OutOfTimeError
-
-    monkeypatch.setattr(formulas.Formulas, "nu", out_of_time)
-    found = cc.exact("squared", seconds=10)
+    cc.exact("squared")
+    monkeypatch.setattr(formulas.Formulas, "nu", endless)
+    monkeypatch.setattr(deriving.Work, "parametric", endless)
+    found = cc.exact("squared", seconds=3)
     assert (found.gap, found.psi, found.blackboard.is_complete) == ((2 * ETA - 1) ** 2, None, False)
-    assert "stopped after 10 s" in found.blackboard.text and "H(η)" in found.blackboard.text
+    assert "ν was stopped after 1.5 s" in found.blackboard.text and "stopped after 3 s" in found.blackboard.text
+    assert "H(η)" in found.blackboard.text
 
 
-def test_the_time_limit_ends_code_that_never_looks_at_the_clock():
-    with pytest.raises(OutOfTimeError), time_limit(0.05):
-        for _ in itertools.count():
-            pass
-    with time_limit(0.05):
-        pass
-    time.sleep(0.1)  # A limit that has been met raises nothing later.
+def test_a_derivation_that_had_no_processor_is_not_remembered(monkeypatch):
+    loss = cc.Loss.parse("(1.25 - a)^2")
+    with monkeypatch.context() as busy:
+        busy.setattr(limits, "SECONDS_TO_DERIVE", 0.4)
+        busy.setattr(formulas.Formulas, "optimal_risk", endless)
+        assert "The server was busy" in blackboard(loss, 0.5).text
+    assert blackboard(loss, 0.5).is_complete
 
 
 def test_the_steps_of_a_smooth_loss_and_of_one_with_corners():
