@@ -4,7 +4,8 @@ from functools import lru_cache
 
 from calib_core.engine.sides import FormulaSide, Side
 from calib_core.formula import series
-from calib_core.formula.series import Real, Series
+from calib_core.formula.many_digits import Real, real
+from calib_core.formula.series import Series
 from calib_core.formula.tree import SCORE, Node, call, substitute
 from calib_core.loss import Loss
 
@@ -34,7 +35,7 @@ def change_from_zero(loss: Loss, weights: tuple[float, float], direction: int, l
         beside, at_zero = _expanded(tree, 0.0, sign * direction, length), _expanded(tree, 0.0, 0.0, 1)
         if beside is None or at_zero is None or abs(beside.limit - at_zero.limit) > _BALANCED * abs(at_zero.limit):
             return None
-        parts.append((series.real(weight * factor), beside.change))
+        parts.append((real(weight * factor), beside.change))
     return series.combined(parts, _BALANCED) if parts else None
 
 
@@ -52,5 +53,5 @@ def exact_risk(loss: Loss, eta: float, t: float) -> Real | None:
     values = [_expanded(tree, sign * t, 0.0, 1) for tree, sign in _formulas(loss)]
     if not values or values[0] is None or values[1] is None:
         return None
-    chance, (pos, neg) = series.real(eta), map(series.real, loss.curve.factors)
+    chance, (pos, neg) = real(eta), map(real, loss.curve.factors)
     return chance * pos * values[0].limit + (1 - chance) * neg * values[1].limit

@@ -10,7 +10,7 @@ from calib_core.closeup import LENGTHS, change_from_zero, exact_risk
 from calib_core.engine.branch import NEGLIGIBLE
 from calib_core.engine.infimum import LossCurve
 from calib_core.engine.search import boundary, descend
-from calib_core.formula.series import real
+from calib_core.formula.many_digits import real
 from calib_core.loss import Loss
 
 EVEN_POINTS = 400

@@ -22,7 +22,7 @@ from calib_core.formula.plausibility import Sense, sense_of, sides_at_scores
 from calib_core.formula.printing import to_text
 from calib_core.formula.rewriting import by_label, clipped, side_of
 from calib_core.formula.singular import singular_parts
-from calib_core.formula.specialise import specialise
+from calib_core.formula.specialise import is_beyond_reach, specialise
 from calib_core.formula.tree import Node, Variable, parameter_names
 from calib_core.starting_values import USUAL_START, other_starts
 from calib_core.values import remembered
@@ -196,9 +196,11 @@ def _formula_scan(sides: tuple[Side, Side], symmetric: bool) -> tuple[tuple[Side
 
 def scan_tree(node: Node, params: dict[str, float]) -> Scanned:
     """The formula with exactly these values for its parameters."""
-    sides = FormulaSide(specialise(node, 1.0, params), 1.0), FormulaSide(specialise(node, -1.0, params), -1.0)
+    positive, negative = (FormulaSide(specialise(node, label, params), label) for label in (1.0, -1.0))
+    if any(is_beyond_reach(side.tree) for side in (positive, negative)):
+        raise InputError("A constant in the formula is too large or too small to compute: it has over 10^307 digits.")
     symmetric = all(part.name == "a" for part in tree.walk(node) if isinstance(part, Variable))
-    return Scanned(params, *scan_sides(sides, symmetric))
+    return Scanned(params, *scan_sides((positive, negative), symmetric))
 
 
 def _started(reading: Reading, fixed: Mapping[str, float]) -> Scanned:

@@ -183,7 +183,7 @@ def slopes_at_zero(sides: Sides, curve: LossCurve) -> Array:
     first = np.array(sides[0].slopes(0.0))
     slopes = np.array([first, -first[::-1] if curve.is_mirrored else sides[1].slopes(0.0)])
     marks = np.concatenate([half.landmarks for half in curve.halves])
-    if beside := 2 * marks[marks < 1e-14 * curve.score_scale].max(initial=0.0):
+    if beside := 2 * marks[marks < 1e-14 * min(curve.score_scale, 1.0)].max(initial=0.0):
         outer = np.array([[side.slopes(-beside)[0], side.slopes(beside)[1]] for side in sides])
         slopes = np.where(np.isclose(outer, slopes, rtol=1e-4, atol=0) | np.isnan(outer), slopes, outer)
     # So small a slope may be what rounding left of terms that cancel, and proves nothing.

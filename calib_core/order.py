@@ -6,7 +6,8 @@ from typing import Literal, NamedTuple
 import numpy as np
 
 from calib_core.closeup import LENGTHS, change_from_zero, exact_risk
-from calib_core.formula.series import Real, Series
+from calib_core.formula.many_digits import Real
+from calib_core.formula.series import Series
 from calib_core.loss import Loss
 from calib_core.values import remembered
 

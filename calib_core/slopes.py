@@ -4,39 +4,58 @@ The engine compares values, which fixes a smooth minimum to half of a float's di
 level to rounding. Slopes keep their digits in both places.
 """
 
+import math
+
 import numpy as np
 
-from calib_core.arrays import EPS, Array, Mask, weighted_sum
-from calib_core.engine.search import narrowed
-from calib_core.engine.sides import FormulaSide, Side
-from calib_core.formula.derivative import derivative
+from calib_core.arrays import EPS, Array, Index, Mask, weighted_sum
+from calib_core.engine.search import SAME_PLACE, crossing
+from calib_core.engine.sides import FormulaSide
+from calib_core.formula.derivative import LEAST_SLOPE, derivative
+from calib_core.formula.many_digits import loss_value, numbers
 from calib_core.loss import Loss
 from calib_core.values import remembered
 
 # Scores at which the risk's slope is looked at, and the step of a callable's differences, in the loss's own unit.
 _DISTANCES, _STEP = np.geomspace(1e-6, 1e4, 160), 1e-5
-# A callable's difference must stand this far above the rounding of its values.
+# The same step for a formula's values to many digits.
+_FINE_STEP = 1e-30
+# A difference must stand this far above the rounding of its values.
 _CLEAR_OF_ROUNDING = 1e4
-# A smaller slope may have lost its digits to underflow.
-LEAST_SLOPE = 1e-280
 _BATCH = 2000
 
 
 def slopes(loss: Loss, t: Array) -> tuple[Array, Array]:
     """L′(+1, t) and L′(−1, t), or NaN where they cannot be found."""
-    unit = loss.curve.score_scale
-    pos, neg = (weight * _slope(side, t, unit) for side, weight in zip(loss.sides, loss.curve.factors, strict=True))
+    pos, neg = (_slope(loss, label, np.ravel(t)).reshape(np.shape(t)) for label in (1, -1))
     return pos, neg
 
 
-def _slope(side: Side, t: Array, unit: float) -> Array:
+def _slope(loss: Loss, label: int, t: Array) -> Array:
+    side, weight = loss.sides[label < 0], loss.curve.factors[label < 0]
     if isinstance(side, FormulaSide):
-        return derivative(side.tree, t)
-    step = _STEP * np.maximum(np.abs(t), unit)
-    before, after = side(t - step), side(t + step)
+        found, is_doubted = derivative(side.tree, t)
+        with np.errstate(over="ignore"):
+            found = weight * found
+        found[is_doubted] = [_fine_slope(loss, label, score) for score in t[is_doubted].tolist()]
+        return found
+    step = _STEP * np.maximum(np.abs(t), loss.curve.score_scale)
     with np.errstate(all="ignore"):
+        before, after = side(t - step), side(t + step)
         is_lost = (after != before) & (np.abs(after - before) < _CLEAR_OF_ROUNDING * EPS * np.abs(after))
-        return np.where(is_lost, np.nan, (after - before) / (2 * step))
+        return weight * np.where(is_lost, np.nan, (after - before) / (2 * step))
+
+
+def _fine_slope(loss: Loss, label: int, t: float) -> float:
+    """From two values to many digits. It is slow, and so only for the scores at which the formula's terms cancel."""
+    if loss.tree is None or not math.isfinite(t):
+        return math.nan
+    score, step = numbers().mpf(t), _FINE_STEP * max(abs(t), loss.curve.score_scale)
+    before, after = (loss_value(loss.tree, loss.params, label, score + shift) for shift in (0, step))
+    change, error = after.value - before.value, before.error + after.error
+    if abs(change) > _CLEAR_OF_ROUNDING * error + LEAST_SLOPE * step * abs(after.value):
+        return float(change / step)
+    return 0.0 if error <= LEAST_SLOPE * loss.curve.scale else math.nan
 
 
 def stationary_chances(loss: Loss, t: Array) -> Array:
@@ -79,19 +98,22 @@ def _polished(loss: Loss, eta: Array, rough: Array) -> Array:
     place = np.searchsorted(t, rough) - 0.5
     cell = np.where(turns, np.abs(np.arange(t.size - 1) + 0.5 - place[:, None]), np.inf).argmin(axis=1)
     rows = np.flatnonzero(turns.any(axis=1) & ~is_level & (eta > 0) & (eta < 1))
-    chance = eta[rows, None]
 
-    def still_falls(scores: Array) -> Mask:
-        pos, neg = slopes(loss, scores)
+    def net_slope_at(scores: Array, at: Index) -> Array:
+        (pos, neg), chance = slopes(loss, scores), eta[rows[at], None]
         with np.errstate(all="ignore"):
-            return np.asarray(chance * pos + (1 - chance) * neg <= 0)
+            return np.asarray(chance * pos + (1 - chance) * neg)
 
-    low, high = narrowed(still_falls, t[cell[rows]], t[cell[rows] + 1], digits=15)
-    fine = np.where(np.abs(low) < EPS * loss.curve.score_scale, 0.0, (low + high) / 2)
+    ends, unit = cell[rows, None] + np.arange(2), loss.curve.score_scale
+    guess = np.clip(rough[rows], *t[ends].T)
+    fine = crossing(net_slope_at, t[ends], net_slope[rows[:, None], ends], guess, unit)
+    fine = np.where(np.abs(fine) < 4 * EPS * unit, 0.0, fine)
     risk, before = (weighted_sum(eta[rows], loss(1, at), 1 - eta[rows], loss(-1, at)) for at in (fine, rough[rows]))
     is_no_worse = risk <= before + 16 * (EPS * np.abs(before) + loss.curve.rounding)
     # A kink is found by values as well as by slopes, and the engine gives it exactly.
-    is_elsewhere = ~np.isclose(fine, rough[rows], rtol=1e-13, atol=1e-13 * loss.curve.score_scale)
+    marks = np.concatenate([[0.0], -loss.curve.left.landmarks, loss.curve.right.landmarks])
+    is_a_kink = np.isclose(fine[:, None], marks, rtol=2 * SAME_PLACE, atol=SAME_PLACE * unit).any(axis=1)
+    is_elsewhere = ~(is_a_kink & np.isclose(fine, rough[rows], rtol=SAME_PLACE, atol=SAME_PLACE * unit))
     polished = rough.copy()
     polished[rows] = np.where(is_no_worse & is_elsewhere, fine, rough[rows])
     return polished

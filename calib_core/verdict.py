@@ -9,6 +9,7 @@ import numpy as np
 
 from calib_core.arrays import EPS, Array, Mask, weighted_sum
 from calib_core.closeup import is_smooth_at_zero
+from calib_core.confirmation import witnesses
 from calib_core.engine.branch import out_of_range
 from calib_core.engine.infimum import LossCurve
 from calib_core.engine.search import boundary
@@ -20,6 +21,11 @@ Basis = Literal["proved", "numerical", "undecided"]
 _SAME_SLOPE = 1e-13
 # Curves that may be off by more than this share of the loss's scale are not vouched for.
 _MOST_ERROR = 1e-6
+# A "yes" is held against H at these shares of the way from the threshold to 0 and to 1.
+_SHARES = np.array([0.1, 0.5, 0.97])
+# A range of η this narrow is a point, at which floats can place a tie only to the second share of the loss's scale.
+_ONE_POINT, _TIE_AT_A_POINT = 1e-9, 1e-12
+_TOO_SMALL = "H is so small in places that double precision cannot tell it from 0."
 
 
 class Counterexample(NamedTuple):
@@ -77,17 +83,43 @@ def judge(loss: Loss, threshold: float, curve: LossCurve) -> Verdict:
     proof = _by_convexity(loss, threshold) or _by_known_result(loss, threshold)
     # Even a proof must not vouch for curves that may be wrong.
     if doubt := unresolved(loss):
-        if proof:
-            answer = "calibrated" if proof.calibrated else "not calibrated"
-            doubt = f"{doubt} By its formula alone it is {answer}: {proof.reason}"
-        return Verdict(None, "undecided", doubt)
-    if proof and proof.calibrated:
-        return proof
+        by_formula = f" By its formula alone it is calibrated: {proof.reason}" if proof and proof.calibrated else ""
+        return Verdict(None, "undecided", doubt + by_formula)
+    verdict = proof if proof and proof.calibrated else _by_search(loss, threshold, curve, proof)
+    if verdict.calibrated and _gap_closes(loss, threshold, curve):
+        return Verdict(None, "undecided", _TOO_SMALL)
+    if verdict.calibrated is False and not _is_witnessed(loss, threshold, curve, verdict):
+        return Verdict(None, "undecided", "H seems to be 0 in places, but no witness of that holds to 300 digits.")
+    return verdict
+
+
+def _gap_closes(loss: Loss, threshold: float, curve: LossCurve) -> bool:
+    """Whether the curves show an H of 0 that many digits bear out, against a "yes"."""
+    eta = np.append(threshold + _SHARES * (1 - threshold), threshold * (1 - _SHARES))
+    eta = eta[: _SHARES.size] if threshold == 0.5 and curve.is_symmetric else eta
+    closed = eta[curve.infima(eta, 1 - eta).gap(np.sign(eta - threshold)) == 0] if loss.tree else eta[:0]
+    return any(_holds(loss, threshold, curve, _counterexample(curve, threshold, [(at, at)])) for at in closed.tolist())
+
+
+def _is_witnessed(loss: Loss, threshold: float, curve: LossCurve, verdict: Verdict) -> bool:
+    is_a_point = all(high - low < _ONE_POINT for low, high in verdict.failing) and verdict.basis != "proved"
+    slack = _TIE_AT_A_POINT * curve.scale if is_a_point else 0.0
+    return verdict.witness is not None and _holds(loss, threshold, curve, verdict.witness, slack)
+
+
+def _holds(loss: Loss, threshold: float, curve: LossCurve, witness: Counterexample, slack: float = 0.0) -> bool:
+    (eta, score), sign = witness, 1 if witness.eta > threshold else -1
+    referee, rival = witnesses(loss), float(curve.minimizer(eta, 1 - eta, sign))
+    return referee is None or referee.wrong_sign_is_best(eta, score, sign, [rival], slack)
+
+
+def _by_search(loss: Loss, threshold: float, curve: LossCurve, proof: Verdict | None) -> Verdict:
+    """A `proof` that the loss is not calibrated still needs the search, for its witness."""
     failing = failing_ranges(loss, curve, threshold)
     if failing and proof is None:
         failing = [span for span in failing if not is_false_tie(loss, curve, threshold, sum(span) / 2)]
         if not failing:
-            return Verdict(None, "undecided", "H is so small in places that double precision cannot tell it from 0.")
+            return Verdict(None, "undecided", _TOO_SMALL)
     if not failing:
         return proof or Verdict(
             True,
@@ -134,13 +166,13 @@ def unresolved(loss: Loss) -> str | None:
 
 
 def _falls_unseen(loss: Loss) -> bool:
-    """Whether the formula slopes at 0, although none of its values is visibly lower."""
+    """Whether the formula falls from its value at 0, although none of its floats is visibly lower."""
     with np.errstate(invalid="ignore"):
         drops = loss([1, -1], 0.0) - np.array(loss.curve.lowest)
-    if not np.max(drops) <= 4 * loss.curve.rounding:  # Asked first, since exact slopes are slow.
+    if not np.max(drops) <= 4 * loss.curve.rounding or (referee := witnesses(loss)) is None:
         return False
-    left, right = loss.slopes_at_zero.T
-    return bool(np.isfinite(loss.slopes_at_zero).all() and ((left > 0) | (right < 0)).any())
+    marks = np.concatenate([half.landmarks[:8] for half in loss.curve.halves])
+    return referee.falls_from_zero(np.outer(marks, [1, 2]).ravel().tolist())
 
 
 def _by_convexity(loss: Loss, threshold: float) -> Verdict | None:

@@ -125,6 +125,8 @@ def _facts(cal: Calibration) -> dict[str, Any]:
         "prediction": cal.loss.convention.prediction,
         "recoverable": found.recoverable,
         "proper": found.proper,
+        "link": found.formula,
+        "strong_properness": found.strong_properness,
         "link_basis": found.basis,
         "link_reason": found.reason,
         "notes": cal.loss.notes,

@@ -49,7 +49,7 @@ def scan(pos_side: Side, neg_side: Side, direction: float, magnitude: float) -> 
     table = _tabulated(u, pos, neg, magnitude)
     if not table.vertices.size:
         half = "positive" if direction > 0 else "negative"
-        raise InputError(f"The risk is infinite at every {half} score, so there is nothing to compare.")
+        raise InputError(f"The risk is infinite, or beyond 1e308, at every {half} score, so nothing can be compared.")
     # Which steps can matter depends on the hull, so a first table comes before the search for them.
     edges, complete = stair_edges(table, pos, neg)
     landmarks = np.append(switches, edges)

@@ -8,6 +8,8 @@ from calib_core.arrays import EPS, Array, Index, Mask
 
 # A call costs about as much as this many points, so few problems take many points a round.
 _POINTS_PER_CALL = 500
+# The relative width to which `crossing` narrows a bracket.
+SAME_PLACE = 2e-13
 
 
 def descend(objective: Callable[[Array, Index], Array], x: Array, f: Array, floor: float) -> tuple[Array, Array]:
@@ -73,6 +75,32 @@ def _follow_parabolas(objective: Callable[[Array, Index], Array], x: Array, f: A
             borne_out &= np.abs(new_f[:, 1] - predicted) <= noise
         rows = rows[borne_out]
         x[rows], f[rows] = new_x[borne_out], new_f[borne_out]
+
+
+def crossing(function: Callable[[Array, Index], Array], x: Array, f: Array, guess: Array, unit: float) -> Array:
+    """Where a function turns positive in each bracket. A row of `x` is (low, high), with values `f`, at most 0 at low.
+
+    `function(points, rows)` gives the values for those rows. Each round looks on both sides of a guess, which doubles
+    the digits of a smooth root, and at the middle, which halves the bracket of a jump. `unit` is a usual size of x.
+    """
+    x, f, rows, reach = x.copy(), f.copy(), np.arange(len(x)), np.zeros(len(x))
+
+    def secant() -> Array:
+        with np.errstate(all="ignore"):
+            share = np.nan_to_num(f[:, 0] / (f[:, 0] - f[:, 1]), nan=0.5)
+        return np.asarray(x[:, 0] + np.clip(share, 0, 1) * (x[:, 1] - x[:, 0]))
+
+    while rows.size:
+        low, high = x[rows, :1], x[rows, 1:]
+        step = np.maximum(reach[rows], SAME_PLACE / 3 * np.abs(guess[rows]) + EPS * unit)[:, None]
+        new_x = np.sort(np.clip(np.hstack([guess[rows, None] + step * [-1, 1], (low + high) / 2]), low, high))
+        all_x, all_f = np.hstack([low, new_x, high]), np.hstack([f[rows, :1], function(new_x, rows), f[rows, 1:]])
+        ends = np.cumprod(all_f[:, 1:-1] <= 0, axis=1).sum(axis=1)[:, None] + np.arange(2)
+        x[rows], f[rows] = np.take_along_axis(all_x, ends, 1), np.take_along_axis(all_f, ends, 1)
+        guess, width = secant(), x[:, 1] - x[:, 0]
+        reach = width * np.minimum(4 * width / np.maximum(np.abs(guess), unit), 1 / 8)
+        rows = np.flatnonzero(width > SAME_PLACE * np.abs(guess) + 3 * EPS * unit)
+    return guess
 
 
 def boundary(holds: Callable[[Array], Mask], inside: Array, outside: Array, digits: float) -> Array:

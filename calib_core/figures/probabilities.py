@@ -234,6 +234,7 @@ def weight_chart(links: Sequence[Link], eta: float, ranges: Ranges) -> Chart:
         ]
     on_grid = _weights(links[0])[eta == _WEIGHT_ETAS]
     here = float(on_grid[0] if on_grid.size else links[0].weight(eta))
+    least = links[0].strong_properness
     return Chart(
         "The weight function",
         "w = −C*″: how much the loss cares about each threshold. An arrow is a spike, with its weight at one point.",
@@ -244,5 +245,8 @@ def weight_chart(links: Sequence[Link], eta: float, ranges: Ranges) -> Chart:
             *spikes,
             *_dots(links[:1], lambda _: (eta, here), "w at this η"),
         ),
-        (Readout("weight", "w(η)", "a spike" if np.isinf(here) else shown(here)),),
+        (
+            Readout("weight", "w(η)", "a spike" if np.isinf(here) else shown(here)),
+            Readout("strong_properness", "strong properness λ = inf w", "undecided" if least is None else shown(least)),
+        ),
     )

@@ -1,18 +1,23 @@
 """The slope of a formula in t at many scores at once, by the chain rule in plain floats."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from itertools import cycle
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from calib_core.arrays import EPS, Array
+from calib_core.arrays import EPS, Array, Mask
 from calib_core.formula.evaluate import plain
 from calib_core.formula.operations import OPERATIONS
 from calib_core.formula.tree import Call, Node, Number, is_condition
 
-# A slope that is less than this share of the terms that it was summed from is mostly rounding.
-_LOST = 1e4 * EPS
+# A smaller slope may have lost its digits to underflow.
+LEAST_SLOPE = 1e-280
+# A slope is doubted if rounding could move it by this share.
+_MOST_ERROR = 1e-9
 _STEP = 1e-5
+# Each value is worked out three times: as it is, and moved both ways by a few last digits, in no regular pattern.
+_SHAKES = [1 + EPS * np.array([[0], [2 + k * 3 % 7], [-2 - k * 2 % 5]]) * (-1) ** (k // 2) for k in range(35)]
 
 
 class _Sloped(NamedTuple):
@@ -23,23 +28,28 @@ class _Sloped(NamedTuple):
     size: Any = 0.0
 
 
-def derivative(tree: Node, t: Array) -> Array:
-    """The slope at each t. At a kink it is that of one side, and it is NaN where rounding or overflow has taken it.
+def derivative(tree: Node, t: Array) -> tuple[Array, Mask]:
+    """The slope at each t of a flat array, and where rounding may have spoilt it. At a kink it is that of one side.
 
     >>> from calib_core.formula.parse import parse_side
-    >>> derivative(parse_side("max(0, 1 - t)^2"), np.array([-1.0, 2.0])).tolist()
-    [-4.0, 0.0]
+    >>> [part.tolist() for part in derivative(parse_side("(tanh(t) - 1)^2"), np.array([0.0, 30.0]))]
+    [[-2.0, 0.0], [False, True]]
     """
     with np.errstate(all="ignore"):
-        _, slope, size = _sloped(tree, _Sloped(t, 1.0, 1.0))
-        is_lost = (np.abs(slope) < _LOST * size) & (slope != 0)
-        return np.asarray(np.where(is_lost, np.nan, slope) + np.zeros(np.shape(t)))
+        _, slopes, sizes = (
+            part + np.zeros((3, t.size)) for part in _sloped(tree, _Sloped(t, 1.0, 1.0), cycle(_SHAKES))
+        )
+        # Slopes that cancel to 0 however they are shaken, as those of t + |t| do, cancel exactly.
+        error = np.ptp(slopes, axis=0) + np.where(slopes[0] == 0, 0.0, EPS * sizes[0])
+        # What overflows or underflows however it is shaken is out of the range of floats.
+        is_in_range = (np.isfinite(slopes) & (sizes > LEAST_SLOPE)).any(axis=0)
+        return slopes[0], is_in_range & ~(error <= _MOST_ERROR * np.abs(slopes[0]))
 
 
-def _sloped(node: Node, variable: _Sloped) -> _Sloped:
+def _sloped(node: Node, variable: _Sloped, shakes: Iterator[Array]) -> _Sloped:
     if not isinstance(node, Call):
         return _Sloped(np.float64(node.value)) if isinstance(node, Number) else variable
-    args, operation = [_sloped(arg, variable) for arg in node.args], OPERATIONS[node.op]
+    args, operation = [_sloped(arg, variable, shakes) for arg in node.args], OPERATIONS[node.op]
     value = operation.values(*(arg.value for arg in args))
     u, v = args[0], args[-1]
     if is_condition(node) or node.op == "floor":
@@ -47,12 +57,14 @@ def _sloped(node: Node, variable: _Sloped) -> _Sloped:
     if node.op in ("where", "max", "min"):
         test, first = (u.value != 0, args[1]) if node.op == "where" else (value == u.value, u)
         return _Sloped(value, np.where(test, first.slope, v.slope), np.where(test, first.size, v.size))
+    if node.op not in ("neg", "abs", "sign", "ceil") and any(np.ndim(arg.value) for arg in args):
+        value = value * next(shakes)
     if node.op in _RATES:
         return _chained(value, args, _RATES[node.op](u.value, v.value, value))
     if operation.slope:
         return _chained(value, args, (plain(operation.slope.node, u.value),))
     if operation.definition:
-        return _sloped(operation.definition.node, u)._replace(value=value)
+        return _sloped(operation.definition.node, u, shakes)._replace(value=value)
     step = _STEP * np.maximum(np.abs(u.value), _STEP)
     return _chained(value, args, ((operation.values(u.value + step) - operation.values(u.value - step)) / (2 * step),))
 

@@ -61,11 +61,11 @@ def _crossings(switch: Node, grid: Array, signs: Array, known: Array) -> Array:
     with np.errstate(all="ignore"):
         changes = np.flatnonzero(np.abs(np.diff(signs)) > 0)
         if changes.size and known.size:
-            nearest = np.abs(grid[changes, None] / known - 1).min(axis=1)
-            changes, beside = changes[nearest > 1e-14], nearest[nearest > 1e-14] < 1e-5
-            if beside.any():  # Around a double zero, rounding alone changes the sign.
-                before, after = np.sign(evaluate(switch, grid[np.stack([changes, changes + 1])]))
-                changes = changes[~beside | (before != after)]
+            changes = changes[np.abs(grid[changes, None] / known - 1).min(axis=1) > 1e-14]
+        # Rounding alone changes the sign around a double zero, and where σ(t) − 1 comes to be 0.
+        if changes.size:
+            before, after = np.sign(evaluate(switch, grid[np.stack([changes, changes + 1])]))
+            changes = changes[before != after]
         changes = changes[:MAX_ZEROS_EACH]
         near, far, sign = grid[changes], grid[changes + 1], signs[changes]
         rows = np.arange(changes.size)

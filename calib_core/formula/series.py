@@ -7,17 +7,14 @@ from __future__ import annotations
 
 import math
 from collections.abc import Iterable
-from functools import cache
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
+from calib_core.formula.many_digits import Real, numbers, real
 from calib_core.formula.operations import OPERATIONS
 from calib_core.formula.precise import as_typed
 from calib_core.formula.tree import COMPARISONS, Call, Node, Number, walk
 from calib_core.threads import pause_point
 
-Real = Any  # One of mpmath's numbers.
-
-_BITS = 1100
 # Terms that cancel to this share are taken to cancel exactly: the working precision, or that of a constant like π.
 _CANCELLED, _CANCELLED_WITH_ROUNDED_CONSTANTS = 2.0**-1000, 1e-14
 # A function of a larger argument takes mpmath too long.
@@ -46,22 +43,6 @@ class Series(NamedTuple):
 
 class _NoSeriesError(Exception):
     """The formula is undefined or unbounded here, has no series, or needs more terms than are kept."""
-
-
-@cache
-def numbers() -> Any:
-    """The mpmath context of all coefficients. It is made on first use, since few pages need it."""
-    import mpmath
-
-    context = mpmath.MPContext()
-    context.prec = _BITS
-    return context
-
-
-def real(value: float) -> Real:
-    """A finite float as it was meant: 0.1 is a tenth."""
-    meant = as_typed(value)
-    return numbers().mpf(value) if meant is None else numbers().mpf(meant.numerator) / meant.denominator
 
 
 def expand(tree: Node, t: float, direction: float, length: int) -> Series | None:

@@ -1,12 +1,13 @@
 """A loss's tree → the tree of one side, ready to be evaluated and reasoned about."""
 
-import math
 from collections.abc import Mapping
 
 import numpy as np
 
+from calib_core.arrays import EPS
 from calib_core.formula import precise
 from calib_core.formula.evaluate import precisely
+from calib_core.formula.many_digits import loss_value, real
 from calib_core.formula.tree import Call, Node, Number, call, is_condition, with_label, with_values
 
 _ONE = Number(1.0)
@@ -27,10 +28,25 @@ def _folded(node: Node) -> Node:
     if isinstance(node, Number):
         return node
     exact = precisely(node, precise.constant(0.0))
-    if exact.unsure and exact.error < math.inf:  # What is left of √2·√2 − 2 would pass for a tiny margin.
-        return Number(0.0)
+    is_ordinary = exact.high != 0 and not exact.unsure and -1021 <= exact.exponent <= 1024
+    if not is_ordinary and is_beyond_reach(node):
+        return node
+    if exact.unsure:  # What is left of √2·√2 − 2 would pass for a tiny margin, and 1e40 + 1.1 − 1e40 for 0.
+        value, error = loss_value(node, {}, 1, real(0.0))
+        return Number(float(value)) if float(error) <= EPS * abs(value) else node
     out_of_range = np.isfinite(exact.high) and exact.high != 0 and not -1021 <= exact.exponent <= 1024
     return node if out_of_range else Number(float(precise.to_floats(exact)[0]))
+
+
+def is_beyond_reach(node: Node) -> bool:
+    """Whether a formula has a constant so large or so small that not even its number of digits is a float."""
+    if not isinstance(node, Call):
+        return False
+    if (inside := any(map(is_beyond_reach, node.args))) or not _is_constant(node):
+        return inside
+    with np.errstate(all="ignore"):
+        exact = precisely(node, precise.constant(0.0))
+    return bool(np.isfinite(exact.high) and exact.high != 0 and abs(exact.exponent) >= 1e308)
 
 
 def _without_zero_terms(node: Node) -> Node:

@@ -6,20 +6,24 @@ from typing import NamedTuple
 
 import numpy as np
 
-from calib_core.arrays import Array
+from calib_core.arrays import Array, weighted_sum
 from calib_core.catalog_rows import LOG_ODDS
+from calib_core.confirmation import witnesses
 from calib_core.engine.branch import out_of_range
 from calib_core.engine.sides import FormulaSide
+from calib_core.formula.derivative import LEAST_SLOPE
+from calib_core.formula.many_digits import numbers, real
 from calib_core.formula.operations import OPERATIONS
 from calib_core.formula.tree import Call, Node, Number
 from calib_core.loss import Loss
-from calib_core.slopes import LEAST_SLOPE, is_best, slope_table, slopes, stationary_chances
+from calib_core.slopes import is_best, slope_table, slopes, stationary_chances
 from calib_core.special import expit, logit
 from calib_core.verdict import Basis, unresolved
 
 # Steps of 0.005, so that they include a slider's stops, and then even steps in the log-odds out to 1e-4.
 _TAIL = 1 / (1 + np.geomspace(9999, 249, 12))
 ETAS = np.concatenate([_TAIL, np.arange(1, 200) / 200, 1 - _TAIL[::-1]])
+_FEW, _MOST_WITNESSES = slice(None, None, 6), 4
 # Pairs of relative distances from a score. The η that is stationary jumps at a kink by the same amount across both.
 # The second pair is for a kink that floats place less well, such as where σ(t) meets 1 − 1e-7.
 _BESIDE = np.array([1e-12, 1e-10]), np.array([1e-8, 1e-7])
@@ -82,15 +86,21 @@ def recovery(loss: Loss, scores: Array) -> Finding:
     """Whether no score is best for two values of η. `scores` is t* at `ETAS`."""
     if doubt := unresolved(loss):
         return Finding(None, "undecided", doubt)
-    if _is_known_proper(loss):
-        return Finding(True, "proved", "Its best score is known in closed form, and rises strictly with η.")
-    if bands := [*_corners(loss, _BESIDE[0]), *_corners(loss, _BESIDE[1]), *_standstills(loss, scores)]:
-        band = max(bands, key=lambda each: (round(each.high - each.low, 6), each.low))
+    is_known = _is_known_proper(loss)
+    bands = [] if is_known else [*_corners(loss, _BESIDE[0]), *_corners(loss, _BESIDE[1]), *_standstills(loss, scores)]
+    if bands:
+        widest_first = sorted(bands, key=lambda each: (round(each.high - each.low, 6), each.low), reverse=True)
+        if not (band := next((each for each in widest_first[:_MOST_WITNESSES] if _is_witness(loss, each)), None)):
+            return _unconfirmed("One score seems best for two values of η, but that does not hold to 300 digits.")
         if 0 < (within := max(min(each.high, 1 - each.low) for each in bands)) <= _SLIGHT:
             reason = f"One score is best for all η within {within:.2g} of 0 or 1. Elsewhere no score is best twice."
             return Finding(False, "numerical", reason, within)
         reason = f"{_score_text(loss, band)} is best for every η between {_chance(band.low)} and {_chance(band.high)}."
         return Finding(False, "proved" if _is_proved(loss, band) else "numerical", reason)
+    if not _each_needs_its_own(loss, scores):
+        return _unconfirmed("No score was found to be best twice, but the risks do not tell the best scores apart.")
+    if is_known:
+        return Finding(True, "proved", "Its best score is known in closed form, and rises strictly with η.")
     if _is_smooth_and_convex(loss):
         reason = "Both sides are convex and smooth, and pull in opposite ways, so each η has best scores of its own."
         return Finding(True, "proved", reason)
@@ -109,21 +119,52 @@ def properness(loss: Loss, scores: Array, recovered: Finding) -> Finding:
     if not recovered.holds:
         reason = "A loss that does not give η back cannot be proper." if recovered.holds is False else recovered.reason
         return Finding(recovered.holds, recovered.basis, reason)
-    if _is_known_proper(loss):
-        return Finding(True, "proved", "Its best score is known to be ln(η/(1 − η)), so σ(t*) = η.")
-    tolerance = _PROPER_FORMULA if loss.tree else _PROPER_CALLABLE
+    tolerance = score_tolerance(loss)
     is_off = np.abs(scores - logit(ETAS)) > tolerance * (1 + np.abs(logit(ETAS)))
     if not loss.tree:  # Toward 0 and 1 a callable's values no longer fix its best score.
         is_off &= np.abs(ETAS - 0.5) < 0.495
     if not is_off.any():
+        if not is_best(loss, ETAS[_FEW], logit(ETAS[_FEW]), _SAME_RISK + 100 * tolerance**2).all():
+            return _unconfirmed("The slopes put t* at the log-odds of η, but another score has a lower risk.")
+        if _is_known_proper(loss):
+            return Finding(True, "proved", "Its best score is known to be ln(η/(1 − η)), so σ(t*) = η.")
         return Finding(True, "numerical", f"t* is the log-odds of η at all values tried, to within {tolerance:g}.")
     at = int(np.argmax(np.where(is_off, np.abs(expit(scores) - ETAS), -1)))
     eta, reported = float(ETAS[at]), float(expit(scores[at]))
+    referee = witnesses(loss)
+    if referee and not referee.beats(eta, float(scores[at]), numbers().log(real(eta) / (1 - real(eta)))):
+        return _unconfirmed("t* seems to differ from the log-odds of η, but does no better to 300 digits.")
     digits = next(digits for digits in range(3, 18) if f"{eta:.{digits}g}" != f"{reported:.{digits}g}" or digits == 17)
     reason = f"At η = {eta:.{max(digits, 4)}g} its best score reports σ(t*) = {reported:.{digits}g}."
     if error <= _SLIGHT:
         return Finding(False, "numerical", reason, error)
     return Finding(False, "proved" if _slopes_away(loss, eta, float(logit(eta))) else "numerical", reason)
+
+
+def score_tolerance(loss: Loss) -> float:
+    """How far t* may be from a link's formula and still count as on it."""
+    return _PROPER_FORMULA if loss.tree else _PROPER_CALLABLE
+
+
+def _unconfirmed(reason: str) -> Finding:
+    return Finding(None, "undecided", reason)
+
+
+def _is_witness(loss: Loss, band: Band) -> bool:
+    """Whether many digits show the band's score to be best at two η inside it."""
+    eta = band.low + (band.high - band.low) * np.array([0.3, 0.7])
+    referee, rivals = witnesses(loss), loss.curve.minimizer(eta, 1 - eta).tolist()
+    return referee is None or all(referee.is_best(each, band.score, rivals) for each in eta.tolist())
+
+
+def _each_needs_its_own(loss: Loss, scores: Array) -> bool:
+    """Whether each η does worse with its neighbour's best score, unless floats cannot tell the two scores apart."""
+    eta, t = ETAS[_FEW][:-1], scores[_FEW]
+    own, others = (weighted_sum(eta, loss(1, at), 1 - eta, loss(-1, at)) for at in (t[:-1], t[1:]))
+    is_apart = ~np.isclose(t[:-1], t[1:], rtol=_SAME_SCORE, atol=0) & np.isfinite(t[1:])
+    unclear = np.flatnonzero(is_apart & ~(others > own + 64 * loss.curve.rounding))
+    referee = witnesses(loss) if unclear.size else None
+    return referee is None or all(referee.beats(float(eta[at]), float(t[at]), float(t[at + 1])) for at in unclear)
 
 
 def _is_known_proper(loss: Loss) -> bool:

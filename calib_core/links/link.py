@@ -12,11 +12,12 @@ from numpy.typing import ArrayLike
 from calib_core.arrays import Array, Values, checked, unwrap
 from calib_core.calibration import calibrate
 from calib_core.conditional import checked_eta
-from calib_core.links import findings
+from calib_core.links import findings, strength
 from calib_core.links.findings import ETAS, Finding
+from calib_core.links.naming import named_link
 from calib_core.loss import Loss, LossLike, as_loss, checked_threshold
 from calib_core.showing import Showable
-from calib_core.slopes import best_scores, is_best, stationary_chances
+from calib_core.slopes import best_scores, is_best, slopes, stationary_chances
 from calib_core.special import expit
 from calib_core.threads import cached_property
 from calib_core.values import Value, remembered, wording_of
@@ -84,6 +85,30 @@ class Link(Showable, Value):
     def proper(self) -> bool | None:
         """Whether σ(t*) is η itself: strictly proper, with the sigmoid as link. None if undecided."""
         return self.properness.holds
+
+    @cached_property
+    def formula(self) -> str | None:
+        """The link as an equation, such as "η = σ(2t)", if it gives η back and fits one of the usual families."""
+        rows = np.abs(ETAS - 0.5) < 0.495
+        tolerance = findings.score_tolerance(self.loss)
+        return named_link(ETAS[rows], self._grid_scores[rows], tolerance) if self.recoverable else None
+
+    @cached_property
+    def strong_properness(self) -> float | None:
+        """The λ with C(η, t*(q)) − C*(η) ≥ λ(η − q)²/2: the infimum of `weight`, computed to five digits.
+
+        It is 0 for a loss that does not give η back, and None if undecided.
+
+        Examples
+        --------
+        >>> import calib_core as cc
+        >>> [cc.link(name).strong_properness for name in ("logistic", "squared", "spherical", "hinge")]
+        [4.0, 8.0, 1.0, 0.0]
+        """
+        if not self.recoverable:
+            return None if self.recoverable is None else 0.0
+        least = strength.least_weight(self.loss, self.weight)
+        return least if strength.holds_with(least, self.loss, self.score) else None
 
     @property
     def increasing(self) -> bool:
@@ -215,25 +240,35 @@ class Link(Showable, Value):
         shares = _STEPS_FORMULA if self.loss.tree else _STEPS_CALLABLE
         step = np.multiply.outer(shares, np.minimum(etas, 1 - etas))
         low, high = etas - step, etas + step
-        before, after = self._drop(np.array([low, high]))
+        change = self._change(*self.score(np.array([low, high])))
         with np.errstate(invalid="ignore", divide="ignore"):
-            change = np.where(after - before > 64 * self.loss.curve.rounding, after - before, 0.0)
             wide, narrow = change / (high - low)
         is_large = change > 1e-6 * self.loss.curve.scale
         is_spike = is_large[1] & (change[1] > 0.5 * change[0])
         # A spike within the wide step, but not at η itself, is no part of the weight there.
         return unwrap(np.where(is_spike, np.inf, np.where(is_large[0] & (narrow < 0.5 * wide), narrow, wide)))
 
-    def _drop(self, eta: Array) -> Array:
-        """−C*′(η), which by the envelope theorem is L(−1, t*) − L(+1, t*)."""
-        t = self.score(eta)
+    def _change(self, before: Array, after: Array) -> Array:
+        """The rise of `_drop` between two best scores. Slopes give one that is too small for a difference of values."""
+        rounding, unit = self.loss.curve.rounding, self.loss.curve.score_scale
+        with np.errstate(invalid="ignore"):
+            change, way = self._drop(after) - self._drop(before), after - before
+            is_faint = (change < 1e8 * rounding) & (np.abs(way) < 1e-3 * np.maximum(np.abs(before), unit))
+        change = np.where(change > 64 * rounding, change, 0.0)
+        if self.loss.tree and self.recoverable and is_faint.any():
+            pos, neg = slopes(self.loss, (before + way / 2)[is_faint])
+            change[is_faint] = np.fmax((neg - pos) * way[is_faint], 0.0)
+        return change
+
+    def _drop(self, t: Array) -> Array:
+        """−C*′ at the η where t is best, which by the envelope theorem is L(−1, t) − L(+1, t)."""
         with np.errstate(invalid="ignore"):
             return np.asarray(self.loss(-1, t) - self.loss(1, t))
 
     @cached_property
     def spikes(self) -> Array:
         """The η at which the best score jumps and the weight function has a spike: the six largest, in order."""
-        rise = np.nan_to_num(np.diff(self._drop(ETAS)), posinf=0.0)
+        rise = np.nan_to_num(np.diff(self._drop(self._grid_scores)), posinf=0.0)
         rate = np.pad(rise / np.diff(ETAS), 2, constant_values=np.inf)
         # A spike on a point of the grid is shared by two cells, so each is compared with those two places away.
         stands_out = (rate[2:-2] > 1.2 * np.maximum(rate[:-4], rate[4:])) & (rise > 1e-6 * self.loss.curve.scale)
@@ -241,8 +276,7 @@ class Link(Showable, Value):
         low, high, rows = ETAS[cells], ETAS[cells + 1], np.arange(cells.size)
         for _ in range(5 if cells.size else 0):
             points = low[:, None] + (high - low)[:, None] * _SECTIONS
-            t = self.loss.curve.minimizer(points, 1 - points)
-            steepest = np.diff(self.loss(-1, t) - self.loss(1, t)).argmax(axis=1)
+            steepest = np.diff(self._drop(self.loss.curve.minimizer(points, 1 - points))).argmax(axis=1)
             low, high = points[rows, steepest], points[rows, steepest + 1]
         found = np.unique(np.round((low + high) / 2, 9))
         return np.asarray(found[np.isinf(self.weight(found))][:_MOST_JUMPS]) if found.size else found

@@ -9,10 +9,12 @@ import numpy as np
 
 from calib_core.arrays import Array
 from calib_core.calibration import calibrate
+from calib_core.confirmation import witnesses
 from calib_core.links.link import link
 from calib_core.loss import Loss
 from calib_core.three_classes.coordinates import lattice
 from calib_core.three_classes.least_gap import Least
+from calib_core.three_classes.rules import RULES
 from calib_core.verdict import Basis, unresolved
 
 if TYPE_CHECKING:
@@ -22,6 +24,8 @@ if TYPE_CHECKING:
 _NEAR_THE_TIE, _LEAST_SLOPE = 0.015, 0.02
 # In units of the loss's scale.
 _VISIBLE, _AUDIT_TOLERANCE = 1e-6, 1e-7
+# Steps from a witness, in the loss's own unit, and the share of the losses' movement that counts as a gain.
+_STEPS, _LEAST_GAIN = np.array([1e-4, 1e-2, 0.3]), 1e-3
 _KNOWN = {
     ("hinge", "max"): (False, "Where no class has a majority, equal scores are best (Zhang, 2004)."),
     ("hinge", "one_vs_all"): (
@@ -94,20 +98,23 @@ def judge(three: ThreeClasses, eps: Array, least: Least) -> ThreeClassVerdict:
         (it for (name, rule), it in _KNOWN.items() if rule == three.rule and Loss.parse(name) == three.loss), None
     )
     binary = calibrate(three.loss)
-    if not known and binary.verdict.calibrated and (by_link := _by_the_link(three)):
-        return by_link
     binary_nu = np.asarray(binary.nu(eps)) / three.loss.curve.scale
     is_zero = (least.nu == 0) & (eps > 0)
     # Where even two classes have a gap too small to see, finding none shows nothing.
     is_faint = (binary_nu < _VISIBLE) & ((binary_nu > 0) | (binary.verdict.calibrated is not False))
     is_sure = is_zero & ~is_faint
-    if is_sure.any() and _leaves_zero_sharply(eps, least.nu):
-        witness = _witness(three, least.p[:, is_sure])
+    by_link = _by_the_link(three) if binary.verdict.calibrated else None
+    seems_to_fail = is_sure.any() and _leaves_zero_sharply(eps, least.nu)
+    if seems_to_fail and _holds(three, witness := _witness(three, least.p[:, is_sure])):
+        if by_link or (known and known[0]):
+            return ThreeClassVerdict(None, "undecided", "Theory says that H is positive, but it cannot be told from 0.")
         at = ", ".join(f"{each:.6g}" for each in witness.p)
         reason = f"At p = ({at}), scores with class {witness.predicted + 1} on top do as well as any."
         return ThreeClassVerdict(False, "proved" if known else "numerical", known[1] if known else reason, witness)
-    if known:
-        return ThreeClassVerdict(known[0], "proved", known[1])
+    if known and known[0]:
+        return ThreeClassVerdict(True, "proved", known[1])
+    if by_link:
+        return by_link
     if binary.verdict.calibrated is not True:
         return ThreeClassVerdict(
             None, "undecided", "No failure was found, but two classes may hide one too thin to see."
@@ -121,13 +128,32 @@ def judge(three: ThreeClasses, eps: Array, least: Least) -> ThreeClassVerdict:
 def _by_the_link(three: ThreeClasses) -> ThreeClassVerdict | None:
     """For a loss that is calibrated for two classes. Its gaps may be positive, yet far too small for any search."""
     is_covered = three.rule == "one_vs_all" or (three.rule in ("pairwise", "constrained") and three.loss.proved_convex)
-    if not is_covered or not (found := link(three.loss)).recoverable:
+    if not is_covered or not ((found := link(three.loss)).recoverable and found.increasing):
         return None
     if three.rule == "one_vs_all":
         reason = "Each class gets the best score for its own probability, and that score rises strictly with it."
-        return ThreeClassVerdict(True, found.basis, reason)
+        return ThreeClassVerdict(True, found.recovery.basis, reason)
     reason = "The loss is convex, and has no kink among its best scores, so they keep the classes' order (Zhang, 2004)."
     return ThreeClassVerdict(True, "numerical", reason)
+
+
+def _holds(three: ThreeClasses, witness: Witness) -> bool:
+    """Whether, to many digits, the witness does as well as the best scores, and as any small step toward the likeliest
+    class. A step is judged against how far it moves the losses themselves, so even the faintest gain shows."""
+    if (referee := witnesses(three.loss)) is None:
+        return True
+    p, scores, curve = np.array(witness.p), np.array(witness.scores), three.loss.curve
+    toward = np.eye(3)[p.argmax()] - np.eye(3)[witness.predicted]
+    steps = scores + np.outer(_STEPS * curve.score_scale, toward)
+    # Finite scores may stand in for infinite ones, and then only those further out are a fair start.
+    tried = np.array([scores, 4 * scores, three.minimizer(p), *steps])
+    # Subtracting scores rounds them, which could move a margin off a jump.
+    phi = np.vectorize(lambda a: referee.value(1, float(f"{a:.13g}"), is_placed=True)[0], otypes=[object])
+    with np.errstate(invalid="ignore"):
+        own, further, best, *stepped = p[p > 0] * RULES[three.rule].losses(phi, tried.T)[p > 0].T
+        least = min(own.sum(), further.sum())
+        is_downhill = any(each.sum() < least - _LEAST_GAIN * np.abs(each - own).sum() for each in stepped)
+        return bool(own.sum() <= best.sum() + _AUDIT_TOLERANCE * curve.scale and not is_downhill)
 
 
 def _leaves_zero_sharply(eps: Array, nu: Array) -> bool:

@@ -10,7 +10,7 @@ from calib_core.figures.scene import ShownTable, Tone
 from calib_core.links.link import Link
 from calib_core.special import expit
 from calib_core.values import remembered
-from calib_core.verdict import unresolved
+from calib_core.verdict import Basis, unresolved
 from calib_core.views.wording.calibration import BASIS
 from calib_core.views.wording.quoting import in_full
 
@@ -26,11 +26,11 @@ def link_sentence(link: Link, draft: bool = False, threshold: float = 0.5) -> tu
     ranks = "gives η back and so ranks" if link.increasing else "gives η back without ranking in order"
     if not recovery.holds:
         ranks = f"{ranks} except within {recovery.within:.2g} of 0 or 1" if recovery.within else ""
-    proper = f"is proper but for an error of {properness.within:.2g}" if properness.within else ""
+    does_not = "may or may not" if recovery.holds is None else "does not"
     clauses = [
         (verdict.calibrated, classifies, verdict.basis),
-        (bool(ranks), ranks or "does not give η back to rank by", recovery.basis),
-        (bool(link.proper or proper), "is proper" if link.proper else proper or "is not proper", properness.basis),
+        (bool(ranks), ranks or f"{does_not} give η back to rank by", recovery.basis),
+        (properness.nearly_holds, *_properness(link)),
     ]
     first, second, third = (f"{text} ({BASIS[basis]})" for _, text, basis in clauses)
     turns = [before[0] != after[0] for before, after in pairwise(clauses)]
@@ -40,6 +40,20 @@ def link_sentence(link: Link, draft: bool = False, threshold: float = 0.5) -> tu
     return f"{subject} {joined}.", "good" if link.proper else "plain"
 
 
+def _properness(link: Link) -> tuple[str, Basis]:
+    """Papers call a loss that gives η back "proper composite", so such a loss is never just "not proper"."""
+    found = link.properness
+    if found.holds is None:
+        return "may or may not be proper", found.basis
+    if found.holds or found.within:
+        return "is proper" + (f" but for an error of {found.within:.2g}" if found.within else ""), found.basis
+    if not link.recovery.nearly_holds:
+        return "is not proper", found.basis
+    is_known = link.loss.entry and "minimizer" in link.loss.entry.closed_forms
+    basis = "numerical" if link.formula and not is_known else link.basis
+    return f"is proper with the link {link.formula or 't*(η)'}, not with the sigmoid", basis
+
+
 def link_reasons(link: Link) -> list[str]:
     """Each question, with the grounds for its answer."""
     order = "" if link.increasing or not link.recoverable else " But t* does not rise with η, so it does not rank."
@@ -47,7 +61,19 @@ def link_reasons(link: Link) -> list[str]:
         f"Does the best score's sign give the best label? {calibrate(link.loss).verdict.reason}",
         f"Does the best score give η back? {link.recovery.reason}{order}",
         f"Is σ(t*) itself η? {link.properness.reason}",
+        *([f"How strongly proper is it, with its own link? {_strength(link)}"] if link.recoverable else []),
     ]
+
+
+def _strength(link: Link) -> str:
+    if (least := link.strong_properness) is None:
+        return "The infimum of its weight function could not be confirmed."
+    if least == 0:
+        return "Not strongly: its weight function comes down to 0 (computed)."
+    return (
+        f"Its weight function has the infimum λ = {least:g} (computed), "
+        "so the best score for q costs at least λ(η − q)²/2 more than that for η."
+    )
 
 
 @remembered(128)
