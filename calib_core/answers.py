@@ -59,11 +59,13 @@ _LOG_FACTORS = (
     (math.log2(10), "log₂ 10", "base-2 logarithms stand in for base-10 ones"),
 )
 _RELATIVE, _ABSOLUTE = 1e-6, 1e-9
+# A bound that is a hair too strong fails only where the curve is tiny, so it is allowed far less.
+_ABSOLUTE_FOR_A_BOUND = 1e-12
 
 
 @dataclass(frozen=True, eq=False)
 class Target:
-    """What a formula should equal at `points`. `doubt` is the error of `function` beyond rounding."""
+    """What a formula should equal at `points`. `doubt` is how far `function` may be off."""
 
     quantity: Quantity
     function: Callable[[Array], ArrayLike] = field(repr=False)
@@ -87,6 +89,12 @@ class Target:
         return np.asarray(
             _RELATIVE * np.minimum(size, self.scale) + _ABSOLUTE * self.scale + self.doubt + 64 * EPS * size
         )
+
+    def is_bounded_by(self, values: Array, side: Side | None) -> bool:
+        with np.errstate(invalid="ignore"):
+            overshoot = self.values - values if side == "upper" else values - self.values
+        allowed = self.tolerance - (_ABSOLUTE - _ABSOLUTE_FOR_A_BOUND) * self.scale
+        return bool(side and np.isfinite(values).all() and (overshoot <= allowed).all())
 
     def matches(self, values: Array) -> bool:
         return bool(np.isclose(values, self.values, rtol=0, atol=self.tolerance).all())
@@ -182,13 +190,17 @@ def check_formula(cal: Calibration, quantity: str, text: str, *, exact: bool = F
         raise InputError('The first argument must be made by calibrate(), as in calibrate("hinge").')
     if not isinstance(quantity, str) or quantity not in QUANTITIES:
         raise InputError(f"The quantity must be one of {', '.join(QUANTITIES)}.")
-    claim = target_of(cal, quantity).read(text)
+    return judge_for(cal, target_of(cal, quantity).read(text), exact)
+
+
+def judge_for(cal: Calibration, claim: Claim, exact: bool) -> Feedback:
+    """`judge`, for one of this calibration's curves. It notices if another of them was typed."""
     if reason := unresolved(cal.loss):
         return Feedback("undecided", f"Your formula is undecided: the curve cannot be trusted. {reason}", claim)
     feedback = judge(claim, exact)
     if feedback.outcome in ("weaker", "wrong"):
         for name, other in QUANTITIES.items():
-            if other.argument == QUANTITIES[quantity].argument:
+            if other.argument == claim.target.quantity.argument:
                 target = target_of(cal, name)
                 if target.matches(feedback.claim(target.points)):
                     return replace(feedback, message=f"{feedback.message} What you typed is {other.symbol}.")
@@ -205,7 +217,8 @@ def target_of(cal: Calibration, quantity: str) -> Target:
         top, corners = cal.max_eps, cal.main_corners
     params = {"gamma": cal.threshold, **cal.loss.params}
     points = sample_points(0.0, top, corners)
-    return Target(known, getattr(cal, quantity), (0.0, top), points, cal.curve.scale, params, 3 * cal.curve.doubt)
+    doubt = 3 * cal.curve.doubt + 8 * cal.curve.rounding
+    return Target(known, getattr(cal, quantity), (0.0, top), points, cal.curve.scale, params, doubt)
 
 
 def sample_points(low: float, high: float, corners: ArrayLike = ()) -> Array:
@@ -228,8 +241,7 @@ def judge(claim: Claim, exact: bool = False) -> Feedback:
         )
     with np.errstate(all="ignore"):
         difference = np.where(values == target.values, 0.0, values - target.values)
-        overshoot = -difference if quantity.side == "upper" else difference
-        is_bound = bool(quantity.side and np.isfinite(values).all() and (overshoot <= target.tolerance).all())
+        is_bound = target.is_bounded_by(values, quantity.side)
         if factor := _constant_factor(values, target):
             message = f"Off by a constant factor: your formula is {_multiple(factor, quantity.symbol)}."
             if is_bound and factor > 0 and not exact:

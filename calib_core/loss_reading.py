@@ -18,13 +18,13 @@ from calib_core.errors import InputError
 from calib_core.formula import tree
 from calib_core.formula.interpretation import Interpretation, interpret, interpret_side
 from calib_core.formula.parse import Reading, parse_formula
-from calib_core.formula.plausibility import Sense, sense_of, sides_at_scores
+from calib_core.formula.plausibility import Sense, leaves_a_class_out, sense_of, sides_at_scores
 from calib_core.formula.printing import to_text
 from calib_core.formula.rewriting import by_label, clipped, side_of
 from calib_core.formula.singular import singular_parts
 from calib_core.formula.specialise import is_beyond_reach, specialise
 from calib_core.formula.tree import Node, Variable, parameter_names
-from calib_core.starting_values import USUAL_START, other_starts
+from calib_core.starting_values import USUAL_START, other_starts, small_starts
 from calib_core.values import remembered
 
 MAX_PARAMETERS = 8
@@ -162,9 +162,11 @@ def _scan_of(meaning: Interpretation, entry: catalog.Entry | None, typed: Typed)
         if name not in names:
             raise InputError(f"This loss has no parameter {name}. It has: {', '.join(names) or 'none'}.")
         fixed[name] = number(value, f"The parameter {name}", entry.parameters[name].least) if entry else value
-    telling = {} if meaning.convention.is_plain else _telling_starts(reading.tree, fixed)
+    small = [each for each in small_starts(reading.tree, fixed) if _is_no_worse(reading.tree, fixed, *each[:2])]
+    fixed |= {name: value for name, value, _ in small}
+    telling = _telling_starts(reading.tree, fixed)
     scanned = _started(reading, fixed | telling)
-    notes = reading.notes
+    notes = (*reading.notes, *(f"{name} starts at {value:g}, {why}." for name, value, why in small))
     if moved := {name: value for name, value in scanned.params.items() if value != fixed.get(name, USUAL_START)}:
         starts = " and ".join(f"{name} starts at {value:g}" for name, value in moved.items())
         fault = "is of no use for classifying" if telling else "gives no loss"
@@ -172,11 +174,22 @@ def _scan_of(meaning: Interpretation, entry: catalog.Entry | None, typed: Typed)
     return Started(scanned, reading.tree, entry, notes, meaning)
 
 
+def _is_no_worse(node: Node, fixed: Mapping[str, float], name: str, value: float) -> bool:
+    """Whether this value of one parameter gives a loss wherever 1 does."""
+    usual = {each: fixed.get(each, USUAL_START) for each in parameter_names(node)}
+    with_it, without = (sense_of(sides_at_scores(node, values)) for values in (usual | {name: value}, usual))
+    return with_it >= min(without, Sense.USELESS)
+
+
 def _telling_starts(node: Node, fixed: Mapping[str, float]) -> dict[str, float]:
-    """Other starting values, where 1 makes a useless loss: a class weight α would leave 1 − α = 0 for the other."""
+    """Other starting values, where 1 makes a useless loss: a class weight α would leave 1 − α = 0 for the other,
+    and the two hinges of a ramp would cancel."""
     usual = {name: fixed.get(name, USUAL_START) for name in parameter_names(node)}
     free = [name for name in usual if name not in fixed]
-    if not free or sense_of(sides_at_scores(node, usual)) is not Sense.USELESS:
+    if not free:
+        return {}
+    sense = sense_of(sides := sides_at_scores(node, usual))
+    if sense is not Sense.USELESS and not (sense is Sense.NO_LOSS and leaves_a_class_out(sides)):
         return {}
     tried = islice(other_starts(node, fixed, free), _MOST_STARTS_TRIED)
     return next((each for each in tried if sense_of(sides_at_scores(node, usual | each)) >= Sense.INFORMATIVE), {})
@@ -198,7 +211,7 @@ def scan_tree(node: Node, params: dict[str, float]) -> Scanned:
     """The formula with exactly these values for its parameters."""
     positive, negative = (FormulaSide(specialise(node, label, params), label) for label in (1.0, -1.0))
     if any(is_beyond_reach(side.tree) for side in (positive, negative)):
-        raise InputError("A constant in the formula is too large or too small to compute: it has over 10^307 digits.")
+        raise InputError("A constant in the formula has over 10^307 digits, so it is as good as infinite, or as 0.")
     symmetric = all(part.name == "a" for part in tree.walk(node) if isinstance(part, Variable))
     return Scanned(params, *scan_sides((positive, negative), symmetric))
 

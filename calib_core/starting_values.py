@@ -1,4 +1,4 @@
-"""Values for the parameters that were given none: 1, unless the formula is then no loss."""
+"""Values for the parameters that were given none: 1, unless the formula is then no loss, or the name is ε."""
 
 import heapq
 from collections.abc import Iterator, Mapping, Sequence
@@ -9,7 +9,7 @@ import numpy as np
 from calib_core.formula.evaluate import evaluate
 from calib_core.formula.singular import constant_factors, singular_parts
 from calib_core.formula.specialise import specialise
-from calib_core.formula.tree import Call, Node, Number, walk
+from calib_core.formula.tree import Call, Node, Number, Parameter, Variable, parameter_names, walk
 
 USUAL_START = 1.0
 # In order of preference. 0 is left out, as it would rescue a formula by deleting part of it.
@@ -18,6 +18,8 @@ _SCORES = np.array([-1e3, -30, -5, -2, -0.7, -0.1, 0, 0.1, 0.7, 2, 5, 30, 1e3])
 # The search is bounded by the nodes that it evaluates, so that a large formula cannot make it slow.
 _NODES_TO_SPEND = 30_000
 _CHOICES_EACH = 20
+
+_EPSILONS, _GUARD, _SMALL = ("eps", "epsilon"), 1e-7, 0.1
 
 _Choice = tuple[int, ...]  # for each free parameter, its place in _STARTS
 
@@ -31,6 +33,40 @@ class _Flaws(NamedTuple):
     rewards_mistakes: bool = False
     negative: bool = False
     negative_divisors: int = 0
+
+
+def small_starts(tree: Node, fixed: Mapping[str, float]) -> Iterator[tuple[str, float, str]]:
+    """For each ε that has no value: its name, a small value, and the reason for that.
+
+    >>> from calib_core.formula.parse import parse_formula
+    >>> [next(small_starts(parse_formula(text), {}))[1] for text in ("1/(a^2 + eps)", "max(0, 1 - eps - a)")]
+    [1e-07, 0.1]
+    """
+    for name in parameter_names(tree):
+        if name.lower() in _EPSILONS and name not in fixed:
+            if any(_is_guarded(part, Parameter(name)) for part in _delicate_parts(tree)):
+                yield name, _GUARD, "as it keeps a logarithm, a root or a divisor away from 0"
+            else:
+                yield name, _SMALL, "as its name suggests a small number"
+
+
+def _delicate_parts(tree: Node) -> Iterator[Node]:
+    """The arguments that vary with the score and must not be 0."""
+    for node in walk(tree):
+        match node:
+            case Call("pow", (_, Number(exponent))) if exponent >= 1:
+                continue
+            case Call("log" | "log2" | "log10" | "logit" | "sqrt" | "pow", (part, *_)) | Call("div", (_, part)):
+                if any(isinstance(leaf, Variable) for leaf in walk(part)):
+                    yield part
+
+
+def _is_guarded(part: Node, epsilon: Parameter) -> bool:
+    """Whether ε, or its square, is a term or a limit of this part itself, and not of an exponent in it."""
+    if not isinstance(part, Call) or part.op not in ("add", "sub", "max", "min", "mul", "div", "neg", "where"):
+        return part in (epsilon, Call("pow", (epsilon, Number(2.0))))
+    is_a_factor = part.op in ("mul", "div") and any(isinstance(leaf, Variable) for leaf in walk(part))
+    return any(_is_guarded(arg, epsilon) for arg in part.args if not (is_a_factor and arg == epsilon))
 
 
 def other_starts(tree: Node, fixed: Mapping[str, float], free: Sequence[str]) -> Iterator[dict[str, float]]:

@@ -32,12 +32,23 @@ ANY_BASE = r"\log_b(1+e^{-z})"
         ("log(1 + exp(-a))/((1 - q)*log(b))", {"q": 0.5, "b": 2}),
         ("exp(-a)/((b - 1)(c - 1)(d - 1)(1 - q))", {"b": 2, "c": 2, "d": 2, "q": 0.5}),
         ("log(1 + exp(-a)) + (k - 2)*abs(a)", {"k": 2}),
+        (r"\max(0,1-z) - \max(0,s-z)", {"s": 0.5}),
+        ("3 + (1 - k)*exp(-a)", {"k": 0.5}),
+        ("max(0, 1 - k - a)", {"k": 0.5}),
+        ("max(0, abs(1 - a) - ε)", {"epsilon": 0.1}),
+        ("log(1 + exp(eps - a))", {"eps": 0.1}),
+        ("where(abs(1 - a) < eps, (1 - a)^2/(2*eps), abs(1 - a) - eps/2)", {"eps": 0.1}),
+        ("-log(σ(a) + eps)", {"eps": 1e-7}),
+        ("-log(1 - min(1 - p, 1 - eps))", {"eps": 1e-7}),
+        ("sqrt((1 - a)^2 + eps^2)", {"eps": 1e-7}),
+        ("1 - (2*y*p + eps)/(y + p + eps)", {"eps": 1e-7}),
+        ("exp(-a)/(eps - 0.5)", {"eps": 1}),
     ],
 )
 def test_a_parameter_that_cannot_be_one_starts_elsewhere_and_says_so(text, params):
     loss = cc.Loss.parse(text)
     assert loss.params == params == pickle.loads(pickle.dumps(loss)).params
-    assert all((f"{name} starts at {value}" in loss.notes[0]) == (value != 1) for name, value in params.items())
+    assert all((f"{name} starts at {value}" in " ".join(loss.notes)) == (value != 1) for name, value in params.items())
     assert cc.calibrate(loss).verdict.calibrated
     assert not any("starts at" in note for note in cc.Loss.parse(text, params).notes)
 
@@ -130,6 +141,10 @@ def test_an_edit_keeps_the_values_that_still_work(before, edited, params, noted)
     view = Explorer(loss="c*exp(-k*a)", params=tuple(before.items()))
     assert view.with_loss(edited).chosen.params == params
     assert [note.split()[0] for note in view.values_given_up(view.with_loss(edited))] == noted
+
+
+def test_an_edit_does_not_keep_a_one_that_nobody_chose():
+    assert Explorer(loss="max(0, s - z)").with_loss("max(0, 1 - z) - max(0, s - z)").chosen.params == {"s": 0.5}
 
 
 def test_a_moved_slider_outranks_a_written_value_until_that_is_edited():

@@ -11,8 +11,8 @@ from calib_core.answers import (
     Feedback,
     Quantity,
     Target,
-    check_formula,
     judge,
+    judge_for,
     sample_points,
     target_of,
 )
@@ -38,6 +38,7 @@ _ASKED = {
     "inverse_link": r"the $\eta$ for which the score $t$ is best, as a formula in $t$",
 }
 KINDS = (*_ASKED, "eta_pos", "proof")
+_RELATIONS = {None: ("=", "="), "lower": ("≥", r"\ge"), "upper": ("≤", r"\le")}
 _LOGISTIC_COEFFICIENTS = "1/(2k(2k - 1))"
 
 
@@ -97,7 +98,7 @@ class Exercise:
         """What stands before the answer."""
         quantity = self.target.quantity
         name = quantity.symbol if self.quantity == "series" else f"{quantity.symbol}({quantity.argument.symbol})"
-        return f"{name} {'≥' if self.bound else '='}"
+        return f"{name} {_RELATIONS[quantity.side if self.bound else None][0]}"
 
     def completed(self) -> "Exercise | Fault":
         """With a title, a question and a solution, or why it cannot be set."""
@@ -147,25 +148,28 @@ class Exercise:
 
     def _own_solution(self) -> str:
         latex = self._model_answer("It needs a solution" + ("." if self.is_proof else ", or an answer to show as one."))
-        relation = r"\ge" if self.bound else "="
-        return f"$${self.target.quantity.latex} {relation} {latex}$$"
+        quantity = self.target.quantity
+        return f"$${quantity.latex} {_RELATIONS[quantity.side if self.bound else None][1]} {latex}$$"
 
     def mark(self, text: str) -> Feedback:
         if self.quantity not in QUANTITIES:
             return judge(self.target.read(text))
-        feedback = check_formula(self.calibration, self.quantity, text, exact=not self.bound)
+        feedback = judge_for(self.calibration, self.target.read(text), exact=not self.bound)
         return self._as_bound(feedback) if self.bound and feedback.outcome != "undecided" else feedback
 
     def _as_bound(self, feedback: Feedback) -> Feedback:
         """Where a bound is asked for, any valid one that is as strong as the model answer is right."""
+        side = self.target.quantity.side
+        a_bound = "an upper bound" if side == "upper" else "a lower bound"
         if not feedback.is_bound:
-            return replace(feedback, message=f"{feedback.message} So it is not a lower bound.")
+            return replace(feedback, message=f"{feedback.message} So it is not {a_bound}.")
         wanted = replace(self.target, function=self.target.read(self.answer))
         values = feedback.claim(wanted.points)
+        gain = wanted.values - values if side == "upper" else values - wanted.values
         if wanted.matches(values):
-            message = "Right: this is the lower bound asked for, and it holds at every point tried."
-        elif (values >= wanted.values - wanted.tolerance).all():
-            message = "Right: at every point tried this is a lower bound, and at least as strong as the one asked for."
+            message = f"Right: this is the {side} bound asked for, and it holds at every point tried."
+        elif (gain >= -wanted.tolerance).all():
+            message = f"Right: at every point tried this is {a_bound}, and at least as strong as the one asked for."
         else:
             return replace(feedback, message=f"{feedback.message} A stronger one is asked for.")
         return Feedback("right", message, feedback.claim, is_bound=True)
@@ -180,7 +184,18 @@ def _target(exercise: Exercise) -> Target:
             return _inverse_link(exercise.calibration.loss)
         case "eta_pos":
             return _two_point_cost(exercise.sigma, exercise.gamma)
-    return exercise.curve(exercise.quantity)
+    target = exercise.curve(exercise.quantity)
+    return _from_the_answers_side(target, exercise.answer) if exercise.bound and exercise.answer.strip() else target
+
+
+def _from_the_answers_side(target: Target, answer: str) -> Target:
+    """A lower bound is asked for, unless the model answer lies above the curve."""
+    try:
+        values = target.read(answer)(target.points)
+    except InputError:  # `completed` reports it, under its own key.
+        return target
+    is_upper = target.is_bounded_by(values, "upper") and not target.matches(values)
+    return replace(target, quantity=target.quantity._replace(side="upper" if is_upper else "lower"))
 
 
 def _coefficients(cal: Calibration, answer: str) -> Target:

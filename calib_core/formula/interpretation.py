@@ -4,7 +4,7 @@ The plain reading, with y = ±1 and a score, stands unless another has clearly m
 """
 
 import re
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Collection, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import NamedTuple
@@ -16,12 +16,20 @@ from calib_core.errors import InputError
 from calib_core.formula.conventions import Convention, Labels, Prediction, converted
 from calib_core.formula.other_labels import with_other_labels
 from calib_core.formula.parse import Reading, names_in, read_as_written, read_formula
-from calib_core.formula.plausibility import Sense, are_mirror_images, labels_suited, sense_of, sides_at_scores
+from calib_core.formula.plausibility import (
+    Sense,
+    are_mirror_images,
+    label_meets_a_probability,
+    labels_suited,
+    leaves_a_class_out,
+    sense_of,
+    sides_at_scores,
+)
 from calib_core.formula.reading import vocabulary as names
 from calib_core.formula.reading.limits import check_length
 from calib_core.formula.reading.normalise import normalise
 from calib_core.formula.singular import unremarkable_values
-from calib_core.formula.tree import LABEL, MARGIN, SCORE, Call, Node, Parameter, call, parameter_names, substitute, walk
+from calib_core.formula.tree import LABEL, MARGIN, SCORE, Node, call, parameter_names, substitute, walk
 from calib_core.threads import cached_property
 
 # A remark after the formula, such as ", y ∈ {0, 1}" or "where p = σ(t)", once spaces are removed.
@@ -34,7 +42,6 @@ _REMARK = re.compile(
 )
 _LONGEST_REMARK = 80
 _NEVER_PARAMETERS = (names.SCORES - {"s"}) | names.EXPLICIT_MARGINS
-_GUARDS, _GUARD_START = ("eps", "epsilon"), 1e-7
 
 
 class Interpretation(NamedTuple):
@@ -79,11 +86,22 @@ class _Option:
         return max(sense_of(self.sides), sense_of(sides_at_scores(self.tree, usual)) if usual else Sense.UNDEFINED)
 
     @cached_property
+    def in_the_score(self) -> Node:
+        """The formula with its own label, and with σ(t) for a probability."""
+        if self.convention.prediction == "score":
+            return self.written.tree
+        return substitute(self.written.tree, lambda leaf: call("sigmoid", leaf) if leaf == SCORE else leaf)
+
+    @cached_property
     def suited(self) -> Labels | None:
-        tree = self.written.tree
-        if self.convention.prediction != "score":
-            tree = substitute(tree, lambda leaf: call("sigmoid", leaf) if leaf == SCORE else leaf)
-        return labels_suited(tree, unremarkable_values(tree))
+        return labels_suited(self.in_the_score, unremarkable_values(self.in_the_score))
+
+    @cached_property
+    def is_a_forecast(self) -> bool:
+        """Whether it makes sense for labels 0 and 1 that meet a sigmoid, or a prediction named like a probability."""
+        if self.convention.labels != "01" or not self.is_named_so or self.sense < Sense.INFORMATIVE:
+            return False
+        return label_meets_a_probability(self.in_the_score, unremarkable_values(self.in_the_score))
 
     @property
     def is_named_so(self) -> bool:
@@ -93,22 +111,20 @@ class _Option:
         return suggests == (convention.prediction != "score")
 
     @property
-    def merit(self) -> tuple[bool, bool, Sense, bool]:
+    def merit(self) -> tuple[bool, bool, bool, Sense, bool]:
         is_suited = self.suited is not None and self.suited == self.convention.labels
-        return self.sense >= Sense.INFORMATIVE, is_suited, self.sense, self.is_named_so
+        return self.sense >= Sense.INFORMATIVE, is_suited, self.is_a_forecast, self.sense, self.is_named_so
 
     def differs_from(self, other: "_Option") -> bool:
         return not np.allclose(self.sides, other.sides, rtol=1e-9, atol=0, equal_nan=True)
 
     def interpreted(self, doubt: str = "", plain: "_Option | None" = None, is_open: bool = False) -> Interpretation:
         written, convention = self.written, self.convention
-        guards = {} if convention.is_plain else _guards(written)
         notes = [
             *([] if convention.is_plain and not doubt else [convention.sentence]),
             *filter(None, [doubt]),
-            *(f"{name} starts at {value:g}, as it only keeps a logarithm finite." for name, value in guards.items()),
         ]
-        reading = replace(written, tree=self.tree, starts={**written.starts, **guards}, notes=(*notes, *written.notes))
+        reading = replace(written, tree=self.tree, notes=(*notes, *written.notes))
         kept = plain.interpreted(_doubt(self), is_open=True) if plain else None
         return Interpretation(reading, convention, written.tree, kept, is_open or bool(doubt))
 
@@ -142,7 +158,8 @@ def interpret(text: str, given: Collection[str] = (), labels: str = "auto", pred
     rival = _rival(chosen, options) if len(options) > 1 else None
     if not is_free:
         return chosen.interpreted(is_open=bool(rival))
-    return chosen.interpreted(_doubt(rival) if rival else "", None if chosen is plain else plain)
+    may_yield = plain and chosen is not plain and not (chosen.is_a_forecast and plain.suited != "pm1")
+    return chosen.interpreted(_doubt(rival) if rival else "", plain if may_yield else None)
 
 
 def interpret_side(text: str, given: Collection[str] = ()) -> Interpretation:
@@ -269,11 +286,16 @@ def _best(options: list[_Option], plain: _Option | None, must_choose: bool) -> _
     if not best.differs_from(plain):
         return plain
     if best.sense >= Sense.INFORMATIVE > plain.sense:
-        return plain if best.convention.labels == "01" and plain.suited == "pm1" else best
+        is_for_signs = plain.suited == "pm1" and not leaves_a_class_out(plain.sides)
+        return plain if best.convention.labels == "01" and is_for_signs else best
     is_for_zero_one = (
         best.convention.labels == "01"
         and plain.suited != "pm1"
-        and (best.suited == "01" or (are_mirror_images(best.sides) and not are_mirror_images(plain.sides)))
+        and (
+            best.suited == "01"
+            or best.is_a_forecast
+            or (are_mirror_images(best.sides) and not are_mirror_images(plain.sides))
+        )
     )
     if is_for_zero_one and best.sense >= min(plain.sense, Sense.INFORMATIVE):
         return best
@@ -295,18 +317,3 @@ def _rival(chosen: _Option, options: list[_Option]) -> _Option | None:
 
 def _doubt(rival: _Option) -> str:
     return f"It would also make a sensible loss with {rival.convention.in_words}."
-
-
-def _guards(written: Reading) -> Mapping[str, float]:
-    """A start for the ε of log(p + ε), where 1 would make quite another loss."""
-
-    def outside_logarithms(node: Node) -> Iterator[Node]:
-        if not isinstance(node, Call):
-            yield node
-        elif node.op != "log":
-            for arg in node.args:
-                yield from outside_logarithms(arg)
-
-    exposed = set(outside_logarithms(written.tree))
-    guards = (name for name in parameter_names(written.tree) if name.lower() in _GUARDS and name not in written.starts)
-    return {name: _GUARD_START for name in guards if Parameter(name) not in exposed}

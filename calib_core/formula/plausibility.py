@@ -64,6 +64,11 @@ def sense_of(sides: Array) -> Sense:
     return Sense.BALANCED if is_right.all() else Sense.INFORMATIVE if is_right[:, -1].all() else Sense.USELESS
 
 
+def leaves_a_class_out(sides: Array) -> bool:
+    """Whether one class has the same loss at every score."""
+    return bool((sides[:, _NEAR] == sides[:, _NEAR][:, :1]).all(axis=1).any())
+
+
 def are_mirror_images(sides: Array) -> bool:
     """Whether these are the sides of a margin loss, perhaps with class weights."""
     positive, mirrored = sides[0, _NEAR], sides[1, _NEAR][::-1]
@@ -80,11 +85,34 @@ def labels_suited(written: Node, params: Mapping[str, float]) -> Labels | None:
     return "pm1" if "pm1" in signs else "01" if signs else None
 
 
+def label_meets_a_probability(written: Node, params: Mapping[str, float]) -> bool:
+    """Whether the label is compared with a probability such as σ(t), or weights a term that holds one.
+
+    Inside another function, a product of the two is a margin: exp(−y·p) does not count.
+    """
+
+    def meets(node: Node, is_a_term: bool) -> bool:
+        if not isinstance(node, Call):
+            return False
+        is_a_term = is_a_term and node.op in ("add", "sub", "mul", "div", "neg")
+        if node.op in ("add", "sub") or (node.op == "mul" and is_a_term):
+            for one, other in (node.args, node.args[::-1]):
+                if _variables(one) == {LABEL} and any(map(_is_probability, walk(other))):
+                    return True
+        return any(meets(arg, is_a_term) for arg in node.args)
+
+    return meets(with_values(written, params), is_a_term=True)
+
+
+def _variables(node: Node) -> set[Node]:
+    return {part for part in walk(node) if isinstance(part, Variable)}
+
+
 def _signs(tree: Node) -> Iterator[Labels]:
     for node in walk(tree):
         if not isinstance(node, Call):
             continue
-        if {part for part in walk(node) if isinstance(part, Variable)} == {LABEL}:
+        if _variables(node) == {LABEL}:
             with np.errstate(all="ignore"):
                 at_one, at_zero, at_minus_one = plain(node, np.array([1.0, 0.0, -1.0]))
             if is_condition(node):
@@ -100,8 +128,7 @@ def _signs(tree: Node) -> Iterator[Labels]:
 
 def _is_probability(node: Node) -> bool:
     """Whether a function of the score runs from 0 to 1. Its values decide, as σ has many spellings."""
-    parts = list(walk(node))
-    if SCORE not in parts or LABEL in parts:
+    if _variables(node) != {SCORE}:
         return False
     values = _values(specialise(node, 1.0, {}))
     return bool(np.allclose([values.min(), values.max()], [0, 1], rtol=0, atol=1e-3))

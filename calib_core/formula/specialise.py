@@ -33,7 +33,7 @@ def _folded(node: Node) -> Node:
         return node
     if exact.unsure:  # What is left of √2·√2 − 2 would pass for a tiny margin, and 1e40 + 1.1 − 1e40 for 0.
         value, error = loss_value(node, {}, 1, real(0.0))
-        return Number(float(value)) if float(error) <= EPS * abs(value) else node
+        return Number(float(value)) if error <= EPS * abs(value) + 1e-300 else node
     out_of_range = np.isfinite(exact.high) and exact.high != 0 and not -1021 <= exact.exponent <= 1024
     return node if out_of_range else Number(float(precise.to_floats(exact)[0]))
 

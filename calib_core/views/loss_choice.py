@@ -184,7 +184,9 @@ class LossChoice(View, ABC):
         blank = self if keeps_choice else replace(self, labels="auto", prediction="auto")
         tree, entry = read(loss, neg or None, (), blank.labels, blank.prediction)
         before = {} if entry or (loss != self.loss and name_for(loss, self.named)) else self.chosen.params
-        kept = [(name, before[name]) for name in sorted(parameter_names(tree)) if name in before]
+        # A 1 that nobody chose must not keep the new formula from a start of its own.
+        chosen = {name for name, value in before.items() if value != DEFAULT_PARAMETER or name in dict(self.params)}
+        kept = [(name, before[name]) for name in sorted(parameter_names(tree)) if name in chosen]
         # A value newly written into the formula, as in phi(z; k=2), outranks the slider's.
         rewritten = self._rewritten(replace(blank, loss=loss, neg=neg, params=()))
         kept = [pair for pair in kept if pair[0] not in rewritten]

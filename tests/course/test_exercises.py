@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from calib_core import InputError, calibrate
-from calib_core.course.exercise_book import MAX_TERMS
+from calib_core.course.exercise_book import MAX_TERMS, Exercise
 from calib_core.views.exercises import Exercises
 from calib_core.views.explorer import Explorer
 from calib_core.views.formula_check import FormulaCheck
@@ -43,10 +43,32 @@ def test_the_partial_sums_rise_to_the_engines_psi():
 
 @pytest.mark.parametrize(
     ("answer", "outcome"),
-    [("ψ(ε) ≥ ε²/2", "right"), ("eps^2/2 + eps^4/12", "right"), ("eps^2/3", "weaker"), ("0.51*eps^2", "wrong")],
+    [
+        ("ψ(ε) ≥ ε²/2", "right"),
+        ("eps^2/2 + eps^4/12", "right"),
+        ("eps^2/3", "weaker"),
+        ("0.51*eps^2", "wrong"),
+        ("0.50001eps^2", "wrong"),
+        ("eps^2/2 + 1e-10", "wrong"),
+    ],
 )
 def test_a_bound_must_hold_and_be_strong_enough(answer, outcome):
     assert Exercises(exercise="logistic-bound", answer=answer).marked.outcome == outcome
+
+
+@pytest.mark.parametrize(
+    ("answer", "label", "right", "weak", "invalid"),
+    [
+        ("min(eta, 1 - eta)", "C*(η) ≥", "2*min(eta, 1 - eta)", "0", "100"),
+        ("1", "C*(η) ≤", "2*sqrt(eta*(1 - eta))", "100", "min(eta, 1 - eta)"),
+    ],
+)
+def test_a_bound_lies_on_the_side_of_its_model_answer(answer, label, right, weak, invalid):
+    exercise = Exercise("", "Bound it.", "optimal_risk", "", loss="squared", answer=answer, bound=True).completed()
+    assert exercise.label == label
+    assert [exercise.mark(text).outcome for text in (answer, right, "4*eta*(1 - eta)")] == ["right"] * 3
+    assert "A stronger one is asked for" in exercise.mark(weak).message
+    assert (exercise.mark(invalid).outcome, exercise.mark(invalid).is_bound) == ("wrong", False)
 
 
 def test_coefficients_are_compared_at_whole_numbers():

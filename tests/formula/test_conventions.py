@@ -84,6 +84,13 @@ def test_reference_case(case):
         ("BinaryFocalCrossentropy(gamma=3)", lambda y, p: (1 - true_class(y, p)) ** 3 * cross_entropy(y, p)),
         ("(1/(1 + exp(-t)) - y)^2", lambda y, p: (y - p) ** 2),
         ("(y - exp(t)/(1 + exp(t)))^2", lambda y, p: (y - p) ** 2),
+        ("abs(y - sigmoid(t))", lambda y, p: abs(y - p)),
+        ("abs(y - exp(t)/(1 + exp(t)))", lambda y, p: abs(y - p)),
+        ("y*(1-p)^2/2+(1-y)*p^2/2", lambda y, p: (y - p) ** 2 / 2),
+        ("p^2-2*y*p", lambda y, p: p**2 - 2 * y * p),
+        ("σ(t)^2 - 2*y*σ(t)", lambda y, p: p**2 - 2 * y * p),
+        ("(1+y)*(softplus(t)-y*t)", lambda y, p: (1 + y) * cross_entropy(y, p)),
+        ("(1+y)*abs(y - σ(t))", lambda y, p: (1 + y) * abs(y - p)),
         ("(y - Φ(t))^2", lambda y, p: (y - ndtr(T)) ** 2),
         ("(y - clip(t, 0, 1))^2", lambda y, p: (y - np.clip(T, 0, 1)) ** 2),
         ("min(1.875, exp(-1.5*(2*y - 1)*t))", lambda y, p: np.minimum(1.875, np.exp(-1.5 * (2 * y - 1) * T))),
@@ -107,6 +114,8 @@ def test_other_spellings(text, expected):
         "(y - tanh(t))^2",
         "(y - (2*σ(t) - 1))^2",
         "(y - t)^2",
+        "(1 + y)/2*σ(-t)^2 + 3*(1 - y)/2*σ(t)^2",
+        "1 - y*(2*σ(t) - 1)",
         "(1 - σ(y*t))^2",
         "(1 - y)/2*exp(t) + (1 + y)/2*exp(-t)",
         "1[y != sign(t)]",
@@ -119,6 +128,13 @@ def test_other_spellings(text, expected):
 )
 def test_a_look_alike_keeps_its_plain_reading(text):
     assert cc.Loss.parse(text).tree == parse_formula(text)
+
+
+@pytest.mark.parametrize(
+    "text", ["max(0, 1 - y*p)", "(1 - y*p)^2", "exp(-y*p) + 0.1*p^2", "where(y > 0, exp(-p), exp(p))"]
+)
+def test_p_in_a_margin_is_a_score(text):
+    assert cc.Loss.parse(text) == cc.Loss.parse(text.replace("*p", "*t").replace("p)", "t)"))
 
 
 @given(margin_formulas())
@@ -136,7 +152,7 @@ def test_a_margin_loss_is_the_same_with_either_labels(formula):
 
 def test_a_text_that_does_not_decide_says_so_and_can_be_switched():
     text = "(y_true - y_pred)**2"
-    for undecided in (text, "abs(y - exp(t)/(1 + exp(t)))"):
+    for undecided in (text, "abs(y - yhat)"):
         assert ALSO_SENSIBLE in " ".join(cc.Loss.parse(undecided).notes)
     assert_sides(cc.Loss.parse(text, labels="01"), (1 - P) ** 2, P**2)
     assert_sides(cc.Loss.parse(text, labels="01", prediction="score"), (1 - T) ** 2, T**2)
