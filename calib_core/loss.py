@@ -17,8 +17,9 @@ from calib_core.engine.sides import CallableSide, Side
 from calib_core.errors import InputError
 from calib_core.formula import tree
 from calib_core.formula.conventions import Convention, check_choices
+from calib_core.formula.many_digits import loss_value, real
 from calib_core.formula.printing import abridge, to_latex, to_text, written_latex
-from calib_core.formula.rewriting import side_of
+from calib_core.formula.rewriting import clipped, side_of
 from calib_core.formula.tree import Node
 from calib_core.loss_callables import scan_callable
 from calib_core.loss_forms import LossForms, checked_bound
@@ -27,6 +28,7 @@ from calib_core.loss_reading import MAX_PARAMETERS as MAX_PARAMETERS
 from calib_core.loss_reading import Typed, frozen_params, plainly_read, read_and_scan, scan_sides
 from calib_core.loss_reading import read as read
 from calib_core.loss_reading import written_values as written_values
+from calib_core.loss_settings import BOUND, GeneralForm
 from calib_core.showing import Showable
 from calib_core.starting_values import USUAL_START
 from calib_core.threads import cached_property
@@ -66,6 +68,8 @@ class Loss(LossForms, Showable, Value):
         How the labels and the prediction of its text or callable were read.
     written : Node or None
         The formula in the terms of its text, where those are labels 0 and 1 or a probability.
+    general : GeneralForm or None
+        The formula of a changed form, with symbols for B, γ and the flip rates.
 
     Examples
     --------
@@ -85,6 +89,7 @@ class Loss(LossForms, Showable, Value):
     abridged: str = field(default="", repr=False)
     convention: Convention = field(default=Convention(), repr=False)
     written: Node | None = field(default=None, repr=False)
+    general: GeneralForm | None = field(default=None, repr=False)
 
     @classmethod
     def parse(
@@ -217,7 +222,13 @@ class Loss(LossForms, Showable, Value):
         return self.tree, tuple(sorted(self.params.items())), self.sides, weights
 
     def _wording(self) -> Hashable:
-        return self.name, self.abridged, self.typed, self.entry and self.entry.name
+        return (
+            self.name,
+            self.abridged,
+            self.typed,
+            self.entry and self.entry.name,
+            self.general and self.general.settings,
+        )
 
     @cached_property
     def _layout(self) -> loss_sides.Layout:
@@ -277,7 +288,16 @@ class Loss(LossForms, Showable, Value):
         if self.curve.is_symmetric:
             return True
         t = np.concatenate([-self.curve.left.table.u[:-1], self.curve.right.table.u[:-1]])
-        return bool(np.allclose(self(1, t), self(-1, -t), rtol=1e-10, atol=1e-13 * self.curve.scale))
+        least = 1e-13 * self.curve.scale
+        apart = t[~np.isclose(self(1, t), self(-1, -t), rtol=1e-10, atol=least)]
+        if self.tree is None:
+            return not apart.size
+        # Far from 0, floats may round two spellings of one side apart.
+        for score in apart[np.argsort(np.abs(apart))[:: apart.size // 12 + 1]].tolist():
+            pos, neg = (loss_value(self.tree, self.params, label, real(label * score)) for label in (1, -1))
+            if not abs(pos.value - neg.value) <= least + 1e-10 * abs(neg.value) + pos.error + neg.error:
+                return False
+        return True
 
     @property
     def proved_convex(self) -> bool:
@@ -340,6 +360,9 @@ def _parse(typed: Typed) -> Loss:
     title = entry.name if entry else " ; ".join(side.strip() for side in typed[:2] if side is not None)
     abridged, convention = "" if entry else abridge(title, meaning.shown), meaning.convention
     written = None if convention.is_plain or typed.negative is not None else meaning.shown
+    general = None
     if typed.bound is not None:
+        general = GeneralForm(meaning.reading.tree).changed(clipped, (BOUND, typed.bound))
         title, abridged, entry, written = f"bounded {title}", f"bounded {abridged or title}", None, None
-    return Loss(title, sides, curve, MappingProxyType(params), node, entry, typed, notes, abridged, convention, written)
+    parts = MappingProxyType(params), node, entry, typed, notes, abridged, convention, written, general
+    return Loss(title, sides, curve, *parts)

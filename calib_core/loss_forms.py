@@ -2,18 +2,21 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
+from functools import partial
 from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from calib_core import loss_sides
+from calib_core import loss_settings, loss_sides
 from calib_core.arrays import Values, number
 from calib_core.engine.infimum import LossCurve
 from calib_core.errors import InputError
 from calib_core.formula.rewriting import clipped
 from calib_core.formula.tree import Node
 from calib_core.loss_reading import scan_sides
+from calib_core.loss_settings import BOUND, FLIP, FLIP_NEG, FLIP_POS, THRESHOLD, GeneralForm
 
 _LARGEST_SCORE = 1e100
 
@@ -25,6 +28,7 @@ class LossForms:
     sides: loss_sides.Sides
     curve: LossCurve
     tree: Node | None
+    general: GeneralForm | None
 
     if TYPE_CHECKING:
 
@@ -51,7 +55,7 @@ class LossForms:
         [1.5, 0.5]
         """
         gamma = checked_threshold(threshold)
-        return self if gamma == 0.5 else self._weighted(2 * (1 - gamma), 2 * gamma, "cost-weighted ")
+        return self if gamma == 0.5 else self._for_costs(gamma, 1.0, "cost-weighted ")
 
     def uneven_margin(self, threshold: float, rho: float) -> Self:
         """The cost-weighted form with its negative side stretched: 2γ·L(−1, ρt)/ρ.
@@ -76,8 +80,9 @@ class LossForms:
             return self.cost_weighted(gamma)
         sides, curve = scan_sides(loss_sides.stretched(self.sides, rho), symmetric=False)
         curve, shown = curve.scaled(*self.curve.factors), self.tree and loss_sides.stretched_tree(self.tree, rho)
-        stretched = self._changed("", sides=sides, curve=curve, tree=shown, entry=None)
-        return stretched._weighted(2 * (1 - gamma), 2 * gamma / rho, "uneven-margin ")
+        general = self._general(partial(loss_sides.stretched_tree, rho=rho))
+        stretched = self._changed("", sides=sides, curve=curve, tree=shown, general=general, entry=None)
+        return stretched._for_costs(gamma, rho, "uneven-margin ")
 
     def normalised(self) -> Self:
         """The loss scaled so that φ(0) = 1, or so that its two sides average 1 at t = 0.
@@ -96,7 +101,8 @@ class LossForms:
         at_zero = float(np.mean(self([1, -1], 0.0)))
         if not 0 < at_zero < np.inf:
             raise InputError(f"This loss is {at_zero:g} at t = 0, so it cannot be scaled to 1 there.")
-        return self if at_zero == 1 else self._weighted(1 / at_zero, 1 / at_zero, "")
+        general = self._general(partial(loss_sides.weighted_tree, pos=1 / at_zero, neg=1 / at_zero))
+        return self if at_zero == 1 else self._weighted(1 / at_zero, 1 / at_zero, "", general)
 
     def with_cut(self, c: float) -> Self:
         """L(y, t + c): the same training, after which +1 is predicted where the score exceeds c.
@@ -120,7 +126,8 @@ class LossForms:
         if cut == 0:
             return self
         shown = self.tree and loss_sides.shifted_tree(self.tree, cut)
-        return self._rescanned("shifted ", loss_sides.shifted(self.sides, cut), False, self.curve.factors, shown)
+        # A cut is chosen to suit the settings, so they cannot stay symbols beside its number.
+        return self._rescanned("shifted ", loss_sides.shifted(self.sides, cut), False, self.curve.factors, shown, None)
 
     def with_label_noise(self, flip_pos: float, flip_neg: float) -> Self:
         """(1 − ρ)·L(y, t) + ρ·L(−y, t): what training minimises when each label is flipped with probability ρ.
@@ -152,7 +159,9 @@ class LossForms:
         pos, neg = self.curve.factors
         sides = loss_sides.mixed(self.sides, (((1 - up) * pos, up * neg), (down * pos, (1 - down) * neg)))
         shown = self.tree and loss_sides.mixed_tree(self.tree, ((1 - up, up), (down, 1 - down)))
-        return self._rescanned("noisy-label ", sides, self.curve.is_symmetric and up == down, (1.0, 1.0), shown)
+        rates = zip((FLIP, FLIP) if up == down else (FLIP_POS, FLIP_NEG), (up, down), strict=True)
+        general, mirrored = self._general(loss_settings.flipped, *rates), self.curve.is_symmetric and up == down
+        return self._rescanned("noisy-label ", sides, mirrored, (1.0, 1.0), shown, general)
 
     def bounded(self, B: float) -> Self:
         """L(y, clip(t, −B, B)): only scores of size at most B are allowed, so regret is against the best of those.
@@ -177,17 +186,31 @@ class LossForms:
         bound = checked_bound(B)
         sides, shown = loss_sides.bounded(self.sides, bound), self.tree and clipped(self.tree, bound)
         prefix = "" if self.name.startswith("bounded ") else "bounded "
-        return self._rescanned(prefix, sides, self.curve.is_mirrored, self.curve.factors, shown)
+        general = self._general(clipped, (BOUND, bound))
+        return self._rescanned(prefix, sides, self.curve.is_mirrored, self.curve.factors, shown, general)
+
+    def _general(self, change: Callable[..., Node], *settings: tuple[str, float]) -> GeneralForm | None:
+        return (self.general or GeneralForm(self.tree)).changed(change, *settings) if self.tree else None
 
     def _rescanned(
-        self, prefix: str, sides: loss_sides.Sides, mirrored: bool, weights: tuple[float, float], shown: Node | None
+        self,
+        prefix: str,
+        sides: loss_sides.Sides,
+        mirrored: bool,
+        weights: tuple[float, float],
+        shown: Node | None,
+        general: GeneralForm | None,
     ) -> Self:
         sides, curve = scan_sides(sides, mirrored)
-        return self._changed(prefix, sides=sides, curve=curve.scaled(*weights), tree=shown, entry=None)
+        return self._changed(prefix, sides=sides, curve=curve.scaled(*weights), tree=shown, general=general, entry=None)
 
-    def _weighted(self, pos: float, neg: float, prefix: str) -> Self:
+    def _for_costs(self, gamma: float, rho: float, prefix: str) -> Self:
+        general = self._general(partial(loss_settings.weighted, rho=rho), (THRESHOLD, gamma))
+        return self._weighted(2 * (1 - gamma), 2 * gamma / rho, prefix, general)
+
+    def _weighted(self, pos: float, neg: float, prefix: str, general: GeneralForm | None) -> Self:
         shown = self.tree and loss_sides.weighted_tree(self.tree, pos, neg)
-        return self._changed(prefix, curve=self.curve.scaled(pos, neg), tree=shown)
+        return self._changed(prefix, curve=self.curve.scaled(pos, neg), tree=shown, general=general)
 
 
 def checked_threshold(threshold: float) -> float:

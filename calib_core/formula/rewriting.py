@@ -1,5 +1,6 @@
 """Trees from trees: one side of a loss, a loss from its two sides, or a loss on bounded scores."""
 
+from calib_core.formula.terms import Term, term
 from calib_core.formula.tree import LABEL, MARGIN, SCORE, Call, Node, Number, Variable, call, substitute, with_label
 
 
@@ -25,11 +26,11 @@ def mirrored(side: Node) -> Node:
     return call("neg", side) if side == SCORE else side
 
 
-def clipped(node: Node, bound: float) -> Node:
+def clipped(node: Node, bound: float | Term) -> Node:
     """The formula with its score, or its margin, held within ±bound."""
 
     def held(leaf: Node) -> Node:
-        return call("max", Number(-bound), call("min", Number(bound), leaf)) if leaf in (SCORE, MARGIN) else leaf
+        return term("max", -bound, term("min", bound, Term(leaf))).node if leaf in (SCORE, MARGIN) else leaf
 
     return substitute(node, held)
 

@@ -7,7 +7,7 @@ powers of bases that are positive at a given point, which makes the laws of powe
 import math
 from collections import defaultdict
 from collections.abc import Iterator
-from functools import lru_cache
+from functools import lru_cache, reduce
 from itertools import product as combinations
 from typing import TypeAlias
 
@@ -92,7 +92,7 @@ def _factored(total: sp.Expr, at: Point) -> Powers:
         return powers(total, at)
     if size(total) > _LONGEST:
         raise NoFormulaError("The closed form would be too long to be of use.")
-    masks: dict[sp.Expr, sp.Dummy] = defaultdict(sp.Dummy)
+    masks = masks_for(total)
     factors = [each.as_base_exp() for each in sp.Mul.make_args(sp.factor(masked(total, masks, at)))]
     unmasked = {mask: part for part, mask in masks.items()}
     found = []
@@ -112,6 +112,20 @@ def _factored(total: sp.Expr, at: Point) -> Powers:
     return _merged(*found)
 
 
+def masks_for(expr: sp.Expr) -> dict[sp.Expr, sp.Dummy]:
+    """A start for `masked`, so that e^1.7 and e^3.4 become powers of one symbol."""
+    masks: dict[sp.Expr, sp.Dummy] = defaultdict(sp.Dummy)
+    exponents = [each for part in sp.preorder_traversal(expr) if (each := _rational_power_of_e(part))]
+    if exponents and max(map(abs, exponents)) <= _MOST_REPEATS * (unit := abs(reduce(sp.gcd, exponents))):
+        masks[sp.exp(unit)] = sp.Dummy()
+    return masks
+
+
+def _rational_power_of_e(expr: sp.Expr) -> sp.Rational | None:
+    exponent = expr.args[0] if isinstance(expr, sp.exp) else sp.S.One if expr is sp.E else None
+    return exponent if exponent is not None and exponent.is_Rational else None
+
+
 def masked(expr: sp.Expr, masks: dict[sp.Expr, sp.Dummy], at: Point) -> sp.Expr:
     """A rational function, with a new symbol for each root, logarithm or other function."""
     if expr.is_Rational or expr.is_Symbol:
@@ -119,6 +133,13 @@ def masked(expr: sp.Expr, masks: dict[sp.Expr, sp.Dummy], at: Point) -> sp.Expr:
     if expr.is_Add or expr.is_Mul:
         return expr.func(*(masked(arg, masks, at) for arg in expr.args))
     base, exponent = expr.as_base_exp()
+    for part, mask in masks.items() if _rational_power_of_e(expr) else ():
+        if (
+            (unit := _rational_power_of_e(part))
+            and (times := exponent / unit).is_Integer
+            and abs(times) <= _MOST_REPEATS
+        ):
+            return mask**times
     if exponent == 1:
         return masks[expr]
     if base.is_Add and not exponent.is_Integer and not _is_rational(base):  # Multiplied out, it would not come back.

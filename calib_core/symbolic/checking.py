@@ -1,25 +1,20 @@
 """A formula counts only once it has agreed with the engine: over its whole range, and across its parameters' ranges."""
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Collection, Iterable, Mapping
 from dataclasses import dataclass, field
 from itertools import product
-from types import MappingProxyType
 from typing import TypeAlias
 
 import numpy as np
 import sympy as sp
 
 from calib_core.arrays import Array
-from calib_core.calibration import Calibration, calibrate
-from calib_core.errors import InputError
-from calib_core.formula.tree import Number, substitute
-from calib_core.loss import Loss
-from calib_core.loss_reading import scan_tree
+from calib_core.calibration import Calibration
 from calib_core.symbolic.envelope import in_order
 from calib_core.symbolic.evaluation import EPSILON, ETA, Point, R, T, compared, exact_number, mp, value
+from calib_core.symbolic.givens import Givens
 from calib_core.symbolic.series import Parametric
 from calib_core.symbolic.solving import roots_between
-from calib_core.verdict import unresolved
 
 # Relative to the loss's scale. The engine's ψ is the hull of samples, so where that is straight it has fewer digits.
 _TOLERANCE, _HULL_TOLERANCE = 1e-9, 1e-7
@@ -27,7 +22,7 @@ _POINTS, _POINTS_AT_OTHER_VALUES = 101, 17
 _NEAR_AN_END = np.array([1e-6, 1e-4, 3e-3])
 # Where a parameter is tried: as shares of a stretch, and as multiples of its unit beyond the last mark.
 _SHARES, _BEYOND = (0.03, 0.47, 0.97), (0.03, 1.3, 11.0)
-_MOST_CORNERS_OF_A_BOX = 16
+_MOST_CORNERS_OF_A_BOX, _MOST_NARROWINGS = 16, 4
 
 Formula: TypeAlias = sp.Expr | Parametric
 
@@ -102,9 +97,10 @@ class Referee:
         """What it leaves out must fall faster than its last term as ε halves, or be too small to see."""
         eps = self.cal.max_eps * 0.5 ** np.arange(1.0, 30)
         psi, noise = np.asarray(self.cal.nu(eps)), 1e-14 * self.cal.curve.scale + self._noise
-        if formula == 0:
+        terms = [term for term in sp.Add.make_args(formula) if compared(value(term, {**self.at, EPSILON: 1}), 0)]
+        if not terms:
             return bool(psi[-1] <= noise)
-        last_term = max(sp.Add.make_args(formula), key=lambda term: term.as_coeff_exponent(EPSILON)[1])
+        last_term = max(terms, key=lambda term: term.as_coeff_exponent(EPSILON)[1])
         rest, last = np.abs(psi - self._values(formula, EPSILON, eps)), np.abs(self._values(last_term, EPSILON, eps))
         visible = np.flatnonzero(last > 300 * noise)[-3:]
         has_shrunk = (
@@ -115,24 +111,19 @@ class Referee:
         return bool(is_small and is_its_own_hull and (has_shrunk or rest[visible[-1]] <= 3 * noise))
 
 
-def referee_at(loss: Loss, threshold: float, at: Point, marks: Mapping[sp.Symbol, list[sp.Expr]]) -> Referee | None:
-    """For other values of the parameters. None if they give no loss, or none that the engine resolves."""
-    assert loss.tree is not None
-    tree = substitute(loss.tree, lambda leaf: Number(leaf.unrounded) if isinstance(leaf, Number) else leaf)
-    try:
-        params, sides, curve = scan_tree(tree, {**loss.params, **{str(name): float(at[name]) for name in at}})
-    except InputError:
-        return None
-    other = Loss(loss.name, sides, curve, MappingProxyType(params), tree)
-    return None if unresolved(other) else Referee(calibrate(other, threshold), at, _POINTS_AT_OTHER_VALUES, marks)
+def referee_at(givens: Givens, at: Point, marks: Mapping[sp.Symbol, list[sp.Expr]]) -> Referee | None:
+    """For other values of the symbols, if the engine has curves for them."""
+    cal = givens.calibration({str(name): float(at[name]) for name in at})
+    return None if cal is None else Referee(cal, at, _POINTS_AT_OTHER_VALUES, marks)
 
 
 def valid_ranges(
-    holds: Callable[[Point], bool], switches: Iterable[sp.Expr], at: Point
+    holds: Callable[[Point], bool], switches: Iterable[sp.Expr], at: Point, settings: Collection[str]
 ) -> dict[str, sp.Interval] | None:
-    """For each parameter, the stretch around its value in which `holds` was true wherever it was tried.
+    """For each symbol, the stretch around its value in which `holds` was true wherever it was tried.
 
-    The stretches end where one of the `switches` is 0, or at 0 or ±1. None if there is no such box.
+    The stretches end where one of the `switches` is 0, or at 0 or ±1. Where they do not hold together, those of the
+    `settings` are narrowed. None if there is no such box.
     """
     ranges = {}
     for symbol in at:
@@ -140,11 +131,22 @@ def valid_ranges(
         if (found := _range(symbol, own, holds, at)) is None:
             return None
         ranges[symbol] = found
-    ends = [(tried[0], tried[-1]) for tried in (_tried(each.start, each.end) for each in ranges.values())]
-    corners = list(product(*ends))[:_MOST_CORNERS_OF_A_BOX] if len(ranges) > 1 else []
-    if not all(holds(dict(zip(ranges, corner, strict=True))) for corner in corners):
-        return None
-    return {str(symbol): found for symbol, found in ranges.items()}
+    ends = {symbol: _tried(each.start, each.end)[::2] for symbol, each in ranges.items()}
+    movable = [symbol for symbol in at if symbol.name in settings]
+    for _ in range(_MOST_NARROWINGS if movable else 1):
+        corners = list(product(*ends.values()))[:_MOST_CORNERS_OF_A_BOX] if len(ranges) > 1 else []
+        if all(holds(dict(zip(ranges, corner, strict=True))) for corner in corners):
+            return {str(symbol): found for symbol, found in ranges.items()}
+        for symbol in movable:
+            ranges[symbol] = found = _narrowed(ranges[symbol], float(at[symbol]))
+            ends[symbol] = [float(found.start), float(found.end)]
+    return None
+
+
+def _narrowed(stretch: sp.Interval, number: float) -> sp.Interval:
+    """About half of the way from a positive number to each end, or up to its double."""
+    ends = ((min(float(end), 3 * number) - number) * 0.49 for end in (stretch.start, stretch.end))
+    return sp.Interval(*(exact_number(number) + exact_number(float(f"{way:.1g}")) for way in ends))
 
 
 def _range(symbol: sp.Symbol, switches: list[sp.Expr], holds: Callable[[Point], bool], at: Point) -> sp.Interval | None:
@@ -173,7 +175,7 @@ def _range(symbol: sp.Symbol, switches: list[sp.Expr], holds: Callable[[Point], 
 
 def _tried(low: sp.Expr, high: sp.Expr) -> list[float]:
     if low.is_infinite and high.is_infinite:
-        return [-_BEYOND[-1], _BEYOND[-1]]
+        return [-_BEYOND[-1], _BEYOND[0], _BEYOND[-1]]
     if high.is_infinite:
         return [float(low) + step * max(1.0, abs(float(low))) for step in _BEYOND]
     if low.is_infinite:

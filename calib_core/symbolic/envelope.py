@@ -142,7 +142,10 @@ def convex_hull(stretches: Sequence[Stretch], x: sp.Symbol, at: Point) -> list[S
             places = inside(*each.span(at), _HULL_SAMPLES)
             points += [(place, value(each.formula, {**at, x: place}), each) for place in places]
     points.sort(key=lambda point: point[0])
-    vertices = lower_vertices(*np.array([point[:2] for point in points], dtype=np.float64).T)
+    places_and_heights = np.array([point[:2] for point in points], dtype=np.float64).T
+    if not np.diff(places_and_heights[0]).all():
+        raise NoFormulaError("Two corners of ν are too close together for its hull to be found.")
+    vertices = lower_vertices(*places_and_heights)
     hull: list[Stretch] = []
     for first, last in pairwise(vertices.tolist()):
         left, right = points[first][2], points[last][2]

@@ -15,10 +15,12 @@ mp = mpmath.MPContext()
 mp.dps = 50
 # Two values that are this close, relative to their size, are taken to be the same.
 _SAME = 1e-35
+_NUDGE = 1e-4
 
 Real: TypeAlias = Any
 Point: TypeAlias = Mapping[sp.Expr, Real]
 
+_SHARED_NAMES = "exp log sign sin cos tan asin acos atan sinh cosh tanh erf erfinv"
 _FUNCTIONS: dict[Any, Callable[..., Real]] = {
     sp.Add: lambda *terms: mp.fsum(terms),
     sp.Mul: lambda *factors: mp.fprod(factors),
@@ -26,7 +28,7 @@ _FUNCTIONS: dict[Any, Callable[..., Real]] = {
     sp.Abs: abs,
     sp.Min: min,
     sp.Max: max,
-    **{getattr(sp, name): getattr(mp, name) for name in "exp log sign sin cos tan asin acos atan erf erfinv".split()},  # noqa: SIM905
+    **{getattr(sp, name): getattr(mp, name) for name in _SHARED_NAMES.split()},
 }
 _CONSTANTS = {sp.pi: mp.pi, sp.E: mp.e, sp.oo: mp.inf, -sp.oo: -mp.inf, sp.I: mp.j}
 # How a float may have come about: each pair takes it to what would then be a simple fraction, and back.
@@ -86,6 +88,19 @@ def compared(first: Real, second: Real) -> int:
     if first == second or (mp.isfinite(first - second) and abs(first - second) <= _SAME * abs(first) + _SAME**1.3):
         return 0
     return -1 if first < second else 1
+
+
+def nudged(at: Point) -> Point:
+    """A point nearby, at which nothing vanishes or agrees by chance."""
+    steps = (_NUDGE * mp.sqrt(place + 2) for place in range(len(at)))
+    return {
+        symbol: number + (abs(number) or 1) * step for (symbol, number), step in zip(at.items(), steps, strict=True)
+    }
+
+
+def vanishes(expr: sp.Expr, at: Point) -> bool:
+    """Whether it is 0 for all values of its symbols around `at`, unlike p − 2 at p = 2."""
+    return compared(value(expr, nudged(at)), 0) == 0
 
 
 def inside(low: Real, high: Real, count: int) -> list[Real]:

@@ -70,7 +70,8 @@ class Formulas:
                     side = Stretch(low if value(low, self.at) > 0 else _ZERO, high, _ZERO)
                     formula = each.formula.xreplace({ETA: self.gamma + sign * EPSILON / 2})
                     sides.append(side._replace(formula=tidy(formula, middle(side, EPSILON, self.at))))
-        return least(sides, EPSILON, _ZERO, 2 * sp.Max(self.gamma, 1 - self.gamma), self.at)
+        furthest = max(self.gamma, 1 - self.gamma, key=lambda room: value(room, self.at))
+        return least(sides, EPSILON, _ZERO, 2 * furthest, self.at)
 
     @cached_property
     def psis(self) -> list[Stretch]:
@@ -149,7 +150,8 @@ class Formulas:
 
     def switches(self) -> set[sp.Expr]:
         """Expressions in the parameters whose signs the stretches found so far depend on."""
-        return self.shape.switches | {each.high - each.low for each in self._found("best", "wrong", "nus", "psis")}
+        lengths = {each.high - each.low for each in self._found("best", "wrong", "nus", "psis")}
+        return self.shape.switches | lengths | {2 * self.gamma - 1}
 
 
 def _holding(stretches: Sequence[Stretch], x: sp.Symbol, point: Point) -> Stretch:

@@ -7,17 +7,29 @@ from functools import partial
 
 import sympy as sp
 
+from calib_core.formula.printing import to_latex, written_latex
+from calib_core.formula.tree import Node, Parameter, substitute
+from calib_core.loss_settings import BOUND, FLIP, FLIP_NEG, FLIP_POS, THRESHOLD
 from calib_core.symbolic.algebra import tidy
 from calib_core.symbolic.deriving import Work
-from calib_core.symbolic.evaluation import EPSILON, ETA, NoFormulaError, R, T, compared, inside, value
+from calib_core.symbolic.evaluation import EPSILON, ETA, NoFormulaError, R, T, compared, inside, nudged, value, vanishes
+from calib_core.symbolic.givens import Givens
+from calib_core.symbolic.hyperbolic import hyperbolic
 from calib_core.symbolic.pieces import Piece
-from calib_core.symbolic.printing import between, cases, filled, printed
+from calib_core.symbolic.printing import between, cases, filled, in_house_style, printed
 from calib_core.symbolic.scores import odds_of
 from calib_core.symbolic.series import piece_beside_zero, shortest_odds
 from calib_core.symbolic.steps import Line, Step
 from calib_core.threads import OutOfTimeError, within
 
 _MOST_ROWS, _SECONDS_TO_TIDY = 9, 2.0
+_SETTINGS = {
+    BOUND: "the largest size of a score",
+    THRESHOLD: "the threshold",
+    FLIP: "the chance that a label is flipped",
+    FLIP_POS: "the chance that a positive label is flipped",
+    FLIP_NEG: "the chance that a negative label is flipped",
+}
 _NO_WORDS = Line("", "")
 _LETTERS = {"η": r"\eta", "ε": r"\varepsilon", "γ": r"\gamma", "ν": r"\nu", "ψ": r"\psi"}
 _IN_LATEX = str.maketrans(_LETTERS | {"−": "-", "′": "'", "⁻": "^-", "±": r"\pm"})
@@ -55,16 +67,49 @@ def _joined(parts: list[Line]) -> Line:
     return Line(r", \qquad ".join(part.latex for part in parts), ",   ".join(part.text for part in parts))
 
 
+def _within(line: Line, stretch: Line) -> Line:
+    return _joined([line, filled(r"\text{for } @", "for @", stretch)])
+
+
+def the_loss(givens: Givens) -> Step:
+    """The loss in its own terms, with what those are in the steps that follow."""
+    loss, convention = givens.cal.loss, givens.cal.loss.convention
+    names: dict[Node, Node] = {Parameter(name): Parameter(new) for name, new in givens.renamed.items()}
+    words = "The label $y$ is $−1$ or $+1$, and $t$ is the score."
+    if loss.written:
+        latex = written_latex(substitute(loss.written, lambda leaf: names.get(leaf, leaf)), convention)
+        if convention.labels == "01":
+            words = "The label $y$ is $0$ or $1$ here. The steps write $−1$ for the label $0$, and $t$ for the score."
+        if convention.prediction != "score":
+            own = to_latex(Parameter(convention.symbol), head=False)
+            whose = "it" if convention.prediction == "probability" else "that of the true class"
+            words += (
+                f" The model gives the label $1$ the probability $1/(1 + e^{{-t}})$; the formula calls {whose} ${own}$."
+            )
+    else:
+        latex = to_latex(givens.tree, head=True)
+    if latex.startswith((r"\varphi", "L(a")):
+        words += " The margin is $a = yt$."
+    return _step("The loss", words, Line(in_house_style(latex), ""))
+
+
 def _setting(work: Work) -> Iterator[Step]:
-    parts = [filled(r"\gamma = @", "γ = @", work.formulas.gamma)] if work.cal.threshold != 0.5 else []
+    is_given = work.cal.threshold != 0.5 and THRESHOLD not in work.params
+    parts = [filled(r"\gamma = @", "γ = @", work.formulas.gamma)] if is_given else []
     for name, number in work.params.items():
         if found := work.ranges.get(name):
             parts.append(between(found.start, number, found.end, (not found.left_open, not found.right_open)))
         else:
             parts.append(filled("@ = @", "@ = @", sp.Symbol(name), number))
+    meanings = [(name, _SETTINGS[name]) for name in work.givens.settings]
+    meanings += [(new, f"the loss's own parameter, typed as {name}") for name, new in work.givens.renamed.items()]
+    said = [filled(f"$@$ is {meaning}. ", f"@ is {meaning}. ", sp.Symbol(name)) for name, meaning in meanings]
     if parts:
         words = "A range was checked near its ends and inside. The formulas may hold beyond it." if work.ranges else ""
-        yield _step("Where this holds", words, _joined(parts))
+        lead = Line(
+            "".join(each.latex for each in said).replace("as rho_", r"as rho\_"), "".join(each.text for each in said)
+        )
+        yield _step("Where this holds", words, _joined(parts), lead=lead)
 
 
 def _smooth_pieces(work: Work) -> list[Piece]:
@@ -97,7 +142,8 @@ def _weighted(pos: sp.Expr, neg: sp.Expr) -> Line:
 def _reaches_its_corner(piece: Piece, work: Work) -> bool:
     """Whether the piece's formulas hold at its right end too."""
     corner = next((each for each in work.formulas.shape.corners if each.low == piece.high), None)
-    at = {**work.formulas.at, T: value(piece.high, work.formulas.at)}
+    at = nudged(work.formulas.at)
+    at = {**at, T: value(piece.high, at)}
     pairs = zip(piece[2:], corner[2:], strict=True) if corner else ()
     return bool(corner) and all(compared(value(own, at), value(its, at)) == 0 for own, its in pairs)
 
@@ -133,7 +179,7 @@ def _derivative(work: Work) -> Iterator[Step]:
             name = (r"\omega(t) = ", "ω(t) = ") if "parametric" in work.found else ("", "")
             odds = _quickly(partial(shortest_odds, piece, {**at, T: own[-1]}), odds_of(piece))
             line = filled(f"{latex}{name[0]}@", f"∂C/∂t = 0  ⇔  η/(1 - η) = {name[1]}@", odds)
-            lines.append(_joined([line, between(piece.low, T, piece.high)]) if pieces[1:] else line)
+            lines.append(_within(line, between(piece.low, T, piece.high)) if pieces[1:] else line)
     if lines:
         yield _step("Its derivative", "It is 0 where the odds equal $−L′(−1, t)/L′(+1, t)$.", *lines[:_MOST_ROWS])
 
@@ -149,6 +195,7 @@ def _corners(work: Work) -> Iterator[Step]:
     lines = []
     for each in sorted(fixed, key=lambda option: value(option.piece.low, formulas.at))[:_MOST_ROWS]:
         place, risk = each.piece.low, each.stretch.formula
+        risk = _quickly(partial(hyperbolic, risk, formulas.at), risk)
         if each.piece in formulas.shape.corners or place.is_infinite:
             lines.append(filled(r"C(\eta, @) = @", "C(η, @) = @", place, risk))
         else:
@@ -170,7 +217,8 @@ def _results(work: Work) -> Iterator[Step]:
         gap = filled(r"H(\eta) = C^-(\eta) - C^*(\eta) = @", "H(η) = C⁻(η) - C*(η) = @", found["gap"])
         yield _step("The gap", "$C⁻$ is the least risk among the scores of the wrong sign.", wrong, gap)
     if "nu" in found:
-        words = "$ν$ is the smaller $H$ at $η = γ ± ε/2$, and $ψ$ is its convex hull."
+        gamma = "1/2" if work.cal.threshold == 0.5 else "γ"
+        words = f"$ν$ is the smaller $H$ at $η = {gamma} ± ε/2$, and $ψ$ is its convex hull."
         reach = between(sp.S.Zero, EPSILON, work.formulas.nus[-1].high, (False, False))
         lines = [filled(r"\nu(\varepsilon) = @", "ν(ε) = @", found["nu"])]
         if found.get("psi") == found["nu"]:
@@ -190,7 +238,7 @@ def _without_closed_form(work: Work) -> Iterator[Step]:
     at = work.formulas.at
     at_zero = (
         printed(_quickly(partial(tidy, zero.pos, at), zero.pos))
-        if compared(value(zero.pos, at), value(zero.neg, at)) == 0
+        if vanishes(zero.pos - zero.neg, at)
         else _weighted(*zero[2:])
     )
     yield _step(
@@ -221,7 +269,7 @@ def _bound(work: Work) -> Iterator[Step]:
     if "regret_bound" in work.found:
         bound = work.found["regret_bound"]
         line = filled(r"\text{regret} \le @", "regret ≤ @", bound)
-        top = work.formulas.highest_psi()
-        top = _quickly(partial(tidy, top, work.formulas.at), top)
-        line = line if bound.is_polynomial(R) else _joined([line, between(-sp.oo, R, top, (False, True))])
+        highest = work.formulas.highest_psi()
+        top = _quickly(lambda: hyperbolic(tidy(highest, work.formulas.at), work.formulas.at), highest)
+        line = line if bound.is_polynomial(R) else _within(line, between(-sp.oo, R, top, (False, True)))
     yield _step("The regret bound", words, line)

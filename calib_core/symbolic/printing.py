@@ -15,6 +15,17 @@ from calib_core.symbolic.steps import Line
 _CONSTANTS = {sp.pi: math.pi, sp.E: math.e, sp.oo: math.inf, -sp.oo: -math.inf}
 _VARIABLES = {ETA, EPSILON, T, R}
 _LONG_INTEGER = r"digits(\d{16,})"
+_LETTERS = {"eta": "η", "epsilon": "ε", "gamma": "γ", "rho": "ρ"}
+_SUBSCRIPTS = {None: "", "_0": "₀", "_pos": "₊", "_neg": "₋"}
+_LETTER = rf"\b({'|'.join(_LETTERS)})(_0|_pos|_neg)?\b"
+_HOUSE_STYLE = {
+    r"\epsilon": r"\varepsilon",
+    r" \cdot (": r" \, (",
+    r" \cdot \left(": r" \left(",
+    r"\operatorname{erfinv}": r"\operatorname{erf}^{-1}",
+    r"_{\mathrm{pos}}": "_{+}",
+    r"_{\mathrm{neg}}": "_{-}",
+}
 _SIGNS = {"<": ("<", "<"), "<=": (r"\le", "≤"), "==": ("=", "=")}
 
 
@@ -27,11 +38,14 @@ def printed(expr: sp.Expr) -> Line:
     if isinstance(expr, sp.Piecewise):
         return cases([(printed(part), _condition(test)) for part, test in expr.args])
     tree = _tree(expr)
-    latex = to_latex(tree, head=False).replace(r"\epsilon", r"\varepsilon").replace(r" \cdot (", r" \, (")
-    latex = latex.replace(r" \cdot \left(", r" \left(").replace(r"\operatorname{erfinv}", r"\operatorname{erf}^{-1}")
-    letters = {"eta": "η", "epsilon": "ε"}
-    text = re.sub(r"\b(eta|epsilon)\b", lambda name: letters[name[0]], to_text(tree, head=False))
-    return Line(re.sub(rf"\\mathit\{{{_LONG_INTEGER}\}}", r"\1", latex), re.sub(_LONG_INTEGER, r"\1", text))
+    text = re.sub(_LETTER, lambda name: _LETTERS[name[1]] + _SUBSCRIPTS[name[2]], to_text(tree, head=False))
+    return Line(in_house_style(to_latex(tree, head=False)), re.sub(_LONG_INTEGER, r"\1", text))
+
+
+def in_house_style(latex: str) -> str:
+    for usual, preferred in _HOUSE_STYLE.items():
+        latex = latex.replace(usual, preferred)
+    return re.sub(rf"\\mathit\{{{_LONG_INTEGER}\}}", r"\1", latex)
 
 
 def filled(latex: str, text: str, *parts: sp.Expr | Line) -> Line:

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any
 from calib_core.arrays import count, number
 from calib_core.calibration import calibrate
 from calib_core.loss import Loss, LossLike
+from calib_core.symbolic.givens import Givens
 from calib_core.symbolic.steps import Blackboard
 from calib_core.threads import OutOfTimeError, within
 from calib_core.verdict import unresolved
@@ -43,7 +44,7 @@ class Exact:
     parametric : (eps, psi) or None
         Where ψ has no closed form: ε and ψ(ε) as expressions in the best score t.
     valid_for : mapping of str to Interval
-        The range of each parameter that was kept as a symbol. Any other has its value written in.
+        The range of each parameter or setting that was kept as a symbol. Any other has its value written in.
     blackboard : Blackboard
         The steps, with `latex` and `text` for all of them, and `remarks` on what is missing.
 
@@ -91,7 +92,7 @@ class Exact:
 
         highest = count(degree, "The degree", 0, HIGHEST_DEGREE)
         try:
-            return within(SECONDS, lambda: self._work and self._work.series(highest))
+            return within(SECONDS, lambda: self._work and self._work.public(self._work.series(highest)))
         except (NoFormulaError, OutOfTimeError):
             return None
 
@@ -100,7 +101,12 @@ class Exact:
 
 
 def exact(
-    loss: LossLike, threshold: float = 0.5, *, seconds: float = SECONDS, report: Callable[[str], object] | None = None
+    loss: LossLike,
+    threshold: float = 0.5,
+    *,
+    symbolic_settings: bool = False,
+    seconds: float = SECONDS,
+    report: Callable[[str], object] | None = None,
 ) -> Exact:
     """Derive t*, C*, H and ψ as formulas, and check them against the engine.
 
@@ -110,6 +116,9 @@ def exact(
         A loss, a catalogue name or a formula. A Python callable has no formulas.
     threshold : float, default 0.5
         γ. As for `calibrate`, the loss is not reweighted for it.
+    symbolic_settings : bool, default False
+        Whether the bound, the threshold and the flip rates may stay symbols, as parameters do. They are named B,
+        gamma, and rho for equal flips or else rho_pos and rho_neg. A parameter with such a name gets the suffix _0.
     seconds : float, default 60
         After this long, what has been found so far is returned.
     report : callable, optional
@@ -126,6 +135,8 @@ def exact(
     1 - sqrt(1 - epsilon**2)
     >>> cc.exact(cc.Loss.parse("hinge").cost_weighted(0.3), 0.3).gap
     2*Abs(eta - 3/10)
+    >>> cc.exact(cc.Loss.parse("hinge").bounded(0.5), symbolic_settings=True).psi
+    B*epsilon
     """
     cal, limit = calibrate(loss, threshold), number(seconds, "The time limit", 0.0)
     if problem := "A Python function has no formula to start from." if cal.loss.tree is None else unresolved(cal.loss):
@@ -133,10 +144,11 @@ def exact(
     from calib_core.symbolic import deriving, narration
     from calib_core.symbolic.evaluation import NoFormulaError
 
+    givens = Givens.of(cal, symbolic_settings)
     stages: list[Work] = []
     remarks, is_complete = [], True
     try:
-        within(limit, lambda: stages.extend(deriving.stages(cal, report or (lambda doing: None), limit)))
+        within(limit, lambda: stages.extend(deriving.stages(givens, report or (lambda doing: None), limit)))
     except NoFormulaError as error:
         remarks.append(str(error))
     except OutOfTimeError:
@@ -146,7 +158,8 @@ def exact(
         return Exact(cal.loss, cal.threshold, blackboard=Blackboard((), tuple(remarks), is_complete))
     work = stages[-1]
     remarks, is_complete = [*narration.remarks_on(work), *remarks], is_complete and not work.was_cut_short
-    blackboard = Blackboard(narration.steps_of(work), tuple(remarks), is_complete, cal.loss.latex or "")
+    blackboard = Blackboard(narration.steps_of(work), tuple(remarks), is_complete, narration.the_loss(givens))
     names = ("minimizer", "optimal_risk", "gap", "nu", "psi", "regret_bound", "parametric")
-    found: dict[str, Any] = {name: work.found.get(name) for name in names}
-    return Exact(cal.loss, cal.threshold, **found, valid_for=work.ranges, blackboard=blackboard, _work=work)
+    found: dict[str, Any] = {name: work.public(work.found[name]) for name in names if name in work.found}
+    ranges = {givens.public_names.get(name, name): stretch for name, stretch in work.ranges.items()}
+    return Exact(cal.loss, cal.threshold, **found, valid_for=ranges, blackboard=blackboard, _work=work)

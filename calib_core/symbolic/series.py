@@ -7,7 +7,7 @@ import sympy as sp
 from sympy.polys.ring_series import rs_mul, rs_series_inversion, rs_series_reversion, rs_subs
 
 from calib_core.symbolic.algebra import masked, size, tidy
-from calib_core.symbolic.evaluation import EPSILON, NoFormulaError, Point, T, compared, mp, value
+from calib_core.symbolic.evaluation import EPSILON, NoFormulaError, Point, T, compared, mp, nudged, value, vanishes
 from calib_core.symbolic.pieces import Piece, Shape
 from calib_core.symbolic.scores import odds_of
 
@@ -26,10 +26,13 @@ def piece_beside_zero(shape: Shape, side: int) -> Piece:
     return next(piece for piece in shape.pieces if piece[0 if side > 0 else 1] == 0)
 
 
-def parametric(shape: Shape, gamma: sp.Expr, side: int, at: Point) -> Parametric:
-    """For best scores of one sign, in the piece beside 0, where the best wrong score is 0. `at` has such a t."""
+def parametric(shape: Shape, gamma: sp.Expr, side: int, at: Point | None = None) -> Parametric:
+    """For best scores of one sign, in the piece beside 0, where the best wrong score is 0.
+
+    If `at` has such a t, the result is tidied for show.
+    """
     piece, zero = piece_beside_zero(shape, side), next(each for each in shape.corners if each.low == 0)
-    odds = shortest_odds(piece, at)
+    odds = shortest_odds(piece, at) if at else odds_of(piece)
     eps = side * (2 * (1 - gamma) * odds - 2 * gamma) / (1 + odds)
     return Parametric(eps, (odds * (zero.pos - piece.pos) + zero.neg - piece.neg) / (1 + odds))
 
@@ -67,7 +70,7 @@ def reverted(piece: Piece, gamma: sp.Expr, side: int, degree: int, at: Point) ->
     unmasked = {mask: part for part, mask in masks.items()}
 
     def is_zero(number: object) -> bool:
-        return compared(value(field.to_sympy(number).xreplace(unmasked), at), 0) == 0
+        return vanishes(field.to_sympy(number).xreplace(unmasked), at)
 
     if is_zero(difference.coeff(t)):
         raise NoFormulaError("The loss has no slope at 0.")
@@ -90,13 +93,25 @@ def expanded(psi: sp.Expr, degree: int, at: Point) -> sp.Expr:
     return sp.Add(*(each * EPSILON**power for power, each in enumerate(_coefficients(psi, degree, at, EPSILON))))
 
 
+def is_complete(polynomial: sp.Expr, degree: int, curve: Parametric, side: int, at: Point) -> bool:
+    """Whether it lacks no term up to that degree: what it leaves of the curve, at other values of the parameters,
+    falls faster than ε^degree as t goes to 0."""
+    rests = []
+    for t in (side * mp.mpf("1e-7"), side * mp.mpf("1e-8")):
+        eps, psi = (value(part, {**nudged(at), T: t}) for part in curve)
+        rests.append(abs(psi - value(polynomial, {**nudged(at), EPSILON: eps})))
+    size = abs(value(curve.psi, {**at, T: side * mp.mpf("1e-3")}))
+    return bool(rests[1] <= rests[0] / 10 ** (degree + 0.01) + 1e-38 * size)
+
+
 def _coefficients(expr: sp.Expr, degree: int, at: Point, x: sp.Symbol = T) -> list[sp.Expr]:
     found = []
     for power in range(degree + 1):
         expr = sp.diff(expr, x) / power if power else expr
-        if not mp.isfinite(number := value(expr, {**at, x: 0})):
+        numbers = [value(expr, {**point, x: 0}) for point in (at, nudged(at))]
+        if not all(map(mp.isfinite, numbers)):
             raise NoFormulaError(f"There is no derivative of order {power} at 0.")
-        found.append(sp.S.Zero if compared(number, 0) == 0 else tidy(expr.xreplace({x: sp.S.Zero}), at))
+        found.append(sp.S.Zero if compared(numbers[1], 0) == 0 else tidy(expr.xreplace({x: sp.S.Zero}), nudged(at)))
     return found
 
 

@@ -4,6 +4,8 @@ import re
 from dataclasses import dataclass
 from typing import NamedTuple
 
+from calib_core.symbolic.line_breaking import fitted
+
 BASIS = "Derived symbolically, and checked numerically over the whole range."
 
 
@@ -38,17 +40,17 @@ class Blackboard:
     steps: tuple[Step, ...] = ()
     remarks: tuple[str, ...] = ()
     is_complete: bool = True
-    loss_latex: str = ""
+    loss: Step | None = None
 
     @property
     def latex(self) -> str:
-        """For a document that loads amsmath."""
+        """For a document that loads amsmath. Each display fits a line of 345 pt."""
         blocks = [f"% {BASIS}"] if self.steps else []
-        if self.steps and self.loss_latex:
-            blocks.append(f"\\paragraph{{The loss.}}\n\\[ {self.loss_latex} \\]")
-        for step in self.steps:
+        names: dict[str, str] = {}
+        for step in (self.loss, *self.steps) if self.steps and self.loss else self.steps:
             head = rf"\paragraph{{{step.title}.}} {step.latex_words}".strip()
-            blocks.append("\n".join([head, *(rf"\[ {line.latex} \]" for line in step.lines)]))
+            displays = (display for line in step.lines for display in fitted(line.latex, names))
+            blocks.append("\n".join([head, *(rf"\[ {display} \]" for display in displays)]))
         return "\n\n".join(blocks) + "\n"
 
     @property

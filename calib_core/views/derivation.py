@@ -21,7 +21,7 @@ class _CrowdedOutError(Exception):
     """Carries a derivation that other work cut short. Unlike a result, it is remembered for nobody."""
 
 
-def blackboard(loss: Loss, threshold: float) -> Blackboard:
+def blackboard(loss: Loss, threshold: float, symbolic_settings: bool = False) -> Blackboard:
     """The worker stops itself at the limit. Should SymPy be deaf to that, the worker is ended at twice the limit."""
     tell, began = current_reporter(), math.inf
 
@@ -34,14 +34,14 @@ def blackboard(loss: Loss, threshold: float) -> Blackboard:
 
     try:
         with reporting(watch):
-            return _blackboard(loss, threshold)
+            return _blackboard(loss, threshold, symbolic_settings)
     except _CrowdedOutError as error:
         found: Blackboard = error.args[0]
         return replace(found, remarks=(*found.remarks, "The server was busy, so another try may get further."))
 
 
 @TRAINING.runs(remember=32)
-def _blackboard(loss: Loss, threshold: float) -> Blackboard:
+def _blackboard(loss: Loss, threshold: float, symbolic_settings: bool) -> Blackboard:
     tell, began, seconds = current_reporter(), time.monotonic(), limits.SECONDS_TO_DERIVE
 
     def report(doing: str) -> None:
@@ -49,7 +49,7 @@ def _blackboard(loss: Loss, threshold: float) -> Blackboard:
 
     report("the conditional risk")
     worked = time.thread_time()
-    found = exact(loss, threshold, seconds=seconds, report=report).blackboard
+    found = exact(loss, threshold, symbolic_settings=symbolic_settings, seconds=seconds, report=report).blackboard
     if not found.is_complete and time.thread_time() - worked < _FAIR_SHARE * (time.monotonic() - began):
         raise _CrowdedOutError(found)
     return found

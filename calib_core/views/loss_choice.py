@@ -12,6 +12,7 @@ from calib_core.calibration import Calibration, calibrate
 from calib_core.catalog import CATALOG
 from calib_core.course.front import Names, formula_for, name_for, named_losses
 from calib_core.errors import InputError, UnboundedError
+from calib_core.figures.chart import in_full
 from calib_core.figures.scene import Slider
 from calib_core.formula.conventions import LABEL_CHOICES, PREDICTION_CHOICES
 from calib_core.formula.reading.vocabulary import GREEK, TRUE_CLASS_PROBABILITIES
@@ -23,7 +24,6 @@ from calib_core.runtime.pools import PICTURES
 from calib_core.values import remembered
 from calib_core.views import state
 from calib_core.views.panel import View
-from calib_core.views.wording.quoting import in_full
 
 FORMULA_BOXES = ("formula", "negative side")
 _GAMMA_LIMITS = (1e-6, 1 - 1e-6)
@@ -62,7 +62,7 @@ class LossChoice(View, ABC):
         """With this loss chosen. If it was read from a text, its parameters keep their sliders."""
         if (typed := loss.typed) is None or typed.bound is not None:
             tree = loss.tree and with_values(loss.tree, loss.params)
-            held = replace(loss, params=MappingProxyType({}), tree=tree, typed=None)
+            held = replace(loss, params=MappingProxyType({}), tree=tree, typed=None, general=None)
             return replace(self, loss=held.source, params=(), held=held)
         view = replace(self, loss=typed.text, neg=typed.negative or "", params=typed.given)
         return replace(view, labels=typed.labels, prediction=typed.prediction)

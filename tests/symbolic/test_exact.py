@@ -1,5 +1,6 @@
 """Exact formulas, against reference values, the catalogue, hand calculations and the engine."""
 
+import itertools
 import time
 from fractions import Fraction
 
