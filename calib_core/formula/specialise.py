@@ -100,4 +100,8 @@ def _stable(node: Call) -> Node:
             return call("softplus", _stable(call("neg", x)))
         case "log", (Call("sigmoid", (x,)),):
             return call("neg", call("softplus", _stable(call("neg", x))))
+        case "logit", (Call("sigmoid", (x,)),):
+            return x
+        case "log", (Call("div", (Call("sigmoid", (x,)), Call("sigmoid", (other,)))),):
+            return x if _stable(call("neg", x)) == other else node
     return node

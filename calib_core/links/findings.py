@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from calib_core.arrays import Array, weighted_sum
+from calib_core.arrays import EPS, Array, weighted_sum
 from calib_core.catalog_rows import LOG_ODDS
 from calib_core.confirmation import witnesses
 from calib_core.engine.branch import out_of_range
@@ -88,6 +88,8 @@ def recovery(loss: Loss, scores: Array) -> Finding:
         return Finding(None, "undecided", doubt)
     is_known = _is_known_proper(loss)
     bands = [] if is_known else [*_corners(loss, _BESIDE[0]), *_corners(loss, _BESIDE[1]), *_standstills(loss, scores)]
+    # Where σ(t) rounds to 1, floats see a corner for a band of their last digit.
+    bands = [band for band in bands if band.high - band.low > 8 * EPS or _is_witness(loss, band)]
     if bands:
         widest_first = sorted(bands, key=lambda each: (round(each.high - each.low, 6), each.low), reverse=True)
         if not (band := next((each for each in widest_first[:_MOST_WITNESSES] if _is_witness(loss, each)), None)):
@@ -154,7 +156,8 @@ def _is_witness(loss: Loss, band: Band) -> bool:
     """Whether many digits show the band's score to be best at two η inside it."""
     eta = band.low + (band.high - band.low) * np.array([0.3, 0.7])
     referee, rivals = witnesses(loss), loss.curve.minimizer(eta, 1 - eta).tolist()
-    return referee is None or all(referee.is_best(each, band.score, rivals) for each in eta.tolist())
+    is_best_twice = referee is None or all(referee.is_best(each, band.score, rivals) for each in eta.tolist())
+    return is_best_twice and bool(eta[0] < eta[1] < 1)
 
 
 def _each_needs_its_own(loss: Loss, scores: Array) -> bool:
