@@ -55,7 +55,7 @@ def show(screen: Screen[Explorer]) -> None:
     send_frames()
     if board:  # Last, so that the sliders never wait for it.
         with board:
-            derivation(view.effective, view.gamma)
+            derivation(screen)
 
 
 def _options(screen: Screen[Explorer]) -> None:

@@ -16,14 +16,14 @@ from calib_core.navigation.sitemap import PAGES
 FLAGS = {
     "": "--port --host --no-browser --course",
     "publish": "--course",
-    "figure": "--chart",
+    "figure": "--chart --no-marker",
     "report": "--threshold --param --weighted --json --html --compare --labels --prediction --bound",
     "train": "--outcome --gamma --weight --loss --lambda --json --label --cost --positive --features --splits --scores "
     "--labels --prediction",
 }
 REPORT_KEYS = (
     "loss formula params threshold calibrated basis reason witness calibrated_at convex order notes eps nu psi "
-    "labels prediction recoverable proper link_basis link_reason"
+    "labels prediction recoverable proper link_basis link_reason link strong_properness"
 )
 TRAIN_KEYS = "loss gamma lambda rows features objective profit profit_all acted_on converged local notes held_out"
 HELD_OUT_KEYS = "name mean spread tied_with_best profits notes"
@@ -32,7 +32,8 @@ MAILING = f"{LOSS} q.* loss=logistic losses=hinge;;squared;;exponential;;logisti
 # A link leaves defaults out, so each default is part of the format.
 LINKS = {
     "": f"{LOSS} loss=hinge gamma=0.5 weighted=0 eta=0.75 uneven=0 rho=2 compare= scaled=0 r=0.01 tab=main "
-    "check_quantity=psi claim= q.* cut=0 flips=none flip=0.2 flip_pos=0.3 flip_neg=0.1 bounded=0 bound=1 axis=auto",
+    "check_quantity=psi claim= q.* cut=0 flips=none flip=0.2 flip_pos=0.3 flip_neg=0.1 bounded=0 bound=1 axis=auto "
+    "symbols=1",
     "probabilities": f"{LOSS} loss=focal compare=logistic eta=0.85 tab=main q.*",
     "costs": f"{MAILING} sigma=1 noise=gaussian x=0.7 spread=constant power=1 n=300 r=0.1 log=0 "
     "layers=envelope;;A;;B tab=main residuals=",

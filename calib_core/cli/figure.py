@@ -7,16 +7,17 @@ from calib_core.cli.common import write_file
 from calib_core.errors import InputError
 from calib_core.export.drawing import Drawing
 from calib_core.export.paper import MEDIA_TYPES, figure_file
+from calib_core.figures.chart import in_full
 from calib_core.navigation.sitemap import VIEWS
 from calib_core.views.addresses import view_at
 from calib_core.views.panel import Panel, View
-from calib_core.views.wording.quoting import in_full
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("link", metavar="LINK", help="an address from the app, or its end, such as '/?loss=ramp'")
     parser.add_argument("file", metavar="FILE", type=Path, help="ending in .pdf, .svg, .png or .tex")
     parser.add_argument("--chart", metavar="NAME", help="which figure (default: the first that the link shows)")
+    parser.add_argument("--no-marker", action="store_true", help="leave out what only shows where a slider stands")
     parser.set_defaults(run=run)
 
 
@@ -29,6 +30,7 @@ def run(options: argparse.Namespace) -> None:
         raise InputError(f"This page has no figure called {name[:40]!r}. It has: {', '.join(panels) or 'none'}.")
     panel = panels[name]
     chart = panel.scene().charts[name]
+    chart = chart.unmarked() if options.no_marker else chart
     settings = ", ".join(f"{each.symbol} = {in_full(each.value)}" for each in panel.sliders if "p." not in each.key)
     about = {"title": chart.title, "caption": "; ".join(filter(None, [panel.view.subject, settings]))}
     write_file(options.file, figure_file(Drawing.of(chart.figure() | about), ending))

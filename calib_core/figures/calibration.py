@@ -21,11 +21,13 @@ from calib_core.figures.chart import (
     dots,
     label,
     line,
+    markers,
     pinned,
     round_up,
     shown,
 )
 from calib_core.figures.handles import along_x, draggable
+from calib_core.figures.key import Entry, key_entries
 from calib_core.figures.score_axis import ScoreAxis, sides_along
 from calib_core.loss import Loss
 from calib_core.values import remembered
@@ -148,24 +150,18 @@ def _threshold_line(cal: Calibration, span: Span) -> list[Trace]:
     ]
 
 
-def _named_lines(others: list[Calibration], curves: list[tuple[Array, Array]], first: str) -> list[Trace]:
-    styles = theme.loss_styles([first, *(other.loss.name for other in others)])[1:]
-    return [
-        line(*curve, style, other.loss.short_name) for other, curve, style in zip(others, curves, styles, strict=True)
-    ]
-
-
-def _own(cal: Calibration, others: list[Calibration], style: theme.Style, name: str) -> tuple[theme.Style, str]:
+def _entries(cal: Calibration, others: list[Calibration], alone: Entry) -> list[Entry]:
     """Alone, a curve has its quantity's colour and name. In a comparison it has its loss's."""
-    return (theme.loss_styles([cal.loss.name])[0], cal.loss.short_name) if others else (style, name)
+    return key_entries([each.loss for each in (cal, *others)]) if others else [alone]
 
 
 def gap_chart(cal: Calibration, eta: float, ranges: Ranges, others: list[Calibration]) -> Chart:
     """H against η."""
     span, gap = (0.0, ranges.gap), cal.gap(eta)
-    style, name = _own(cal, others, theme.GAP, "H(η) = C⁻ − C*")
+    entries = _entries(cal, others, Entry(theme.GAP, "H(η) = C⁻ − C*"))
     # A band too narrow to see is widened to a hairline.
     failing = [(low - 0.002, high + 0.002) for low, high in cal.verdict.failing]
+    stroke = line([eta, eta], [0, gap], theme.Style(theme.GAP.colour, width=5))
     return Chart(
         "The gap H",
         "What the wrong sign costs at least, for each η. The loss is calibrated if H is positive except at γ.",
@@ -173,15 +169,11 @@ def gap_chart(cal: Calibration, eta: float, ranges: Ranges, others: list[Calibra
         Axis("H(η)", span),
         [
             *answers(
-                line(*gap_curve(cal), style, name),
-                *_named_lines(others, [gap_curve(other) for other in others], cal.loss.name),
+                *(line(*gap_curve(each), *entry) for each, entry in zip((cal, *others), entries, strict=True)),
                 bands(failing, span, theme.WRONG, "H = 0: not calibrated", 0.18),
             ),
             *_threshold_line(cal, span),
-            *answers(
-                line([eta, eta], [0, gap], theme.Style(theme.GAP.colour, width=5)),
-                draggable(dots(eta, gap, theme.GAP, "H at this η"), along_x("eta")),
-            ),
+            *answers(*markers(stroke, draggable(dots(eta, gap, theme.GAP, "H at this η"), along_x("eta")))),
         ],
         (Readout("gap", "H(η)", shown(gap)),),
     )
@@ -190,7 +182,7 @@ def gap_chart(cal: Calibration, eta: float, ranges: Ranges, others: list[Calibra
 def psi_chart(cal: Calibration, eta: float, ranges: Ranges, others: list[Calibration]) -> Chart:
     """ν, its hull ψ, and the region between them."""
     eps, nu, psi = psi_curve(cal)
-    here = cal.eps(eta)
+    here, entries = cal.eps(eta), _entries(cal, others, Entry(theme.PSI, "ψ = ν**"))
     nu_here, psi_here = cal.nu_and_psi(here)
     removed = slice(None if (nu - psi).max() > 1e-4 * ranges.gap else 0)
     return Chart(
@@ -199,12 +191,11 @@ def psi_chart(cal: Calibration, eta: float, ranges: Ranges, others: list[Calibra
         Axis("regret ε = 2|η − γ|", (0.0, ranges.eps)),
         Axis("surrogate regret", (0.0, ranges.gap)),
         answers(
-            line(eps, psi, *_own(cal, others, theme.PSI, "ψ = ν**")),
-            *_named_lines(others, [psi_curve(other)[::2] for other in others], cal.loss.name),
+            *(line(*psi_curve(each)[::2], *entry) for each, entry in zip((cal, *others), entries, strict=True)),
             # In a comparison, a ν that equals ψ would only paint over the first loss's colour.
             line(eps[removed], nu[removed], theme.NU, "ν of the first") if others else line(eps, nu, theme.NU, "ν"),
             between(eps[removed], psi[removed], nu[removed], theme.NU, "removed by the hull", 0.22),
-            dots([here, here], [nu_here, psi_here], theme.GAP, "ν and ψ at this ε", size=9),
+            *markers(dots([here, here], [nu_here, psi_here], theme.GAP, "ν and ψ at this ε", size=9)),
         ),
         (
             Readout("eps", "ε", shown(here)),
@@ -222,7 +213,8 @@ def loss_chart(loss: Loss, ranges: Ranges, others: list[Loss], origin: Loss, is_
     axis, (floor, top) = ScoreAxis(ranges.margin, ranges.in_p), ranges.risk
     left_out = origin.entry.name if origin.entry and not is_changed else None
     background = others or [Loss.parse(name) for name in CLASSICS if name != left_out]
-    own, *styles = theme.loss_styles([loss.name, *(other.name for other in background)])
+    (own, name), *entries = key_entries([loss, *others])
+    entries = entries or [Entry(style.thin(), classic) for style, classic in key_entries(background)]
     margins, pos, _ = sides_along(loss, axis)
     a, curves = axis.place(margins), [sides_along(other, axis) for other in background]
     # Both traces always exist, since weighting can turn a margin loss into another kind mid-drag.
@@ -235,13 +227,10 @@ def loss_chart(loss: Loss, ranges: Ranges, others: list[Loss], origin: Loss, is_
         axis.titled("margin a = y·t", "probability of the true class, σ(y·t)"),
         Axis("loss", (floor, max(top, 2.5) if top - floor > 0.3 and floor < 1 else top)),
         [
-            line(a, pos, theme.Style(own.colour, width=4), loss.short_name if is_named or others else "your loss"),
+            line(a, pos, theme.Style(own.colour, width=4), name if is_named or others else "your loss"),
             line(a[second], loss(-1, -margins)[second], theme.Style(own.colour, "dash", 3), "for y = −1"),
             line(axis.place([-axis.end, 0, 0, axis.end]), [1, 1, 0, 0], theme.STEP, "0/1"),
-            *(
-                line(axis.place(t), values, style if others else style.thin(), other.short_name)
-                for other, (t, values, _), style in zip(background, curves, styles, strict=True)
-            ),
+            *(line(axis.place(t), values, *entry) for (t, values, _), entry in zip(curves, entries, strict=True)),
         ],
     )
 
@@ -258,6 +247,11 @@ def infima_chart(cal: Calibration, eta: float, ranges: Ranges) -> Chart:
     floor, top = ranges.risk
     span = (floor, floor + 0.6 * (top - floor))
     here = cal.optimal_risk(eta), cal.wrong_sign_risk(eta)
+    marks = markers(
+        line([eta, eta], here, theme.Style(theme.GAP.colour, width=5)),
+        dots(eta, here[1], theme.WRONG, symbol="diamond", size=11),
+        dots(eta, here[0], theme.BEST),
+    )
     return Chart(
         "Best and best wrong-sign risk",
         "C* and C⁻ against η. The distance between them is the gap H.",
@@ -270,11 +264,7 @@ def infima_chart(cal: Calibration, eta: float, ranges: Ranges) -> Chart:
                 between(grid, best, wrong, theme.GAP, "gap H", 0.12),
             ),
             *_threshold_line(cal, span),
-            *answers(
-                line([eta, eta], here, theme.Style(theme.GAP.colour, width=5)),
-                dots(eta, here[1], theme.WRONG, symbol="diamond", size=11),
-                dots(eta, here[0], theme.BEST),
-            ),
+            *answers(*marks),
         ],
         (Readout("infima_gap", "H(η) = C⁻ − C*", shown(cal.gap(eta))),),
     )
@@ -301,7 +291,7 @@ def minimizer_chart(cal: Calibration, eta: float, ranges: Ranges) -> Chart:
                 *pinned(dots(grid[endless], score[endless], theme.BEST, "t* = ±∞", True, 4)),
             ),
             *_threshold_line(cal, upright.span),
-            *answers(*pinned(dots(eta, axis.place(here), theme.BEST))),
+            *answers(*markers(*pinned(dots(eta, axis.place(here), theme.BEST)))),
         ],
         (Readout("best_score", upright.title, axis.shown(here)),),
     )

@@ -3,6 +3,7 @@
 import html
 import json
 import math
+from copy import copy
 from dataclasses import dataclass
 from typing import Any, TypeAlias
 
@@ -15,6 +16,7 @@ from calib_core.figures.theme import TEMPLATE, Style
 Trace: TypeAlias = dict[str, Any]
 Span: TypeAlias = tuple[float, float]
 _PINNED = "pinned"
+MOST_DIGITS = 15
 
 
 @dataclass(frozen=True)
@@ -110,6 +112,12 @@ class Chart:
         data = [trace | {"x": self.x.confine(trace["x"]), "y": self.y.confine(trace["y"])} for trace in self.traces]
         return {"data": data, "layout": {"template": TEMPLATE, **self.axes()}}
 
+    def unmarked(self) -> "Chart":
+        """Without its `markers`."""
+        bare = copy(self)  # A new chart would place the traces again, and forget their true values.
+        object.__setattr__(bare, "traces", [trace for trace in self.traces if "legendgroup" not in trace])
+        return bare
+
     def axes(self) -> dict[str, Any]:
         x, y = self.x.layout(), self.y.layout()
         if self.is_square:
@@ -193,6 +201,11 @@ def answers(*traces: Trace) -> list[Trace]:
     return [trace | {"meta": "answer"} for trace in traces]
 
 
+def markers(*traces: Trace) -> list[Trace]:
+    """Traces that only show where a slider stands, which a printed figure can do without."""
+    return [trace | {"legendgroup": "marker"} for trace in traces]
+
+
 def pinned(*traces: Trace) -> list[Trace]:
     """The traces, with any point that lies off the axes drawn at the edge. It is exported with its true value.
 
@@ -209,6 +222,11 @@ def shown(value: float, digits: int = 4) -> str:
         return "+∞" if value > 0 else "−∞"
     text = f"{value + 0.0:.{digits}g}"
     return f"{float(text):,.0f}" if "e+" in text and abs(value) < 1e9 else text
+
+
+def in_full(value: float) -> str:
+    """A number that was given rather than computed, with all its digits: `in_full(0.999999)` is not "1"."""
+    return shown(value, MOST_DIGITS)
 
 
 def finite_max(values: ArrayLike) -> float:

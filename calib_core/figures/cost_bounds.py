@@ -19,10 +19,12 @@ from calib_core.figures.chart import (
     dots,
     finite_max,
     line,
+    markers,
     round_up,
     segments,
     shown,
 )
+from calib_core.figures.key import key_entries
 from calib_core.rates import measured_slope
 from calib_core.regret import Regrets
 
@@ -50,12 +52,11 @@ def _slope(key: str, name: str, curve: Callable[[Array], Array]) -> Readout:
 
 def bound_chart(bounds: list[CostBound], r: float, axes: tuple[Axis, Axis]) -> Chart:
     """ψ_φ** for each loss, and where it meets the surrogate regret r."""
-    styles = theme.loss_styles([bound.loss.name for bound in bounds])
-    eps = _eps(bounds[0], axes[0])
-    traces, readouts = [line(axes[0].span, [r, r], theme.GUIDE, f"surrogate regret {shown(r)}")], []
-    for at, (bound, style) in enumerate(zip(bounds, styles, strict=True)):
-        name, most = bound.loss.short_name, bound.regret_bound(r)
-        traces += [line(eps, bound.psi(eps), style, name), dots(most, bound.psi(most), style, size=8)]
+    eps, entries = _eps(bounds[0], axes[0]), key_entries([bound.loss for bound in bounds])
+    traces, readouts = markers(line(axes[0].span, [r, r], theme.GUIDE, f"surrogate regret {shown(r)}")), []
+    for at, (bound, (style, name)) in enumerate(zip(bounds, entries, strict=True)):
+        most = bound.regret_bound(r)
+        traces += [line(eps, bound.psi(eps), style, name), *markers(dots(most, bound.psi(most), style, size=8))]
         readout = Readout(f"bound {at}", name if at else f"most regret: {name}", shown(most, 3))
         readouts.append(_slope(str(at), name, bound.psi) if axes[0].log else readout)
     return Chart(
@@ -109,12 +110,12 @@ def guarantee_chart(
 
 def noise_chart(bounds: list[CostBound], r: float, sigma: float, sweep: tuple[Array, Array], top: float) -> Chart:
     """The guaranteed regret against σ. `sweep` holds the values of σ, and a row of regrets for each loss."""
-    styles = theme.loss_styles([bound.loss.name for bound in bounds])
-    traces, readouts = [line([sigma] * 2, [0, top], theme.GUIDE)], []
-    for at, (bound, row, style) in enumerate(zip(bounds, sweep[1], styles, strict=True)):
+    entries = key_entries([bound.loss for bound in bounds])
+    traces, readouts = markers(line([sigma] * 2, [0, top], theme.GUIDE)), []
+    for at, (bound, row, (style, name)) in enumerate(zip(bounds, sweep[1], entries, strict=True)):
         most = bound.regret_bound(r)
-        traces += answers(line(sweep[0], row, style, bound.loss.short_name), dots(sigma, most, style))
-        readouts.append(Readout(f"guaranteed {at}", bound.loss.short_name, shown(most, 3)))
+        traces += answers(line(sweep[0], row, style, name), *markers(dots(sigma, most, style)))
+        readouts.append(Readout(f"guaranteed {at}", name, shown(most, 3)))
     return Chart(
         "What noise costs: lower is better",
         "The most regret that the chosen surrogate regret allows, against the noise σ.",

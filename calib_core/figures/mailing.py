@@ -20,10 +20,12 @@ from calib_core.figures.chart import (
     dots,
     label,
     line,
+    markers,
     segments,
     shown,
 )
 from calib_core.figures.handles import along_x, along_y, draggable
+from calib_core.figures.key import key_entries
 
 _X = np.linspace(0, 1, 61)
 _BAND = (0.1, 0.9)
@@ -55,8 +57,10 @@ def points_chart(mailing: Mailing, x: float, draws: tuple[Array, Array], span: S
             *cost_dots(*draws, draws[1], mailing.gamma, (span[1] - span[0]) / 12),
             line([0, 1], mailing.h_range, theme.RISK, "mean gift h(x)"),
             draggable(cost, along_y("gamma", "line")),
-            draggable(line([x, x], span, theme.GUIDE), along_x("x", "line")),
-            label(x, span[1], "x", theme.GUIDE, "bottom left" if x > 0.9 else "bottom right"),
+            *markers(
+                draggable(line([x, x], span, theme.GUIDE), along_x("x", "line")),
+                label(x, span[1], "x", theme.GUIDE, "bottom left" if x > 0.9 else "bottom right"),
+            ),
         ],
         (
             Readout("stake", "at x: h − γ", shown(person.stake[0])),
@@ -101,16 +105,15 @@ def scaling_chart(bounds: list[CostBound], cals: list[Calibration], top: float) 
     person = bounds[0].model
     size = float(person.eta_pos[0] + person.eta_neg[0])
     share = float(person.eta_pos[0]) / size if size else 0.5
-    styles = theme.loss_styles([cal.loss.name for cal in cals])
     traces = []
-    for bound, cal, style in zip(bounds, cals, styles, strict=True):
+    for bound, cal, (style, name) in zip(bounds, cals, key_entries([cal.loss for cal in cals]), strict=True):
         eta, gap = gap_curve(cal)
-        traces += answers(line(eta, size * gap, style, cal.loss.short_name), dots(share, bound.gap, style))
+        traces += answers(line(eta, size * gap, style, name), *markers(dots(share, bound.gap, style)))
     return Chart(
         "Their gap under each loss",
         "Noise raises the mean cost m and moves η₁/m toward ½. If H is a V the two cancel; if a parabola, it sinks.",
         Axis("η = η₁/m, with m = η₁ + η₋₁", (0.0, 1.0)),
         Axis("cost of the wrong sign, m·H(η)", (0.0, top)),
-        [line([share] * 2, [0, top], theme.GUIDE), *traces],
+        [*markers(line([share] * 2, [0, top], theme.GUIDE)), *traces],
         tuple(Readout(f"gap {at}", each.loss.short_name, shown(each.gap[0], 3)) for at, each in enumerate(bounds)),
     )

@@ -56,6 +56,8 @@ def _slots(scene: Scene) -> dict[tuple[str | int, ...], Array | str]:
         for index, trace in enumerate(chart.traces):
             slots[name, index, "x"] = trace["x"]
             slots[name, index, "y"] = trace["y"]
+            if trace["showlegend"]:  # A name may quote the value that the slider moves.
+                slots[name, index, "name"] = trace["name"]
             if "text" in trace:
                 slots[name, index, "text"] = trace["text"]
             if isinstance(size := trace.get("marker", {}).get("size"), np.ndarray):

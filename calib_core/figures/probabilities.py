@@ -19,11 +19,13 @@ from calib_core.figures.chart import (
     finite_max,
     label,
     line,
+    markers,
     pinned,
     round_up,
     segments,
     shown,
 )
+from calib_core.figures.key import Entry, key_entries
 from calib_core.figures.score_axis import ScoreAxis, sides_along
 from calib_core.links.findings import ETAS
 from calib_core.links.link import Link
@@ -59,9 +61,9 @@ class Ranges:
         return cls((floor, floor + round_up(top)), round_up(max(1.3 * best, 3 * unit)), round_up(1.1 * weight), tabled)
 
 
-def _styles(links: Sequence[Link]) -> list[theme.Style]:
-    own, *others = theme.loss_styles([each.loss.name for each in links])
-    return [theme.Style(own.colour, width=3.5), *others]
+def _entries(links: Sequence[Link]) -> list[Entry]:
+    (own, name), *others = key_entries([each.loss for each in links])
+    return [Entry(theme.Style(own.colour, width=3.5), name), *others]
 
 
 def _output_axis(links: Sequence[Link], title: str, score: str) -> Axis:
@@ -71,14 +73,14 @@ def _output_axis(links: Sequence[Link], title: str, score: str) -> Axis:
 
 
 def _lines(links: Sequence[Link], curve: Callable[[Link], tuple[Array, Array]]) -> list[Trace]:
-    pairs = zip(links, _styles(links), strict=True)
-    return [line(*curve(each), style, _LABELS.get(each.loss.name, each.loss.short_name)) for each, style in pairs]
+    pairs = zip(links, _entries(links), strict=True)
+    return [line(*curve(each), style, _LABELS.get(name, name)) for each, (style, name) in pairs]
 
 
 def _dots(links: Sequence[Link], point: Callable[[Link], tuple[float, float]], name: str) -> list[Trace]:
     """The chosen loss's dot is drawn last, so that it is never hidden."""
-    pairs = list(zip(links, _styles(links), strict=True))[::-1]
-    return pinned(*(dots(*point(each), style, f"{name}, {each.loss.short_name}", size=12) for each, style in pairs))
+    pairs = list(zip(links, _entries(links), strict=True))[::-1]
+    return pinned(*(dots(*point(each), style, f"{name}, {loss}", size=12) for each, (style, loss) in pairs))
 
 
 @remembered(256)
@@ -126,6 +128,7 @@ def _diagonal() -> Trace:
 def reliability_chart(links: Sequence[Link], eta: float) -> Chart:
     """σ(t*) against η, over the diagonal."""
     reported = float(expit(_score_at(links[0], eta)))
+    error = line([eta, eta], [eta, reported], theme.Style(theme.WRONG.colour, width=4))
     return Chart(
         "Reliability curve",
         "What a perfectly trained model reports at each η. Its probabilities are calibrated on the diagonal.",
@@ -135,8 +138,7 @@ def reliability_chart(links: Sequence[Link], eta: float) -> Chart:
             _diagonal(),
             *answers(
                 *_lines(links, lambda each: (_link_curve(each)[0], expit(_link_curve(each)[1]))),
-                line([eta, eta], [eta, reported], theme.Style(theme.WRONG.colour, width=4)),
-                *_dots(links, lambda each: (eta, expit(_score_at(each, eta))), "reported at this η"),
+                *markers(error, *_dots(links, lambda each: (eta, expit(_score_at(each, eta))), "reported at this η")),
             ),
         ],
         (Readout("error", "output − η", shown(round(reported - eta, 9), 3)),),
@@ -153,7 +155,7 @@ def link_chart(links: Sequence[Link], eta: float, ranges: Ranges) -> Chart:
         axis.titled("best score t*(η)", ""),
         answers(
             *_lines(links, lambda each: _at_edge_if_infinite(*_link_curve(each), axis.reach)),
-            *_dots(links, lambda each: (eta, _score_at(each, eta)), "t* at this η"),
+            *markers(*_dots(links, lambda each: (eta, _score_at(each, eta)), "t* at this η")),
         ),
         (Readout("best_score", "t*(η)", axis.shown(_score_at(links[0], eta))),),
     )
@@ -185,7 +187,7 @@ def inverse_chart(links: Sequence[Link], eta: float, ranges: Ranges) -> Chart:
         Axis("η(t)", (0.0, 1.0)),
         answers(
             *_lines(links, lambda each: _inverse(each, axis)),
-            *_dots(links[:1], lambda each: _read_back(each, eta), "η read back"),
+            *markers(*_dots(links[:1], lambda each: _read_back(each, eta), "η read back")),
         ),
     )
 
@@ -202,7 +204,7 @@ def correction_chart(link: Link, eta: float) -> Chart:
             _diagonal(),
             *answers(
                 *_lines([link], lambda each: _inverse(each, _IN_P)),
-                *_dots([link], lambda _: (expit(score), back), "this η"),
+                *markers(*_dots([link], lambda _: (expit(score), back), "this η")),
             ),
         ],
     )
@@ -226,7 +228,7 @@ def _weights(link: Link) -> Array:
 def weight_chart(links: Sequence[Link], eta: float, ranges: Ranges) -> Chart:
     """w = −C*″ against η. A spike is a stroke with an arrowhead."""
     top, spikes = ranges.weight, []
-    for each, style in zip(links, _styles(links), strict=True):
+    for each, (style, _) in zip(links, _entries(links), strict=True):
         at = each.spikes
         spikes += [
             segments(at, 0 * at, top + 0 * at, style),
@@ -243,7 +245,7 @@ def weight_chart(links: Sequence[Link], eta: float, ranges: Ranges) -> Chart:
         answers(
             *_lines(links, lambda each: (_WEIGHT_ETAS, np.where(np.isinf(_weights(each)), np.nan, _weights(each)))),
             *spikes,
-            *_dots(links[:1], lambda _: (eta, here), "w at this η"),
+            *markers(*_dots(links[:1], lambda _: (eta, here), "w at this η")),
         ),
         (
             Readout("weight", "w(η)", "a spike" if np.isinf(here) else shown(here)),

@@ -19,6 +19,7 @@ from calib_core.figures.chart import (
     dots,
     label,
     line,
+    markers,
     pinned,
     shown,
 )
@@ -128,8 +129,8 @@ def sequence_chart(regrets: Regrets, step: int, top: float) -> Chart:
         [
             line(steps, regrets.surrogate, theme.Style(theme.GAP.colour, "dash"), "surrogate regret"),
             *answers(line(steps, regrets.regret, theme.WRONG, "regret")),
-            dots(step, regrets.surrogate[step], theme.GAP),
-            *answers(dots(step, regrets.regret[step], theme.WRONG, symbol="diamond")),
+            *markers(dots(step, regrets.surrogate[step], theme.GAP)),
+            *answers(*markers(dots(step, regrets.regret[step], theme.WRONG, symbol="diamond"))),
         ],
         (
             Readout("surrogate", "surrogate regret", shown(regrets.surrogate[step], 3)),

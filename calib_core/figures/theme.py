@@ -1,6 +1,7 @@
 """One colour per loss and per quantity. Each is legible on light and dark, and backed by a line style."""
 
 import re
+from itertools import cycle, islice
 from typing import Any, NamedTuple
 
 # The player replaces this colour with the page's text colour.
@@ -53,12 +54,11 @@ _SPARE = (
 
 
 def loss_styles(names: list[str]) -> list[Style]:
-    """The four classic losses keep their colours everywhere; others take spare ones in order."""
+    """The four classic losses keep their colours everywhere. Others, and second forms, take spare ones in order."""
     names = [_FORMS.sub("", name) for name in names]
-    others = [name for name in names if name not in _LOSSES]
     # The solid spare style is for a loss that comes first; later it would hide the curves under it.
-    skipped = int(names[0] in _LOSSES)
-    return [_LOSSES.get(name) or _SPARE[(others.index(name) + skipped) % len(_SPARE)] for name in names]
+    classics, spare = dict(_LOSSES), islice(cycle(_SPARE), int(names[0] in _LOSSES), None)
+    return [classics.pop(name) if name in classics else next(spare) for name in names]
 
 
 # Every figure carries this: importing Streamlit swaps Plotly's default template for placeholder colours.

@@ -21,6 +21,7 @@ from calib_core.figures.chart import (
     dots,
     label,
     line,
+    markers,
     pinned,
     shown,
 )
@@ -103,7 +104,7 @@ def triangle_chart(three: ThreeClasses, point: Point | None, title: str = "The g
     marks, readouts = [], tuple[Readout, ...]()
     if point:
         edge = {"color": "white", "width": 2}
-        marks = [draggable(dots(*_placed(point.p), theme.RISK, "p", True, 15, line=edge), _POINT)]
+        marks = markers(draggable(dots(*_placed(point.p), theme.RISK, "p", True, 15, line=edge), _POINT))
         readouts = tuple(Readout(f"p{at + 1}", f"p{'₁₂₃'[at]}", shown(point.p[at])) for at in range(3))
     return Chart(
         title,
@@ -178,7 +179,7 @@ def bound_chart(three: ThreeClasses, point: Point | None, top: float) -> Chart:
     if point:
         wrong = is_wrong(point.p)
         regrets, costs = (point.p.max() - point.p)[wrong], (point.risks - point.risks.min())[wrong]
-        marks += pinned(dots(regrets, costs, theme.GAP, "the wrong classes at p", True, 9))
+        marks += markers(*pinned(dots(regrets, costs, theme.GAP, "the wrong classes at p", True, 9)))
         readouts = (Readout("gap here", "H(p)", shown(point.gap)),)
     removed = slice(None if (nu - psi).max() > 1e-4 * top else 0)
     return Chart(

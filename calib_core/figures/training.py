@@ -18,11 +18,13 @@ from calib_core.figures.chart import (
     dots,
     finite_max,
     line,
+    markers,
     pinned,
     round_up,
     segments,
     shown,
 )
+from calib_core.figures.key import key_entries
 from calib_core.figures.mailing import cost_dots
 from calib_core.loss import Loss
 from calib_core.regret import Regrets
@@ -105,7 +107,7 @@ def rounds_chart(boosted: Regrets, linear: Regrets, at: int) -> Chart:
         [
             line(rounds[[0, -1]], [linear.surrogate] * 2, MODELS["linear"][0], "linear"),
             line(rounds, boosted.surrogate, style, "boosting"),
-            dots(at, boosted.surrogate[at], style, symbol="square"),
+            *markers(dots(at, boosted.surrogate[at], style, symbol="square")),
         ],
         (
             Readout("surrogate linear", "linear", shown(linear.surrogate, 3)),
@@ -116,9 +118,8 @@ def rounds_chart(boosted: Regrets, linear: Regrets, at: int) -> Chart:
 
 def learning_chart(title: str, curves: list[tuple[Loss, LearningCurve]], span: tuple[float, float]) -> Chart:
     """Each loss's mean regret with its range over the seeds, and its mean bound as a thin line."""
-    traces, styles = [], theme.loss_styles([loss.name for loss, _ in curves])
-    for at, ((loss, curve), style) in enumerate(zip(curves, styles, strict=True)):
-        name = loss.short_name
+    traces, entries = [], key_entries([loss for loss, _ in curves])
+    for at, ((_, curve), (style, name)) in enumerate(zip(curves, entries, strict=True)):
         regret, bound = np.ma.masked_invalid(curve.regret), np.ma.masked_invalid(curve.bound)
         low, mean, high = (part(axis=0).filled(np.nan) for part in (regret.min, regret.mean, regret.max))
         # A small shift keeps the losses' ranges apart.

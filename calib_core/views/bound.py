@@ -13,7 +13,7 @@ from calib_core.calibration import Calibration, calibrate
 from calib_core.classifiers import LAST_STEP, stubborn_sequence
 from calib_core.figures import regret as charts
 from calib_core.figures.calibration import Ranges
-from calib_core.figures.chart import Chart, finite_max, round_up, shown
+from calib_core.figures.chart import Chart, finite_max, in_full, round_up, shown
 from calib_core.figures.scene import Scene, Slider
 from calib_core.loss import Loss
 from calib_core.rates import low_noise_bound, low_noise_exponent
@@ -26,7 +26,7 @@ from calib_core.views.loss_choice import ThresholdChoice
 from calib_core.views.panel import Panel, Slide
 from calib_core.views.wording import bound as wording
 from calib_core.views.wording.doubt import captioned, undecided
-from calib_core.views.wording.quoting import apart, in_full
+from calib_core.views.wording.quoting import apart
 
 TABS = {
     "break": ("scores", "plane"),

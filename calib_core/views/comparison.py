@@ -8,10 +8,10 @@ from typing import Any, ClassVar, Self
 from calib_core import catalog
 from calib_core.course.front import formula_for, name_for
 from calib_core.errors import InputError
+from calib_core.figures.chart import in_full
 from calib_core.loss import Loss
 from calib_core.views import state
 from calib_core.views.loss_choice import LossChoice, drawable_loss
-from calib_core.views.wording.quoting import in_full
 
 # A name or a formula, and the values that were given to its parameters.
 Listed = tuple[str, Mapping[str, float]]

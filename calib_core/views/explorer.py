@@ -11,7 +11,8 @@ from calib_core.course.front import formula_for
 from calib_core.errors import InputError
 from calib_core.figures import calibration as charts
 from calib_core.figures.calibration import Ranges
-from calib_core.figures.chart import Chart
+from calib_core.figures.chart import Chart, in_full
+from calib_core.figures.key import with_values
 from calib_core.figures.scene import Scene, Slider
 from calib_core.loss import Loss
 from calib_core.runtime.pools import PICTURES
@@ -24,7 +25,6 @@ from calib_core.views.panel import Panel, Slide
 from calib_core.views.setting import SettingChoice
 from calib_core.views.wording.calibration import comparison, reasoning, verdict_sentence, witness_place
 from calib_core.views.wording.doubt import captioned, undecided
-from calib_core.views.wording.quoting import in_full
 
 TABS = {"main": ("risk", "gap", "psi", "loss"), "more": ("risk", "infima", "minimizer")}
 MAX_COMPARED = 4
@@ -53,6 +53,7 @@ class Explorer(LossComparison, SettingChoice):
     check_quantity: str = state.choice("psi", "gap", "optimal_risk")
     claim: str = state.text()
     axis: str = state.choice("auto", "t", "p")
+    symbols: bool = state.flag(True)
 
     @property
     def in_p(self) -> bool:
@@ -170,13 +171,10 @@ class Explorer(LossComparison, SettingChoice):
         ]
 
     def _row_names(self) -> list[str]:
-        names = []
-        for loss in self.plain_losses:
-            details = [f"{name} = {in_full(value)}" for name, value in loss.params.items()]
-            if self.scaled and not is_scalable(loss):
-                details.append("cannot be scaled")
-            names.append(f"{loss.short_name} ({', '.join(details)})" if details else loss.short_name)
-        return names
+        return [
+            with_values(loss, loss.params, *["cannot be scaled"] * (self.scaled and not is_scalable(loss)))
+            for loss in self.plain_losses
+        ]
 
 
 def draw_the_first_picture() -> None:

@@ -4,7 +4,7 @@ from abc import ABC
 from dataclasses import dataclass
 from typing import NamedTuple, Self
 
-from calib_core.figures.chart import shown
+from calib_core.figures.chart import in_full, shown
 from calib_core.figures.scene import Slider
 from calib_core.figures.score_axis import ScoreAxis
 from calib_core.links.link import link
@@ -12,7 +12,6 @@ from calib_core.loss import Loss
 from calib_core.runtime.pools import PICTURES
 from calib_core.views import state
 from calib_core.views.loss_choice import ThresholdChoice
-from calib_core.views.wording.quoting import in_full
 
 _FLIP_LIMITS, _BOUND_LIMITS = (0.0, 0.999), (1e-6, 1e6)
 

@@ -11,7 +11,7 @@ from calib_core.arrays import Array
 from calib_core.costs.noise_families import FAMILIES
 from calib_core.errors import InputError
 from calib_core.figures import training as charts
-from calib_core.figures.chart import Chart, finite_max, round_up
+from calib_core.figures.chart import Chart, finite_max, in_full, round_up
 from calib_core.figures.scene import Scene, Slider
 from calib_core.figures.training import Profits
 from calib_core.loss import Loss
@@ -29,7 +29,7 @@ from calib_core.views.mailing_choice import MAX_MONEY, MailingChoice
 from calib_core.views.panel import Panel, Slide
 from calib_core.views.real_data import Outcome, Settings, compare_on_rand, profit_scene
 from calib_core.views.wording.doubt import captioned, undecided
-from calib_core.views.wording.quoting import in_full, rounded_inward
+from calib_core.views.wording.quoting import rounded_inward
 from calib_core.views.wording.training import boosting_headline, curves_headline, linear_headline
 
 TABS = {

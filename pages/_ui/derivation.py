@@ -2,17 +2,23 @@
 
 import streamlit as st
 
-from calib_core import InputError, Loss
+from calib_core import InputError
 from calib_core.symbolic.steps import BASIS
 from calib_core.views.derivation import blackboard
+from calib_core.views.explorer import Explorer
+from pages._ui.controls import switch
 from pages._ui.copy_button import copy_button
 from pages._ui.messages import plain, refusal, showing_progress
+from pages._ui.screen import Screen
 
 
-def derivation(loss: Loss, threshold: float) -> None:
+def derivation(screen: Screen[Explorer]) -> None:
+    view = screen.view
+    if view.gamma != 0.5 or (view.effective.general and view.effective.general.settings):
+        switch(screen, "symbols", "Keep the threshold, the bound and the flip rates as symbols")
     try:
         with showing_progress():
-            board = blackboard(loss, threshold)
+            board = blackboard(view.effective, view.gamma, view.symbols)
     except InputError as error:
         refusal(error)
         return

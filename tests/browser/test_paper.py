@@ -27,6 +27,27 @@ def test_a_figures_menu_saves_what_is_on_the_screen(user, button, sign):
     assert sign in download(user, user.page.get_by_role("button", name=button).click).read_bytes()
 
 
+def test_variants_are_named_by_their_values_and_the_marker_can_be_left_out(user):
+    user.open(loss="focal", compare="focal", **{"q.1.p": "0.5"})
+    key = user.page.locator("[data-chart=gap] .calib-key")
+    expect(key).to_contain_text("focal (p = 2)")
+    user.enter("p.p", "5").expect_query("p.p", "5")
+    expect(key).to_contain_text("focal (p = 5)")
+    user.page.get_by_label("Download The gap H").click(delay=100)
+    user.page.get_by_role("checkbox", name="With the slider’s marker").click(delay=100)
+    rows = download(user, user.page.get_by_role("button", name="CSV").click).read_text("utf-8").splitlines()
+    assert {row.split(",")[0] for row in rows[1:]} == {'"focal (p = 5)"', '"focal (p = 0.5)"'}
+
+
+def test_the_bound_stays_a_symbol_until_numbers_are_asked_for(user):
+    user.open(loss="hinge", bounded="1", bound="0.5").click("Derive the formulas")
+    board = user.page.locator(".st-key-blackboard")
+    expect(board).to_contain_text("B is the largest size of a score")
+    user.page.get_by_text("as symbols").click(delay=100)
+    expect(board).to_contain_text("The conditional risk")
+    expect(board).not_to_contain_text("largest size")
+
+
 def test_the_route_refuses_what_is_no_figure(user):
     for body, status in ((b"{", 400), (b"[]", 400), (b" " * 4_000_001, 413)):
         assert user.context.request.post(f"{user.address}/calib-figure.pdf", data=body).status == status

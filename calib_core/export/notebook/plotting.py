@@ -17,6 +17,7 @@ from calib_core.export import on_axes
 from calib_core.export.drawing import Drawing, Series
 from calib_core.figures import calibration, cost_bounds, probabilities, three_classes
 from calib_core.figures.chart import Axis, Chart, round_up
+from calib_core.figures.key import with_values
 from calib_core.links.link import Link
 from calib_core.loss import Loss
 from calib_core.three_classes.analysis import ThreeClasses
@@ -24,7 +25,7 @@ from calib_core.views.wording.three_classes import RULE_NAMES
 
 # By name, a chart with its mark at some η or surrogate regret.
 _Charts = dict[str, Callable[[float], Chart]]
-_USUAL_MARK, _OTHER_MARK = 0.75, 0.2345
+_USUAL_MARK = 0.75
 # These have several quantities of one loss. In the others the main line stands for the loss, and is named after it.
 _SEVERAL = ("risk", "infima", "guarantees", "triangle")
 
@@ -42,11 +43,9 @@ def plot(
     if unused is not None:
         raise InputError("A cost bound takes r, and a loss, a calibration or a link takes eta.")
     at = _USUAL_MARK if mark is None else number(mark, "eta", 0, 1) if r is None else number(mark, "r", 0)
-    drawing = Drawing.of(charts[name](at).figure())
+    chart = charts[name](at)
+    drawing = Drawing.of((chart.unmarked() if mark is None else chart).figure())
     series = list(drawing.series)
-    if mark is None and name != "risk":
-        elsewhere = Drawing.of(charts[name](_OTHER_MARK).figure()).series
-        series = [each for each in series if any(_is_same(each, other) for other in elsewhere)]
     lines = [each for each in series if each.kind == "line" and each.is_keyed]
     # Guides have fewer points than any curve.
     main = next((each for each in lines if each.x.size > 2), None)
@@ -72,7 +71,7 @@ def _own_style(result: Any, ax: Axes) -> dict[str, Any]:
     loss = result if isinstance(result, Loss) else result.loss
     look = {"color": probe.get_color(), "linestyle": probe.get_linestyle(), "linewidth": probe.get_linewidth()}
     rule = f", {RULE_NAMES[result.rule]}" if isinstance(result, ThreeClasses) else ""
-    return look | {"label": on_axes.typeset(loss.short_name + rule)}
+    return look | {"label": on_axes.typeset(with_values(loss, loss.params) + rule)}
 
 
 def _is_same(one: Series, other: Series) -> bool:

@@ -10,9 +10,9 @@ from typing import Any, NamedTuple
 from calib_core.errors import InputError
 from calib_core.export.site.grids import Allowance, coarse_sliders
 from calib_core.figures import payload
+from calib_core.figures.chart import in_full
 from calib_core.figures.scene import Scene, Slider
 from calib_core.views.panel import Panel, draft_at
-from calib_core.views.wording.quoting import in_full
 
 # Takes the share that is done. It may raise to stop the work.
 Progress = Callable[[float], object]

@@ -3,6 +3,9 @@ const MOVING = ["x", "y", "size"];
 const DASHES = { dot: "2 3", dash: "6 3", dashdot: "6 2 2 2", longdash: "9 3", longdashdot: "9 2 2 2" };
 const MARKS = { circle: "M7 6a4 4 0 1 0 8 0a4 4 0 1 0-8 0", diamond: "M6 6l5-5 5 5-5 5z", square: "M7 2h8v8H7z" };
 
+// See `markers` in chart.py.
+const isMarker = (trace) => trace.legendgroup === "marker";
+
 function swatch(trace) {
   const shape = trace.fill
     ? { d: "M0 1H22V11H0Z", fill: trace.fillcolor }
@@ -30,7 +33,9 @@ class ChartView {
       };
       return button;
     });
-    menu.append(element("div", {}, ...formats));
+    this.marked = element("input", { type: "checkbox", checked: "" });
+    this.marking = element("label", {}, this.marked, "With the slider’s marker");
+    menu.append(element("div", {}, element("span", {}, ...formats), this.marking));
     const head = element("div", { class: "calib-chart-head" }, this.title, status, menu);
     this.node = element("figure", { class: "calib-chart", "data-chart": id }, head, this.key, this.plot, this.readouts);
     this.changes = new Map();
@@ -40,7 +45,7 @@ class ChartView {
   current() {
     const axis = (name) => ({ ...this.spec.layout[name], range: [...this.plot.layout[name].range] });
     const layout = { ...this.spec.layout, xaxis: axis("xaxis"), yaxis: axis("yaxis") };
-    return structuredClone({ ...this.spec, layout });
+    return structuredClone({ ...this.spec, layout, data: this.spec.data.filter((trace) => this.marked.checked || !isMarker(trace)) });
   }
 
   // Takes a whole figure. `look` holds the page's text colour and type size.
@@ -52,13 +57,14 @@ class ChartView {
       spec.data.forEach((trace, index) => {
         for (const attribute of ["x", "y"]) this.set(index, attribute, trace[attribute]);
         if (Array.isArray(trace.marker?.size)) this.set(index, "marker.size", trace.marker.size);
-        if (trace.text !== undefined) this.set(index, "text", trace.text);
+        for (const attribute of ["text", "name"]) if (trace[attribute] !== undefined) this.set(index, attribute, trace[attribute]);
       });
       return;
     }
     Object.assign(this, { spec: structuredClone(spec), look, outline, whole: true });
     this.changes.clear();
     setText(this.title, spec.title);
+    this.marking.hidden = !spec.data.some(isMarker);
     this.plot.setAttribute("aria-label", `${spec.title}. ${spec.description}`);
     this.opener.setAttribute("aria-label", `Download ${spec.title}`);
     this.entries = spec.data.map((trace) =>
@@ -112,6 +118,7 @@ class ChartView {
     if (old === value || (typeof value !== "string" && old.length === value.length && value.every(same))) return;
     const copy = typeof value === "string" ? value : Array.from(value);
     assign(trace, attribute, copy);
+    if (attribute === "name" && this.entries[index]) this.entries[index].title = this.entries[index].lastChild.textContent = unescaped(copy);
     this.changes.set(index, { ...this.changes.get(index), [attribute]: copy });
   }
 

@@ -6,12 +6,12 @@ import numpy as np
 
 from calib_core.arrays import Array
 from calib_core.calibration import Calibration, Witness
-from calib_core.figures.chart import shown
+from calib_core.figures.chart import in_full, shown
 from calib_core.figures.scene import Tone
 from calib_core.rates import low_noise_exponent
 from calib_core.regret import Chain, Problem
 from calib_core.views.wording.calibration import BASIS, fraction
-from calib_core.views.wording.quoting import apart, in_full, rounded_down
+from calib_core.views.wording.quoting import apart, rounded_down
 
 # As shares of the surrogate regret and of the loss's scale: the price of a score just above 0, and rounding.
 _STAND_IN_PRICE, _ROUNDING = 1e-5, 1e-10

@@ -8,12 +8,12 @@ import numpy as np
 
 from calib_core.calibration import Calibration
 from calib_core.convexity import convexity
-from calib_core.figures.chart import shown
+from calib_core.figures.chart import in_full, shown
 from calib_core.figures.scene import ShownTable, Tone
 from calib_core.loss import Loss
 from calib_core.values import remembered
 from calib_core.verdict import unresolved
-from calib_core.views.wording.quoting import apart, equals, in_full, rounded_down, rounded_inward, rounded_up
+from calib_core.views.wording.quoting import apart, equals, rounded_down, rounded_inward, rounded_up
 
 BASIS = {"proved": "proved", "numerical": "checked numerically", "undecided": "undecided"}
 _CONVEX = {"proved": "yes (proved)", "numerical": "yes (checked numerically)", "no": "no"}

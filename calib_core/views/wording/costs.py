@@ -8,14 +8,14 @@ from calib_core.costs.bound import CostBound
 from calib_core.costs.effect import Effect, noise_effect
 from calib_core.costs.guarantees import objection, zhang_condition, zhang_is_known
 from calib_core.costs.mailing import Mailing
-from calib_core.figures.chart import shown
+from calib_core.figures.chart import in_full, shown
 from calib_core.figures.cost_bounds import GUARANTEES, SLOPE_WINDOW
 from calib_core.figures.scene import Tone
 from calib_core.loss import Loss
 from calib_core.rates import measured_slope
 from calib_core.runtime.pools import PICTURES
 from calib_core.views.wording.doubt import undecided
-from calib_core.views.wording.quoting import in_full, rounded_down, rounded_up
+from calib_core.views.wording.quoting import rounded_down, rounded_up
 
 _ON_A_BOUND: dict[Effect, str] = {
     "lowers": "weakens",

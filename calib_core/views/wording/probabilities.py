@@ -5,14 +5,13 @@ from itertools import pairwise
 import numpy as np
 
 from calib_core.calibration import calibrate
-from calib_core.figures.chart import shown
+from calib_core.figures.chart import in_full, shown
 from calib_core.figures.scene import ShownTable, Tone
 from calib_core.links.link import Link
 from calib_core.special import expit
 from calib_core.values import remembered
 from calib_core.verdict import Basis, unresolved
 from calib_core.views.wording.calibration import BASIS
-from calib_core.views.wording.quoting import in_full
 
 
 def link_sentence(link: Link, draft: bool = False, threshold: float = 0.5) -> tuple[str, Tone]:

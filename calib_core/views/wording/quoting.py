@@ -4,16 +4,10 @@ import math
 from decimal import ROUND_CEILING, ROUND_FLOOR, ROUND_HALF_EVEN, Context
 from fractions import Fraction
 
-from calib_core.figures.chart import shown
+from calib_core.figures.chart import MOST_DIGITS, in_full, shown
 
 # A computed 0.1 arrives as 0.10000000000000023, which must not be rounded up to 0.1001.
 _ROUNDING_ERROR = 1e-9
-_MOST_DIGITS = 15
-
-
-def in_full(value: float) -> str:
-    """A number that was given rather than computed, with all its digits: `in_full(0.999999)` is not "1"."""
-    return shown(value, _MOST_DIGITS)
 
 
 def _directed(value: float, digits: int, direction: str) -> float:
@@ -44,7 +38,7 @@ def rounded_inward(low: float, high: float, error: float = 0.0) -> tuple[str, st
     `rounded_inward(1 / 3, 2 / 3)` is ("0.334", "0.666"). A narrow range gets more digits.
     """
     below, above = (min(error * abs(end), 1e-3 * (high - low)) for end in (low, high))
-    for digits in range(3, _MOST_DIGITS + 1):
+    for digits in range(3, MOST_DIGITS + 1):
         first, last = _directed(low - below, digits, ROUND_CEILING), _directed(high + above, digits, ROUND_FLOOR)
         if last - first >= 0.8 * (high - low):
             break
@@ -53,7 +47,7 @@ def rounded_inward(low: float, high: float, error: float = 0.0) -> tuple[str, st
 
 def apart(value: float, *others: float, digits: int = 4) -> str:
     """`value`, with at least `digits` digits and enough to differ from `others`: `apart(0.50002, 0.5)` is not "0.5"."""
-    for count in range(digits, _MOST_DIGITS):
+    for count in range(digits, MOST_DIGITS):
         if all(other == value or shown(other, count) != shown(value, count) for other in others):
             return shown(value, count)
     return in_full(value)

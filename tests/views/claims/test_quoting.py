@@ -3,7 +3,8 @@ import math
 import numpy as np
 import pytest
 
-from calib_core.views.wording.quoting import apart, equals, in_full, rounded_down, rounded_inward, rounded_up
+from calib_core.figures.chart import in_full
+from calib_core.views.wording.quoting import apart, equals, rounded_down, rounded_inward, rounded_up
 from tests.views.claims.oracle import exact
 
 RANDOM = np.random.default_rng(0)
