@@ -43,6 +43,7 @@ for loss in [{losses}]:
     link = cc.link(loss)
     print(loss.name, cc.calibrate(loss).verdict.calibrated, link.recoverable, link.proper, link.reason)
     print("best score, reported p, weight:", link.score(eta), link.reported(eta), link.weight(eta))
+    print("strong properness:", link.strong_properness)
     print("output - eta:", link.reported(eta) - eta)
 
     # The curves.

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
+from string import digits
 from typing import NamedTuple
 
 # All in points, in 10 pt type. The line has 345, and the widths below are estimates.
@@ -156,4 +157,4 @@ def _with_a_name(term: _Run, names: dict[str, str], named: list[_Run]) -> _Run |
 
 
 def _is_a_factor(before: _Run) -> bool:
-    return [part for part in ("+", *before) if part != " "][-1] in ("+", "-", "=", r"\cdot", r"\,")
+    return [part for part in ("+", *before) if part != " "][-1] in ("+", "-", "=", r"\cdot", r"\,", *digits)

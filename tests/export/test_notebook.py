@@ -23,7 +23,7 @@ def test_each_result_shows_its_formula_its_verdict_and_a_table():
     expected = [
         (loss, "Calibrated (proved)", "| L(+1, t) | 9 | 4 | 1 | 0 | 1 |"),
         (cc.calibrate(loss), "Calibrated (proved)", "| ψ(ε) | 0.0025 | 0.01 | 0.0625 | 0.25 | 0.5625 | 1 |"),
-        (cc.link(loss), "is not proper", "| best score t* | -0.8 | -0.5 | 0 | 0.5 | 0.8 |"),
+        (cc.link(loss), "proper with the link η = (t + 1)/2", "| best score t* | -0.8 | -0.5 | 0 | 0.5 | 0.8 |"),
         (bound, "is calibrated (proved)", "| 2.25 |"),
         (cc.multiclass(loss, "one_vs_all"), "Calibrated for three classes", "| ψ(ε) | 0.005 | 0.02 | 0.125 | 0.5 |"),
     ]
