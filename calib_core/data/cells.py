@@ -30,12 +30,11 @@ _GRAMMARS = {
         ",": r"[1-9]\d?\d?([.'’ ])\d{3}(?:\1\d{3})*",
     }.items()
 }
-# A word is never enough to tell a total, and no list of them is complete. These only add to other evidence.
-TOTAL = re.compile(
-    r"((grand |sub-? ?)?totals?|sum|summe|gesamt(summe|ergebnis)?|totale|totaal|total général|(?P<mean>average|mean))"
-    r"\s*(\(.*\))?\s*:?",
-    re.IGNORECASE,
-)
+# No list of such words is complete. They only add to what gaps and arithmetic show.
+_TOTALS = "(grand |sub-? ?)?total[es]?|sum|(zwischen|gesamt)?summe|(ins)?gesamt(ergebnis)?|totaal|total général"
+_STATISTICS = "average|avg|mean|median[ae]?|médiane|moyenne|mittel(wert)?|durchschnitt|m(in|ax)(imum)?|count|anzahl"
+TOTAL = re.compile(rf"({_TOTALS})\s*(\(.*\))?\s*:?", re.IGNORECASE)
+SUMMARY_WORD = re.compile(rf"\b({_TOTALS}|{_STATISTICS}|ergebnis|std|stdev|sd|variance)\b", re.IGNORECASE)
 
 
 def shown(text: str) -> str:

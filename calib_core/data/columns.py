@@ -18,7 +18,6 @@ from calib_core.data.cells import (
     END,
     MISSING,
     PLAIN,
-    TOTAL,
     Form,
     Text,
     folded,
@@ -42,7 +41,7 @@ class Column:
         shapes = _LEADING_ZERO.sub(b"\xff", self.plain).translate(_NINES).split(END)
         self.codes = np.array([known.setdefault(shape, len(known)) for shape in shapes], dtype=np.int32)
         self.forms: dict[int, tuple[str, Form]] = {}
-        self._traits: dict[str, list[int]] = {each: [] for each in ("gap", "dash", "zero", "digit", "total", "mean")}
+        self._traits: dict[str, list[int]] = {each: [] for each in ("gap", "dash", "zero")}
         for packed, code in known.items():
             self._judge(packed.decode(), code)
         self.gaps = self.where("gap")
@@ -54,20 +53,15 @@ class Column:
 
     def _judge(self, shape: str, code: int) -> None:
         if shape.casefold() in MISSING:
-            traits = ["gap", "dash"] if shape in DASHES else ["gap"]
+            for trait in ["gap", "dash"] if shape in DASHES else ["gap"]:
+                self._traits[trait].append(code)
         elif form := form_of(shape):
-            self.forms[code], traits = (shape, form), ["digit"]
+            self.forms[code] = shape, form
         elif ACCOUNTING_ZERO.fullmatch(shape):
-            traits = ["zero"]
-        elif word := TOTAL.fullmatch(shape):
-            traits = ["mean" if word["mean"] else "total"]
-        else:
-            traits = ["digit"] if "9" in shape else []
-        for trait in traits:
-            self._traits[trait].append(code)
+            self._traits["zero"].append(code)
 
     def where(self, trait: str) -> Mask:
-        """The rows whose cell is a "gap" or "dash", has a "digit", or is a word for a "total" or a "mean"."""
+        """The rows whose cell is a "gap", a "dash" or an accountant's "zero"."""
         return np.isin(self.codes, self._traits[trait])
 
     def shaped(self, wanted: Callable[[str, Form], object]) -> Mask:

@@ -10,7 +10,7 @@ import numpy as np
 
 from calib_core.arrays import Index
 from calib_core.data import limits
-from calib_core.data.cells import END, MISSING, TOTAL, is_number, plural, shown
+from calib_core.data.cells import END, MISSING, SUMMARY_WORD, is_number, plural, shown
 from calib_core.data.header import SAMPLE, Record, Rows, column_names, extra_headers, find_header, has_row_names
 from calib_core.errors import InputError
 
@@ -153,7 +153,7 @@ def _footnotes(records: list[Record], width: int, keep: Collection[int]) -> list
             not any(map(is_number, record.filled)) and first.casefold() not in MISSING,
             len(record.cells) < width,
         )
-        remark = (words and (short or not rest)) or (short and TOTAL.fullmatch(first))
+        remark = (words and (short or not rest)) or (short and SUMMARY_WORD.match(first))
         noted = _REMARK.match(first) and (words or len(record.filled) < width)
         if seen[record.cells.index(first), first] > 1 or not (remark or noted):
             break

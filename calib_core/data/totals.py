@@ -1,9 +1,4 @@
-"""Rows that sum up other rows.
-
-A total equals the sum, mean or count of the rows above it, and looks unlike them: it has a label or gaps. So rows
-that look alike are tried as a set, each against the rows since the one before. A set's `doubt` estimates how many sets
-would fit as well by chance. The least doubtful is taken out, and the search repeats, which finds nested totals.
-"""
+"""Rows that sum up other rows. One that stands out is skipped if it adds up, and otherwise the user is asked."""
 
 from collections.abc import Iterator
 from typing import NamedTuple
@@ -11,22 +6,17 @@ from typing import NamedTuple
 import numpy as np
 
 from calib_core.arrays import Array, Index, Mask
+from calib_core.costs.noise import MAX_MONEY
+from calib_core.data.cells import SUMMARY_WORD, TOTAL
 from calib_core.data.columns import Column
-from calib_core.data.sums import Sums
 
-# Under the first doubt a set is skipped, and under the second the user is asked.
-_SURE, _WORTH_ASKING = 0.005, 0.02
-# What multiplies a doubt: a member that does not add up; one with a total's label; data that go on after the set.
-_MISFIT, _LABELLED, _MID_FILE = 30.0, 0.1, 10.0
-# The most rows of summary that may close a table, and the members on which a set is tried before all are.
-_CLOSING, _TRIAL = 6, 50
-# A last row that is the sum of this many terms is a total whatever it looks like.
-_MANY_TERMS = 5
-# How many times the largest ordinary value a number must be to raise a question without adding up.
-_TOWERING = 2.0
-# A grand total towers over subtotals, which tower over the data.
-_LEVELS = 3
-_MOST_SEARCHES, _MOST_CELLS_SEARCHED = 300, 20_000_000
+# The most rows of summary that close a table, and the most levels of totals.
+_CLOSING, _LEVELS = 6, 3
+# So many terms make a sum no coincidence: in a row with gaps, and in one without.
+_FEW_TERMS, _MANY_TERMS = 3, 5
+_MANY_ROWS = 20
+# A sum of rounded terms may miss by a last digit times the root of their number, but by no more than this share.
+_ROUNDED_TERMS = 0.005
 
 
 class Totals(NamedTuple):
@@ -34,185 +24,143 @@ class Totals(NamedTuple):
     doubtful: Mask
 
 
-class _Set(NamedTuple):
-    """`fitting` are the members that add up, and `unexplained` those that only look like them."""
-
-    doubt: float
-    fitting: Index
-    unexplained: Index
-
-
 def find_totals(columns: list[Column], kept: Mask) -> Totals:
     """`kept` marks the rows that are known to be data."""
-    sure, doubtful = np.zeros_like(kept), np.zeros_like(kept)
     counted = [column for column in columns if column.has_numbers]
-    if not counted:
-        return Totals(sure, doubtful)
-    gaps = np.column_stack([column.gaps for column in columns])
-    called_total, called_mean = (_opens_with(columns, gaps, word) for word in ("total", "mean"))
-    looks = [called_total | _extends_label(columns), *_looks(columns, gaps)]
-    rows = np.flatnonzero(np.any([column.is_number for column in counted], axis=0))
-    search = _Search(counted, looks, gaps.sum(axis=1), kept, Totals(sure, doubtful))
-    search.run(rows)
-    # Pivot tables put a total above its rows.
-    search.run(rows[~sure[rows]][::-1], on_top=True)
-
-    # A label proves nothing if the data use it too. Otherwise "Total" over odd gaps closes a table, added up or not.
-    data = ~(sure | called_total | called_mean)
-    closing = np.arange(len(kept)) > np.flatnonzero(data).max(initial=0)
-    odd_gap = (gaps & ~gaps[data].any(axis=0)).any(axis=1)
-    is_total_data, is_mean_data = ((called & ~closing & ~sure).any() for called in (called_total, called_mean))
-    sure |= called_total & closing & odd_gap & ~kept & (not is_total_data)
-    doubtful |= called_total & (odd_gap | (called_total.sum() <= 2)) | called_mean & odd_gap & (not is_mean_data)
-    traits = [look for look in looks if look.dtype == bool]
-    for _ in range(_LEVELS):
-        if not (towering := _towering(counted, traits, gaps, ~(sure | doubtful | kept))).any():
-            break
-        doubtful |= towering
-    doubtful |= _closing_block(traits, ~sure)
-    return Totals(sure, doubtful & ~sure & ~kept)
+    free = ~kept & np.any([column.is_number for column in counted], axis=0)
+    gaps = np.column_stack([column.gaps & (column.gaps.mean() <= 0.5) for column in columns])
+    ends = np.zeros_like(kept)
+    ends[[0, *range(len(kept))[-_CLOSING:]]] = True
+    words = np.cumsum([column.words for column in columns], axis=0, dtype=np.uint8)
+    labels = [_labels(column, gaps, ends, count == 1) for column, count in zip(columns, words, strict=True)]
+    (labelled, suspect), has_text = free & np.any(labels, axis=0), words[-1] > 0
+    sure = _fit(counted, labelled).adds_up if labelled.any() else labelled
+    doubtful = suspect & ~sure
+    for members in _alike(gaps, ends & free & ~labelled, free & ~labelled):
+        adds_up, terms = _fit(counted, members | sure | doubtful)
+        members, has_gaps = members & ~sure, gaps[members].any()
+        if adds_up[members].all() and members.any():
+            values = np.unique([column.numbers[members] for column in counted])
+            fractions = np.count_nonzero(values % 1 > 0)
+            if terms[members].max() >= (_FEW_TERMS if has_gaps else _MANY_TERMS) or min(fractions, members.sum()) >= _FEW_TERMS:
+                sure = sure | members | (doubtful & adds_up)
+            elif has_gaps and fractions and (members.sum() > 1 or members[-1] > has_text[-1]):
+                doubtful |= members
+        elif has_gaps and ((tall := _towering(counted, members, sure | doubtful)).sum() > 1 or (tall & ~has_text).any()):
+            doubtful |= members if 2 * tall.sum() >= members.sum() else tall
+    return Totals(sure, doubtful & ~sure)
 
 
-def _towering(counted: list[Column], traits: list[Index | Mask], gaps: Mask, rows: Mask) -> Mask:
-    """Rows that look unlike the rest and tower over them, as totals do that are out of date or are sorted apart.
+def _labels(column: Column, gaps: Mask, ends: Mask, is_first: Mask) -> tuple[Mask, Mask]:
+    """The rows whose label here could be a total's, and those of them that cannot pass for data."""
+    has_gaps = gaps.any(axis=1)
+    if not column.words.any():
+        return column.words, column.words
+    codes, levels = np.where(column.words, column.text.codes, -1), (*column.text.levels, "")
+    uses = np.bincount(codes + 1)[codes + 1]
+    # A label is an ordinary category if it fills two rows running, or recurs but not at the table's end.
+    running = np.isin(codes, codes[1:][codes[1:] == codes[:-1]])
+    own = column.words & ~running & ((uses == 1) | np.isin(codes, codes[ends]))
+    above = np.roll(codes[np.maximum.accumulate(np.arange(len(codes)) * column.words)], 1)
+    pairs = zip(codes[own].tolist(), above[own].tolist(), strict=True)
+    traits = np.zeros((3, len(codes)), dtype=bool)
+    traits[:, own] = np.reshape([_traits(levels[code], levels[before]) for code, before in pairs], (-1, 3)).T
+    is_total, is_worded, extends = traits
+    # "Average" is also a rating, so it counts only at the end, and without gaps only if it adds up.
+    is_rating = np.array([level.casefold() == "average" for level in levels])[codes]
+    is_worded &= (np.isin(codes, codes[ends]) & ~is_rating) | (_closing(is_worded) & (uses == 1)) | extends | is_total
+    unlike = (is_worded | extends) & has_gaps & ~np.isin(codes, codes[~has_gaps])
+    shapes = np.array([any(map(str.isdigit, level)) + 2 * (" " in level) for level in levels])[codes]
+    for kinds in (column.words * 1,) if column.has_numbers else (codes + 1, (shapes + 1) * column.words):
+        unlike |= own & is_first & _only_with_a_gap(kinds, gaps)
+    is_statistic = _closing(is_worded) & (uses == 1) & ~is_rating
+    suspect = unlike | is_total | is_statistic | (is_worded & extends)
+    return suspect | ((is_worded | extends) & (uses == 1)), suspect
 
-    Even in a heavy tail, the largest value is r times the next with a chance of only about 1/r.
-    """
-    found = np.zeros_like(rows)
-    tops = [int(np.argmax(rows * np.abs(np.nan_to_num(column.numbers)))) for column in counted]
-    for column, top in zip(counted, tops, strict=True):
-        # A total without gaps is the largest in every column.
-        if not gaps[top].any() and len(set(tops)) > 1:
-            continue
-        sizes = rows * np.abs(np.nan_to_num(column.numbers))
-        odd = min((rows & (trait == trait[top]) for trait in traits), key=np.count_nonzero)
-        rest = sizes[~odd].max(initial=0.0)
-        tall = sizes > _TOWERING * rest
-        if np.count_nonzero(sizes[~odd]) < _MANY_TERMS or not tall.any() or 4 * odd.sum() > rows.sum():
-            continue
-        chance = np.prod(odd.sum() / rows.sum() * rest / sizes[tall])
-        if len(counted) * chance < _SURE:
-            found |= odd if 2 * tall.sum() >= odd.sum() else tall
+
+def _traits(label: str, above: str) -> tuple[bool, bool, bool]:
+    """Whether it is a word for a total; has one for any summary; or is the label above with more, as "Bern 集計" is."""
+    extends = label.startswith(f"{above} ") or label.endswith(f" {above}")
+    return bool(TOTAL.fullmatch(label)), bool(SUMMARY_WORD.search(label)), extends
+
+
+def _only_with_a_gap(kinds: Index, gaps: Mask) -> Mask:
+    """The rows of a kind that never has some column filled, where a new kind is a surprise: all other kinds recur, in
+    a table of some length, or most do and the row closes the table."""
+    found = np.zeros(len(kinds), dtype=bool)
+    for missing in gaps.T[gaps.any(axis=0)]:
+        filled = np.bincount(kinds[~missing], minlength=kinds.max() + 1)
+        single = np.count_nonzero(filled[1:] == 1)
+        is_surprise = (not single and filled.sum() >= _MANY_ROWS) | (_closing(missing) & (4 * single <= filled[1:].sum()))
+        found |= is_surprise & (filled[kinds] == 0)
     return found
 
 
-def _closing_block(traits: list[Index | Mask], rows: Mask) -> Mask:
-    """A few last rows with gaps or labels that no other has, such as a minimum, a median and a maximum."""
-    found, places = np.zeros_like(rows), np.flatnonzero(rows)
-    for trait in traits:
-        count = int(trait[places].sum())
-        if 2 <= count <= min(_CLOSING, len(places) // _MANY_TERMS) and trait[places[-count:]].all():
-            found[places[-count:]] = True
+def _closing(rows: Mask) -> Mask:
+    """Those of the rows that no other row follows."""
+    return np.asarray(np.logical_and.accumulate(rows[::-1])[::-1])
+
+
+def _alike(gaps: Mask, seeds: Mask, free: Mask) -> Iterator[Mask]:
+    """The sets of rows with the same gaps as one of the `seeds`, and then the last row alone."""
+    for pattern in np.unique(gaps[seeds & gaps.any(axis=1)], axis=0)[::-1]:
+        yield free & (gaps == pattern).all(axis=1)
+    yield free & (np.arange(len(free)) == len(free) - 1)
+
+
+def _towering(counted: list[Column], members: Mask, totals: Mask) -> Mask:
+    """The members whose every number is over twice that of any other row, as in totals that are out of date."""
+    tall = members.copy()
+    for size in (np.abs(column.numbers) for column in counted):
+        rest = size[~members & ~totals & (size > 0)]
+        tall &= np.isnan(size) | (size > (2 * rest.max() if rest.size >= _MANY_TERMS else np.inf))
+    return tall
+
+
+class _Fit(NamedTuple):
+    """For each row: whether it adds up, and how many terms other than 0 its longest sum has."""
+
+    adds_up: Mask
+    terms: Index
+
+
+def _fit(counted: list[Column], members: Mask) -> _Fit:
+    """Whether each number of a member is a statistic of the other rows in a group that it closes or opens."""
+    places, found = np.flatnonzero(members), _Fit(np.zeros_like(members), np.zeros(len(members), dtype=np.intp))
+    groups = [*_groups(places), *((len(members) - end, len(members) - start) for start, end in _mirrored(members))]
+    start, end = (np.array(part) for part in zip(*groups, strict=True))
+    fits, terms = np.ones(start.shape, dtype=bool), np.zeros_like(start)
+    rows = _between(~members, start, end)
+    for column in counted:
+        numbers = np.clip(column.numbers, -MAX_MONEY, MAX_MONEY)
+        own, step, data = numbers[places], column.steps(places), np.where(members, np.nan, numbers)
+        total, count, nonzero = (_between(each, start, end) for each in (data, ~np.isnan(data), np.abs(data) > 0))
+        exact = step / 2 + 1e-9 * np.abs(own)
+        loose = np.maximum(exact, np.minimum(step * np.sqrt(count), _ROUNDED_TERMS * np.abs(own)))
+        is_sum = np.abs(own - total) <= loose
+        others = [total / np.maximum(count, 1), count, rows]
+        fits &= np.isnan(own) | ((rows > 0) & (is_sum | (np.abs(own - np.array(others)) <= exact).any(axis=0)))
+        terms = np.maximum(terms, is_sum * nonzero.astype(np.intp))
+    found.adds_up[places], found.terms[places] = fits.any(axis=0), (terms * fits).max(axis=0)
     return found
 
 
-def _opens_with(columns: list[Column], gaps: Mask, word: str) -> Mask:
-    first = (~gaps).argmax(axis=1)
-    return np.asarray(np.any([column.where(word) & (first == at) for at, column in enumerate(columns)], axis=0))
+def _between(values: Array | Mask, start: Index, end: Index) -> Array:
+    running = np.append(0.0, np.nancumsum(values))
+    return np.asarray(running[end] - running[start])
 
 
-def _extends_label(columns: list[Column]) -> Mask:
-    """The rows whose label is the one above with a word added, as "Bern Total" is in any language."""
-    found = np.zeros_like(columns[0].gaps)
-    for text in (column.text for column in columns if not column.has_numbers):
-        labels, changes = (*text.levels, ""), np.flatnonzero(np.diff(text.codes)) + 1
-        for row, above, own in zip(changes.tolist(), *text.codes[[changes - 1, changes]].tolist(), strict=True):
-            if labels[own].startswith(f"{labels[above]} ") or labels[own].endswith(f" {labels[above]}"):
-                found[row] = True
-    return found
+def _groups(places: Index) -> Iterator[tuple[Index, Index]]:
+    """For totals at these places, the rows that each may close: all above it, or those since the last 1, 2 or 3
+    totals in a row. The end is left out."""
+    yield 0 * places, places
+    first = places[np.maximum.accumulate(np.arange(len(places)) * (np.diff(places, prepend=-2) > 1))]
+    for level in range(_LEVELS):
+        closers = np.append(-1, places[places - first >= level])
+        yield closers[np.searchsorted(closers, first) - 1] + 1, places
 
 
-def _looks(columns: list[Column], gaps: Mask) -> Iterator[Index | Mask]:
-    """Ways to sort the rows into sets. Those with the same code look alike."""
-    yield np.arange(len(gaps))
-    if gaps.any():
-        packed = np.ascontiguousarray(np.packbits(gaps, axis=1))
-        yield np.unique(packed.view(f"V{packed.shape[1]}").ravel(), return_inverse=True)[1]
-    for column in columns:
-        yield column.gaps
-        if column.has_numbers:
-            yield column.words
-        else:
-            codes = column.text.codes + 1
-            yield from (codes, np.bincount(codes)[codes] == 1, column.where("digit"))
-
-
-class _Search:
-    """Marks what it finds in `found`. The first of the `looks` is that of a total's label."""
-
-    def __init__(
-        self, counted: list[Column], looks: list[Index | Mask], gap_counts: Index, kept: Mask, found: Totals
-    ) -> None:
-        self.counted, self.gap_counts, self.kept = counted, gap_counts, kept
-        self.sure, self.doubtful = found
-        self.labelled, self.looks = looks[0], [look for look in looks if look.min() < look.max()]
-
-    def run(self, rows: Index, on_top: bool = False) -> None:
-        taken: list[_Set] = []
-        place = np.zeros(len(self.kept), dtype=np.intp)
-        place[rows] = np.arange(len(rows))
-        live, last = rows, 0
-        for _ in range(min(_MOST_SEARCHES, 3 + _MOST_CELLS_SEARCHED // (len(self.kept) * len(self.counted)))):
-            if len(live) < 3:
-                break
-            best = self._best(live, int(np.searchsorted(place[live], last)))
-            if best is None or best.doubt >= (_SURE / _MID_FILE if on_top else _WORTH_ASKING):
-                break
-            taken.append(best)
-            last = place[best.fitting].max()
-            live = live[~np.isin(live, [*best.fitting, *best.unexplained])]
-        # A sure total vouches for the weak ones above it, since it adds up only without them.
-        vouched = max((place[each.fitting].max() for each in taken if each.doubt < _SURE), default=-1)
-        for each in taken:
-            (self.sure if place[each.fitting].max() <= vouched else self.doubtful)[each.fitting] = True
-            self.doubtful[each.unexplained] = True
-        # What follows the only total, or a grand total, is most likely more summary.
-        if 0 <= vouched >= len(rows) - _CLOSING and (self.sure[rows].sum() == 1 or self.sure[rows[vouched - 1]]):
-            self.doubtful[rows[vouched:]] = True
-
-    def _best(self, live: Index, resumed: int) -> _Set | None:
-        """`resumed` is the first of the `live` rows after the last total that was taken out."""
-        sums, free = Sums(self.counted, live), ~self.kept[live]
-        seeds = [*range(max(1, len(live) - _CLOSING), len(live)), *sums.likely_sums(resumed)]
-        found: list[_Set] = []
-        for look in self.looks:
-            codes = look[live].astype(np.intp)
-            sizes = np.bincount(codes)
-            for code in {*codes[seeds].tolist(), *([1] if look is self.labelled and len(sizes) > 1 else [])}:
-                members = np.flatnonzero((codes == code) & free)
-                if 0 < len(members) <= 0.6 * len(live):
-                    rivals = sizes[sizes <= len(members)].sum() / len(members)
-                    found.extend(self._tried(sums, live, members, max(rivals, 1.0), resumed))
-        return min(found, key=lambda each: each.doubt, default=None)
-
-    def _tried(self, sums: Sums, live: Index, members: Index, rivals: float, resumed: int) -> Iterator[_Set]:
-        """`rivals` is the number of sets that look as unusual as this one."""
-        share_fitting = np.isfinite(sums.chances(members[:_TRIAL], resumed, rough=True)).mean()
-        if share_fitting < 1 / 3 and members[0] < len(live) - _CLOSING:
-            return
-        # A grand total need not look like the subtotals, so the few rows after them are tried too.
-        after = np.arange(members[-1] + 1, len(live))
-        guests = after[~self.kept[live[after]]] if len(after) <= 2 else after[:0]
-        tried = np.append(members, guests)
-        chances: Array = sums.chances(tried, resumed)
-        fits = np.isfinite(chances)
-        if not fits[: len(members)].any():
-            return
-        chances = chances * np.where(self.labelled[live[tried]], _LABELLED, 1.0)
-        last = tried[fits][-1]
-        # Members that go on from a total to the end of the table are its companions, such as a maximum.
-        later = members[members > last]
-        companions = later if len(live) - 1 - last == len(later) <= _CLOSING else later[:0]
-        misfits = np.setdiff1d(members[~fits[: len(members)]], companions)
-        following = len(live) - 1 - last - len(companions)
-        position = _MID_FILE if following >= _CLOSING else min(1.0, len(members) * (following + 1) / len(live))
-        evidence = np.log(chances[fits]).sum() + len(misfits) * np.log(_MISFIT)
-        doubt = rivals * position * np.exp(evidence) if evidence < 0 else np.inf
-        if members[0] == len(live) - 1 and sums.closes_with_sum_of(_MANY_TERMS):
-            doubt = min(doubt, _SURE / 2)
-        # A row of data can share a gap with the totals and fit by luck, so a fuller row needs evidence of its own.
-        gap_counts = self.gap_counts[live[tried]]
-        lucky = fits & (gap_counts < np.median(gap_counts) - 1) & (chances > _SURE**2)
-        yield _Set(
-            float(doubt), live[np.append(tried[fits & ~lucky], companions)], live[np.append(misfits, tried[lucky])]
-        )
+def _mirrored(members: Mask) -> Iterator[tuple[Index, Index]]:
+    """The same from below, for a table that opens with a total, as a pivot table does."""
+    for start, end in _groups(np.flatnonzero(members[::-1])) if members[0] else ():
+        yield start[::-1], end[::-1]

@@ -125,10 +125,42 @@ def test_a_closing_block_without_a_sum_is_asked_about():
 
 
 def test_totals_stay_skipped_when_a_row_that_they_count_is_skipped():
-    sheet = with_subtotals(donors(np.random.default_rng(1), 12, 3), "{}", how=np.mean)
+    sheet = with_subtotals(donors(np.random.default_rng(1), 12, 3), "{}")
     truth, skipped, asked = found(sheet)
-    assert (skipped, asked) == (truth, {15})  # It lacks an age, and its gift happens to count the rows above.
-    assert read(sheet, skip=[2, 3], keep=[15]).row_count == 10
+    assert (skipped, asked) == (truth, set())
+    assert read(sheet, skip=[2, 3]).row_count == 10
+
+
+@pytest.mark.parametrize("label", ["Median", "Max", "Höchstwert", "中央値", "90th percentile"])
+@pytest.mark.parametrize("place", [0, 1])
+@pytest.mark.parametrize("size", [6, 200])
+def test_a_last_row_with_gaps_and_a_label_of_its_own_is_never_data(label, place, size):
+    rows = donors(np.random.default_rng(size), size, 2)
+    truth, skipped, asked = found([*rows, Total([label, "", "", "", 3.5] if place else ["", label, "", "", 3.5])])
+    assert skipped | asked == truth
+
+
+@pytest.mark.parametrize("label", ["Median", "Max"])
+def test_a_closing_statistic_without_gaps(label):
+    rows = [["Ann", 30, 5], ["Bob", 31, 7], ["Cy", 45, 0], ["Di", 33, 2], ["Ed", 52, 11]]
+    assert [each.line for each in read([*rows, [label, 33, 5.5]], ["who", "age", "gift"]).doubtful] == [7]
+
+
+@pytest.mark.parametrize("label", LABELS.values(), ids=LABELS)
+def test_subtotals_of_a_filtered_sheet_are_never_data(label):
+    rows = donors(np.random.default_rng(2), 200, 8)
+    hidden = [Total([*row[:4], row[4] * 0.8]) if isinstance(row, Total) else row for row in with_subtotals(rows, label)]
+    truth, skipped, asked = found(hidden)
+    assert skipped | asked == truth
+
+
+def test_a_missing_value_in_an_ordinary_row_needs_no_question():
+    for seed in range(60):
+        rng = np.random.default_rng(seed)
+        rows = donors(rng, rng.choice([30, 300]), 3)
+        for row in (rows[0], rows[-1], rows[17]):
+            row[rng.integers(4)] = ""
+        assert read(rows).skipped == ()
 
 
 def test_a_last_row_rated_average_is_data_even_with_a_gap():
