@@ -1,6 +1,5 @@
 """Which folder holds the course, and the only way in which its files are read."""
 
-import io
 import os
 import re
 from collections.abc import Callable, Iterable, Iterator
@@ -11,7 +10,7 @@ from pathlib import Path
 from typing import Generic, NamedTuple, TypeVar
 
 from calib_core.course.changes import noted
-from calib_core.data.records import encoding_of
+from calib_core.data.records import decoded
 from calib_core.errors import InputError
 
 T = TypeVar("T")
@@ -119,7 +118,7 @@ def read_bytes(name: str, most: int) -> bytes:
 def read(name: str, parse: Callable[[str, str], Contents[T]]) -> Contents[T]:
     """What `parse` makes of a file's name and text."""
     try:
-        text = _decoded(read_bytes(name, MAX_TEXT_BYTES), current() == BUILT_IN)
+        text = _decoded(read_bytes(name, MAX_TEXT_BYTES))
     except InputError as error:
         return Contents(mistakes=(Mistake(name, 0, str(error)),))
     return parse(name, text)
@@ -152,12 +151,8 @@ def joined(parts: Iterable[Contents[T]]) -> Contents[T]:
 
 
 @lru_cache(maxsize=128)
-def _decoded(data: bytes, is_built_in: bool) -> str:
-    encoding = "utf-8" if is_built_in else encoding_of(data)
-    try:
-        text = io.TextIOWrapper(io.BytesIO(data), encoding).read().removeprefix("\ufeff")
-    except UnicodeError:
-        raise InputError("It is not plain text. Save it as UTF-8.") from None
-    if text.startswith(("{\\rtf", "PK\x03\x04")):
+def _decoded(data: bytes) -> str:
+    text = decoded(data).read().removeprefix("\ufeff")
+    if text.startswith("{\\rtf"):
         raise InputError("It is a word processor's document. Save it as plain text.")
     return text

@@ -126,8 +126,8 @@ def make_dataset(
         The class on which acting pays. Labels such as 1/0, +1/−1, yes/no and true/false do not need it.
     features : sequence of str, optional
         The columns to learn from, by default all. One that has another role is never a feature. Empty and constant
-        columns are left out with a note, as is text that looks like an identifier. So is a column that has a fault or
-        is headed by a number, unless it is named here.
+        columns are left out with a note. Unless it is named here, so is a column that looks like an identifier, all
+        but equals the outcome, has a fault or is headed by a number.
     weight : str, optional
         The column of row weights. Every kept row needs one, of at least 0. A row of weight 0 changes nothing.
     costs : sequence of four str, optional
@@ -173,7 +173,7 @@ def make_dataset(
     try:
         weights = row_weights(table, roles.get("weight"), kept)
         require_both_classes(z[kept], weights, gamma, "label" in roles)
-        usable = chosen_features(table, features, roles, kept, weights > 0, notes)
+        usable = chosen_features(table, features, roles, kept, weights > 0, z[kept][weights > 0] - gamma, notes)
     except InputError as error:
         if not dropped:
             raise

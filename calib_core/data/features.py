@@ -7,21 +7,27 @@ import numpy as np
 from calib_core.arrays import Array, Index, Mask
 from calib_core.data.cells import Text, plural, shown
 from calib_core.data.header import odd_numbers
+from calib_core.data.identifiers import KEY_NAME
 from calib_core.data.table import Table
 from calib_core.errors import InputError
 
 MAX_CATEGORIES = 20
 MAX_MATRIX_CELLS = 12_000_000
-LIKE_A_ROW_NUMBER = "looks like a row number"
-_LIKE_AN_IDENTIFIER = "looks like an identifier or free text"
+_ALL_BUT_EQUAL, _LEAST_ROWS_COMPARED = 0.99, 10
 _LEAST_DIVISOR = 1e-200
 _LEAST_ROWS_COUNTED, _LEAST_SINGLE_STEPS, _LONG_RUN = 4, 0.25, 20
 
 
 def chosen_features(
-    table: Table, chosen: Sequence[str] | None, roles: Mapping[str, str], kept: Mask, counted: Mask, notes: list[str]
+    table: Table,
+    chosen: Sequence[str] | None,
+    roles: Mapping[str, str],
+    kept: Mask,
+    counted: Mask,
+    stakes: Array,
+    notes: list[str],
 ) -> dict[str, Array | Text]:
-    """The `kept` rows of the usable columns. They are judged on the `counted` ones among those rows."""
+    """The `kept` rows of the usable columns. They are judged on the `counted` ones, whose Z − γ are the `stakes`."""
     if chosen is None:
         names = table.columns
         flaws = dict.fromkeys(odd_numbers(list(names)), "is headed by a number")
@@ -32,17 +38,27 @@ def chosen_features(
     flaws = {name: flaw for name, flaw in flaws.items() if name not in roles.values()}
     columns = {name: table.usable(name)[kept] for name in names if name not in roles.values() and name not in flaws}
     flaws |= {name: flaw for name, column in columns.items() if (flaw := _flaw(column[counted]))}
-    if columns.keys() <= flaws.keys() and counted.sum() <= MAX_CATEGORIES:
-        # So few values can all differ by chance, which is no reason to refuse a table that has nothing else.
-        flaws = {name: flaw for name, flaw in flaws.items() if not flaw.startswith(_LIKE_AN_IDENTIFIER)}
+    doubted = {name: column for name, column in columns.items() if chosen is None and name not in flaws}
+    doubts = {name: _doubt(name, column[counted], stakes) for name, column in doubted.items()}
+    # So few words can all differ by chance, which is no reason to refuse a table that has nothing else.
+    if counted.sum() <= MAX_CATEGORIES and all(doubts.values()):
+        doubts = {
+            name: doubt
+            for name, doubt in doubts.items()
+            if KEY_NAME.search(name) or not isinstance(columns[name], Text)
+        }
+    flaws |= {name: doubt for name, doubt in doubts.items() if doubt}
+    hint = " To use such a column, choose it as a feature."
     if columns.keys() <= flaws.keys():
         causes = "; ".join(f"{shown(name)} {flaw}" for name, flaw in list(flaws.items())[:8])
         faults = "".join(f" {table.faults[name]}" for name in list(flaws)[:8] if name in table.faults)
         raise InputError(
             f"There is no usable feature: {causes or 'no column is left to learn from'}. Choose a column that "
-            f"varies between rows, other than the outcome, label, cost or weight.{faults}"
+            f"varies between rows, other than the outcome, label, cost or weight.{faults}{hint * any(doubts.values())}"
         )
-    notes.extend(f"Column {shown(name)} {flaw}, and was left out." for name, flaw in flaws.items())
+    notes.extend(
+        f"Column {shown(name)} {flaw}, and was left out.{hint * bool(doubts.get(name))}" for name, flaw in flaws.items()
+    )
     usable = {name: column for name, column in columns.items() if name not in flaws}
     most = _most_categories(list(usable.values()))
     for name, column in usable.items():
@@ -55,21 +71,16 @@ def chosen_features(
             notes.append(
                 f"Column {shown(name)} has {plural(gaps, 'missing value')}, filled with the training rows' median."
             )
-        if _counts_rows(column):
-            notes.append(
-                f"Column {shown(name)} {LIKE_A_ROW_NUMBER}. In a sorted sheet that gives the outcome away, "
-                "so leave it out of the features unless it means something."
-            )
     return usable
 
 
-def _counts_rows(column: Array | Text) -> bool:
+def _counts_rows(column: Array) -> bool:
     """Whether it runs one way in whole steps: for long, or often by 1. Rows may have been deleted or dropped."""
-    if isinstance(column, Text) or len(column) < _LEAST_ROWS_COUNTED:
+    if len(column) < _LEAST_ROWS_COUNTED:
         return False
     steps = np.diff(column) * np.sign(column[-1] - column[0])
     is_telling = len(column) >= _LONG_RUN or (steps == 1).mean() >= _LEAST_SINGLE_STEPS
-    return bool((steps >= 1).all() and (steps == steps.round()).all() and is_telling)
+    return bool((steps >= 1).all() and is_telling)
 
 
 def _flaw(column: Array | Text) -> str | None:
@@ -79,11 +90,36 @@ def _flaw(column: Array | Text) -> str | None:
     # Text that is either one mark or blank, such as a tick, still tells rows apart.
     if np.ptp(column.codes if isinstance(column, Text) else present) == 0:
         return "is constant"
-    if isinstance(column, Text):
-        distinct = len(np.unique(present))
-        if distinct == present.size > 2 or distinct > max(MAX_CATEGORIES, present.size / 2):
-            return f"{_LIKE_AN_IDENTIFIER} ({distinct:,} different values)"
     return None
+
+
+def _doubt(name: str, column: Array | Text, stakes: Array) -> str | None:
+    """Why a column would flatter a model, and so is used only if it is chosen."""
+    values = np.where(column.codes < 0, np.nan, column.codes) if isinstance(column, Text) else column
+    stakes, values = stakes[~np.isnan(values)], values[~np.isnan(values)]
+    distinct, size = len(np.unique(values)), len(values)
+    if isinstance(column, Text):
+        if distinct == size > 2 or distinct > max(MAX_CATEGORIES, size / 2):
+            return f"looks like an identifier or free text ({distinct:,} different values)"
+    elif (values % 1 == 0).all():
+        is_packed = distinct == size >= _LONG_RUN and np.ptp(values) < 1.5 * size
+        if is_packed or _counts_rows(values) or (KEY_NAME.search(name) and distinct > 0.8 * size):
+            return "looks like a row number or an identifier"
+    if distinct == 2:  # Such as a flag for those who gave.
+        is_twin = size >= _LONG_RUN and (_agree(values, stakes > 0) or _agree(values, stakes > stakes.min()))
+    elif isinstance(column, Text) or size < _LEAST_ROWS_COMPARED:
+        is_twin = not isinstance(column, Text) and bool(np.ptp(values - stakes) < 1e-9)
+    else:
+        # One huge row would make any two columns look alike.
+        usual = np.abs(stakes) <= np.quantile(np.abs(stakes), 0.99, method="lower")
+        ranks = (np.unique(each, return_inverse=True)[1] for each in (values, stakes))
+        is_twin = _agree(values[usual], stakes[usual]) or _agree(*ranks)
+    return "all but equals the outcome" if is_twin else None
+
+
+def _agree(one: Array | Index, other: Array | Index | Mask) -> bool:
+    with np.errstate(all="ignore"):
+        return bool(abs(np.corrcoef(one, other)[0, 1]) > _ALL_BUT_EQUAL)
 
 
 def _most_categories(columns: Sequence[Array | Text]) -> int:

@@ -68,6 +68,8 @@ def read_grid(rows: Rows, keep: Collection[int], skip: Collection[int], notes: l
         for record in rows.records:
             if record.line in skip:
                 skipped.append(skipped_as("on request", record))
+            elif record.is_remark:
+                skipped.append(skipped_as("as a comment", record, False))
             else:
                 yield record
 
@@ -100,7 +102,12 @@ def read_grid(rows: Rows, keep: Collection[int], skip: Collection[int], notes: l
         for part, cells in zip(parts, zip(*fitted, strict=True), strict=True):
             part.append(END.decode().join(cells).encode())
 
+    spanning = [
+        each.line for each in sample if each.line <= header.line and _spans_lines(each, len(names), rows.separator)
+    ]
     for record in chain(below, records):
+        if record.spanned and _spans_lines(record, len(names), rows.separator):
+            spanning.append(record.line)
         if record.line not in keep and (reason := _not_data(record, header, extra)):
             skipped.append(skipped_as(reason, record))
             continue
@@ -112,7 +119,24 @@ def read_grid(rows: Rows, keep: Collection[int], skip: Collection[int], notes: l
     if not held:
         raise InputError(f"The file has a header on line {header.line}, but no rows of data under it.")
     store(held)
+    if spanning:
+        notes.append(
+            f"A quoted cell runs over several lines in {plural(len(spanning), 'row')}, from line {spanning[0]}."
+        )
     return Grid(names, [END.join(parts.pop(0)) for _ in names], np.array(lines, dtype=np.intp), skipped)
+
+
+def _spans_lines(record: Record, width: int, separator: str) -> bool:
+    """Whether a quoted cell runs over several lines. It is refused if one of them looks like a row of the table."""
+    first, *rest = [text.split(separator) for text in record.spanned] or [[]]
+    # The line on which the cell closes may be the rest of its own row.
+    closes_its_row = len(first) < width and '"' in "".join(record.spanned[-1:])
+    if any(len(cells) >= width and any(map(is_number, cells)) for cells in rest[: -1 if closes_its_row else None]):
+        raise InputError(
+            f'Line {record.line} opens a quotation mark (") that swallows the rows after it. Close or delete it. '
+            "If it means “the same as above”, write that value."
+        )
+    return bool(rest)
 
 
 def _not_data(record: Record, header: Record, extra: set[int]) -> str | None:
@@ -126,12 +150,10 @@ def _not_data(record: Record, header: Record, extra: set[int]) -> str | None:
 
 
 def _fitted(record: Record, width: int, separator: str) -> list[str]:
-    line, cells = record
+    line, cells, _ = record
     if not separator:  # In a sheet, what stands beside the table has a place of its own, and shifts nothing.
         return cells[:width]
     whole = separator.join(cells)
-    if "\n" in whole and all(part.count(separator) >= width - 1 for part in whole.split("\n")[:3]):
-        raise InputError(f'Line {line} opens a quotation mark (") that swallows the rows after it. Close or delete it.')
     if len(cells) >= width and not any(cells[width:]):
         return cells[:width]
     fix = (

@@ -16,8 +16,15 @@ _MOST_EXTRA_HEADERS = 3
 
 
 class Record(NamedTuple):
+    """`spanned` has the lines as they stand in the file, if a cell in quotation marks runs over several."""
+
     line: int
     cells: list[str]
+    spanned: tuple[str, ...] = ()
+
+    @property
+    def is_remark(self) -> bool:
+        return len(self.cells) == 1 and self.cells[0].startswith(("#", "sep="))
 
     @property
     def filled(self) -> list[str]:

@@ -4,7 +4,7 @@ import gzip
 from functools import cache
 from importlib.resources import files
 
-from calib_core.data.table import Table, _included_table
+from calib_core.data.table import Table, read_table
 
 _FILE = files("calib_core.data") / "included" / "randhie_spending.csv.gz"
 OUTCOME = "meddol"
@@ -32,7 +32,7 @@ def rand_table() -> Table:
     >>> table.row_count, len(table.columns), OUTCOME in table.columns
     (20190, 14, True)
     """
-    return _included_table(gzip.decompress(_FILE.read_bytes()))
+    return read_table(gzip.decompress(_FILE.read_bytes()))
 
 
 def feature_names() -> list[str]:

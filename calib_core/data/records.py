@@ -18,39 +18,30 @@ _ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"
 # A tie goes to the earlier one, since commas also occur inside numbers.
 _SEPARATORS = "\t;|,"
 _SAVE_AS = "Save the table as CSV or as an Excel workbook."
-_NOT_TABLES = {
-    "a PDF document": r"%PDF-",
-    "JSON, XML, HTML or rich text": r'\s*(<(\?xml|!doctype|html|table)|\[?\s*\{\s*"|\{\\rtf)',
-    "binary data": r".*?([\x01-\x08\x0e-\x19]|\0+[^\0])",
-}
+_MARKUP = re.compile(r'\s*(<(\?xml|!doctype|html|table)|\[?\s*\{\s*"|\{\\rtf)', re.IGNORECASE)
 
 
-def encoding_of(data: bytes) -> str:
-    """UTF-8, 16 or 32, or else Windows-1252. It loads 23 MB of models, so Calib's own files do not ask."""
-    return chardet.detect(data, max_bytes=len(data) + 1, include_encodings=_ENCODINGS)["encoding"] or "utf-8"
+def decoded(data: bytes) -> io.TextIOWrapper:
+    """A file as text. A stream spares the memory of one long string."""
+    if not (encoding := chardet.detect(data, max_bytes=len(data) + 1, include_encodings=_ENCODINGS)["encoding"]):
+        raise InputError("This file is binary data, not plain text. Save it as UTF-8 text.")
+    return io.TextIOWrapper(io.BytesIO(data), encoding, errors="replace")
 
 
-def text_rows(data: bytes, notes: list[str], known_encoding: str = "") -> Rows:
+def text_rows(data: bytes) -> Rows:
     if data.startswith(b"\x1f\x8b"):
         raise InputError("This file is a gzip archive, not a table. Unpack it first.")
-    # DOS programs end a file with Ctrl-Z, and some pad it with zeros.
-    text = data.rstrip(b"\x1a\0") if data.endswith((b"\x1a", bytes(4))) else data
-    encoding = known_encoding or encoding_of(text)
-    if encoding == "Windows-1252" and not data.isascii():
-        notes.append("The file is not UTF-8, and was read as Western European text (Windows-1252).")
-    start = _stream(data, encoding).read(4096)
-    for kind, sign in _NOT_TABLES.items():
-        if re.match(sign, start, re.IGNORECASE | re.DOTALL):
-            raise InputError(f"This file is {kind}, not a table. {_SAVE_AS}")
+    if data.startswith(b"%PDF-"):
+        raise InputError(f"This file is a PDF document, not a table. {_SAVE_AS}")
+    stream = decoded(data)
+    start = stream.read(4096)
+    if _MARKUP.match(start):
+        raise InputError(f"This file is JSON, XML, HTML or rich text, not a table. {_SAVE_AS}")
     if _plainly_too_long(data):
         raise limits.too_many_rows()
     # R's write.table quotes the names, and by default separates them with spaces.
-    separator = _separator(data, encoding, _SEPARATORS + (" " if re.match(r'"[^"]+" "', start) else ""))
-    return Rows(_records(data, encoding, separator), separator, quoted=start.startswith('"'))
-
-
-def _stream(data: bytes, encoding: str) -> io.TextIOWrapper:
-    return io.TextIOWrapper(io.BytesIO(data), encoding, errors="replace")
+    separator = _separator(stream, _SEPARATORS + (" " if re.match(r'"[^"]+" "', start) else ""))
+    return Rows(_records(stream, separator), separator, quoted=start.startswith('"'))
 
 
 def _plainly_too_long(data: bytes) -> bool:
@@ -62,9 +53,10 @@ def _plainly_too_long(data: bytes) -> bool:
     return lines > limits.MAX_LINES
 
 
-def _records(data: bytes, encoding: str, separator: str) -> Iterator[Record]:
+def _records(stream: io.TextIOWrapper, separator: str) -> Iterator[Record]:
     """The rows that hold anything, with their cells stripped."""
-    stream, line, length = _stream(data, encoding), 1, 0
+    stream.seek(0)
+    line, length, spanned = 1, 0, list[str]()
 
     def bounded_lines() -> Iterator[str]:
         nonlocal length
@@ -81,22 +73,25 @@ def _records(data: bytes, encoding: str, separator: str) -> Iterator[Record]:
                     f"The row on line {line} is longer than {limits.MAX_ROW_LENGTH:,} characters, the limit. "
                     'Look for a quotation mark (") that is never closed, or keep fewer columns.'
                 )
+            spanned.append(text)
             yield text
 
     reader = csv.reader(bounded_lines(), delimiter=separator, skipinitialspace=True)
     for row in reader:
         cells = list(map(str.strip, row))
-        if any(cells) and not (len(cells) == 1 and cells[0].startswith(("#", "sep="))):
-            yield Record(line, cells)
-        line, length = reader.line_num + 1, 0
+        if any(cells) or spanned[1:]:
+            yield Record(line, cells, tuple(spanned) if spanned[1:] else ())
+        line, length, spanned[:] = reader.line_num + 1, 0, []
 
 
-def _separator(data: bytes, encoding: str, candidates: str) -> str:
+def _separator(stream: io.TextIOWrapper, candidates: str) -> str:
     """The separator that finds a header and splits most of the first rows alike."""
     samples, faults = {}, []
     for separator in candidates:
         try:
-            samples[separator] = list(islice(_records(data, encoding, separator), SAMPLE))
+            samples[separator] = list(
+                islice((each for each in _records(stream, separator) if not each.is_remark), SAMPLE)
+            )
         except InputError as fault:
             faults.append(fault)
 
@@ -111,7 +106,7 @@ def _separator(data: bytes, encoding: str, candidates: str) -> str:
         raise faults[0]
     if not samples[","]:
         raise InputError("The file is empty. It needs a header of column names, then one row for each example.")
-    line, cells = samples[","][0]
+    line, cells, _ = samples[","][0]
     raise InputError(
         f"The file has only one column (line {line} is {shown(cells[0])}). It needs an outcome and at least "
         "one feature, separated by commas, semicolons or tabs."

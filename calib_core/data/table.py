@@ -206,11 +206,6 @@ def read_table(
     return _read(data, sheet, choices)
 
 
-def _included_table(data: bytes) -> Table:
-    """A file that ships with Calib, and so is UTF-8."""
-    return _table(text_rows(data, [], "utf-8"), _Choices(None), [])
-
-
 class _Choices(NamedTuple):
     decimal: str | None
     keep: frozenset[int] = frozenset()
@@ -228,7 +223,7 @@ def _read(data: bytes, sheet: str | None, choices: _Choices) -> Table:
     if not is_workbook(data):
         if sheet is not None:
             raise InputError("Only a workbook has sheets, and this is a text file.")
-        return _table(text_rows(data, notes), choices, notes)
+        return _table(text_rows(data), choices, notes)
 
     book, refusals = Workbook(data, notes), []
     for name in book.sheets if sheet is None else [book.find(sheet)]:

@@ -42,11 +42,16 @@ def find_totals(columns: list[Column], kept: Mask) -> Totals:
         if adds_up[members].all() and members.any():
             values = np.unique([column.numbers[members] for column in counted])
             fractions = np.count_nonzero(values % 1 > 0)
-            if terms[members].max() >= (_FEW_TERMS if has_gaps else _MANY_TERMS) or min(fractions, members.sum()) >= _FEW_TERMS:
+            if (
+                terms[members].max() >= (_FEW_TERMS if has_gaps else _MANY_TERMS)
+                or min(fractions, members.sum()) >= _FEW_TERMS
+            ):
                 sure = sure | members | (doubtful & adds_up)
             elif has_gaps and fractions and (members.sum() > 1 or members[-1] > has_text[-1]):
                 doubtful |= members
-        elif has_gaps and ((tall := _towering(counted, members, sure | doubtful)).sum() > 1 or (tall & ~has_text).any()):
+        elif has_gaps and (
+            (tall := _towering(counted, members, sure | doubtful)).sum() > 1 or (tall & ~has_text).any()
+        ):
             doubtful |= members if 2 * tall.sum() >= members.sum() else tall
     return Totals(sure, doubtful & ~sure)
 
@@ -91,7 +96,9 @@ def _only_with_a_gap(kinds: Index, gaps: Mask) -> Mask:
     for missing in gaps.T[gaps.any(axis=0)]:
         filled = np.bincount(kinds[~missing], minlength=kinds.max() + 1)
         single = np.count_nonzero(filled[1:] == 1)
-        is_surprise = (not single and filled.sum() >= _MANY_ROWS) | (_closing(missing) & (4 * single <= filled[1:].sum()))
+        is_surprise = (not single and filled.sum() >= _MANY_ROWS) | (
+            _closing(missing) & (4 * single <= filled[1:].sum())
+        )
         found |= is_surprise & (filled[kinds] == 0)
     return found
 

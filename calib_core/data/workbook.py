@@ -1,7 +1,6 @@
 """From an Excel or OpenDocument workbook to the rows of one of its sheets, as a text file would have them."""
 
 import io
-import re
 import zipfile
 import zlib
 from collections.abc import Iterator
@@ -11,19 +10,12 @@ from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook, Pass
 from python_calamine import SheetTypeEnum as Kind
 from python_calamine import SheetVisibleEnum as Visibility
 
-from calib_core.data import limits
-from calib_core.data.cells import folded, is_number, listed, plural, shown
+from calib_core.data.cells import folded, is_number, listed, shown
 from calib_core.data.header import Record, Rows
+from calib_core.data.inspection import inspect
 from calib_core.errors import InputError
 
 _ZIP, _OLD_EXCEL = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
-# The library holds every place up to a sheet's last cell, filled or not, in 32 bytes.
-_MAX_PLACES = 2 * limits.MAX_CELLS
-_EXCEL_CELL = re.compile(rb'c r="([A-Z]{1,3})(\d{1,7})"[^>/]*>')
-_OPEN_TAG = re.compile(rb"<table:(?:covered-)?table(-row|-cell|) ?([^>]*)>")
-_REPEATS = re.compile(rb'-repeated="(\d{1,12})"')
-_OPEN_MERGE = re.compile(rb'number-rows-spanned="(?!1")')
-_NO_VALUE = re.compile(rb' t="e"|value-type="error"|</f>(?:<v ?/>|<v></v>)?</c>')
 _MERGED_NUMBER = "A number in cells that are merged downwards counts for the top row alone."
 
 
@@ -36,8 +28,9 @@ class Workbook:
 
     def __init__(self, data: bytes, notes: list[str]) -> None:
         with _refusing():
-            if data.startswith(_ZIP):
-                _inspect(zipfile.ZipFile(io.BytesIO(data)), notes)
+            archive = zipfile.ZipFile(io.BytesIO(data)) if data.startswith(_ZIP) else None
+            inspect(archive or data, notes)
+            self._has_merges = not archive or "content.xml" not in archive.namelist()
             self._book = CalamineWorkbook.from_filelike(io.BytesIO(data))
         listing = sorted(self._book.sheets_metadata, key=lambda sheet: sheet.visible != Visibility.Visible)
         self.sheets = tuple(sheet.name for sheet in listing if sheet.typ == Kind.WorkSheet)
@@ -52,7 +45,8 @@ class Workbook:
 
     def rows(self, name: str, notes: list[str]) -> Rows:
         with _refusing():
-            return Rows(_records(self._book.get_sheet_by_name(name), notes))
+            sheet = self._book.get_sheet_by_name(name, load_merged_cells=self._has_merges)
+            return Rows(_records(sheet, sheet.merged_cell_ranges if self._has_merges else [], notes))
 
 
 @contextmanager
@@ -72,64 +66,12 @@ def _refusing() -> Iterator[None]:
         ) from None
 
 
-def _inspect(archive: zipfile.ZipFile, notes: list[str]) -> None:
-    """Refuses what would take too much memory, before the library is given it."""
-    if "xl/workbook.bin" in archive.namelist():
-        raise InputError("This is a binary Excel workbook (.xlsb). Save it as .xlsx or as CSV.")
-    if (size := sum(part.file_size for part in archive.infolist())) > limits.MAX_BYTES:
-        raise InputError(
-            f"The workbook unpacks to {size / 1e6:,.0f} MB, and the limit is {limits.MAX_BYTES / 1e6:g} MB. "
-            "Save the sheet as CSV, which is smaller, or keep fewer rows or columns."
-        )
-    lacking = 0
-    for name in archive.namelist():
-        if name == "content.xml" or re.fullmatch(r"xl/worksheets/[^/]+\.xml", name):
-            xml = archive.read(name)
-            rows, columns = (_open_extent if name == "content.xml" else _excel_extent)(xml)
-            if rows * columns > _MAX_PLACES:
-                raise InputError(
-                    f"A sheet has cells as far as row {rows:,} and column {columns:,}, and the limit is "
-                    f"{limits.MAX_CELLS:,} cells. Clear any stray cell far from the table, or keep fewer rows."
-                )
-            if _OPEN_MERGE.search(xml):
-                notes.append("In an .ods file, cells that are merged downwards give their value to the top row alone.")
-            lacking += len(_NO_VALUE.findall(xml))
-    if lacking:
-        notes.append(
-            f"The workbook has {plural(lacking, 'formula')} with an error or with no saved value. "
-            "Such a cell counts as missing."
-        )
-
-
-def _excel_extent(xml: bytes) -> tuple[int, int]:
-    last, letters = b"0", set()
-    for cell in _EXCEL_CELL.finditer(xml):
-        letters.add(cell[1])
-        last = cell[2]
-    numbers = (sum((code - ord("@")) * 26**power for power, code in enumerate(reversed(each))) for each in letters)
-    return int(last), max(numbers, default=0)
-
-
-def _open_extent(xml: bytes) -> tuple[int, int]:
-    """The rows of all sheets together, since the library loads them at once, and the columns of the widest."""
-    row = column = earlier = rows = columns = 0
-    for tag in _OPEN_TAG.finditer(xml):
-        times = int(found[1]) if (found := _REPEATS.search(tag[2])) else 1
-        if tag[1] == b"-cell":
-            column += times
-            if b"value-type" in tag[2]:
-                rows, columns = earlier + row, max(columns, column)
-        elif tag[1]:
-            row, column = row + times, 0
-        elif not tag[2].startswith(b"-"):
-            earlier, row = rows, 0
-    return rows, columns
-
-
-def _records(sheet: CalamineSheet, notes: list[str]) -> Iterator[Record]:
+def _records(
+    sheet: CalamineSheet, merges: list[tuple[tuple[int, int], tuple[int, int]]], notes: list[str]
+) -> Iterator[Record]:
     """Text that is merged downwards holds for each of its rows. An amount must not be counted more than once."""
     left = sheet.start[1] if sheet.start else 0
-    merged = {(top, column - left): bottom for (top, column), (bottom, _) in sheet.merged_cell_ranges or ()}
+    merged = {(top, column - left): bottom for (top, column), (bottom, _) in merges}
     tops = {top for top, _ in merged}
     carried: dict[int, tuple[int, str]] = {}
     for row, values in enumerate(sheet.iter_rows()):

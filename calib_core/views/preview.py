@@ -77,22 +77,19 @@ class Plan(NamedTuple):
     """What training with some roles would do, or the `refusal` that it would meet."""
 
     summary: str = ""
-    warnings: tuple[str, ...] = ()
     notes: tuple[str, ...] = ()
     refusal: str = ""
 
 
 def plan(table: Table, roles: dict[str, Any]) -> Plan:
     from calib_core.data.dataset import make_dataset
-    from calib_core.data.features import LIKE_A_ROW_NUMBER
 
     try:
         data = make_dataset(table, **roles)
     except InputError as error:
         return Plan(refusal=str(error))
-    warnings = tuple(note for note in data.notes if LIKE_A_ROW_NUMBER in note)
     summary = (
         f"Ready: {plural(data.z.size, 'row')} and {plural(len(data.features), 'feature')}. "
         f"Acting pays on {int((data.z[data.weight > 0] > data.gamma).sum()):,} of the rows."
     )
-    return Plan(summary, warnings, tuple(note for note in data.notes if note not in warnings))
+    return Plan(summary, data.notes)

@@ -58,21 +58,18 @@ class Outcome:
     @property
     def warnings(self) -> list[str]:
         """Reasons to distrust the profits."""
-        from calib_core.data.features import LIKE_A_ROW_NUMBER
-
-        found = [note for note in self.dataset.notes if LIKE_A_ROW_NUMBER in note]
         best = max(map(self._earned, self.comparison.scores.values()), default=0.0)
-        if best >= 0.999 * self._earned(self.dataset.z - self.dataset.gamma):
-            found.append(
-                "A model predicts these rows almost perfectly. Does a feature, such as a weight, give the outcome away?"
-            )
-        return found
+        if best < 0.999 * self._earned(self.dataset.z - self.dataset.gamma):
+            return []
+        return [
+            "A model predicts these rows almost perfectly. Does a feature, such as a weight, give the outcome away?"
+        ]
 
     @property
     def notes(self) -> list[str]:
         from calib_core.training.comparison import HELD_OUT_SHARE, LEVEL
 
-        data, warnings = self.dataset, self.warnings
+        data = self.dataset
         everyone = self._earned(np.ones_like(data.z))
         method = (
             f"Each split holds out {HELD_OUT_SHARE:.0%} of the rows, and its profit is scaled up to all of them. "
@@ -80,7 +77,7 @@ class Outcome:
             f"Tied means that a paired t-test at {LEVEL:.0%} finds no difference from the best. "
             f"Features: {', '.join(data.features)}."
         )
-        notes = [*(note for note in data.notes if note not in warnings), *self.comparison.notes, method]
+        notes = [*data.notes, *self.comparison.notes, method]
         return notes + [f"{each.name}: {note}" for each in self.comparison.methods for note in each.notes]
 
     def scores_file(self) -> bytes:

@@ -8,6 +8,12 @@ from calib_core.cli import main
 
 FOLDER = Path(__file__).parents[1] / "reference/files"
 CASES = json.loads((FOLDER / "expected.json").read_text("utf-8"))["cases"]
+# What a refusal must name, and the option that settles it.
+ASKED = {
+    "last_median.csv": ["line 8 (“Median”)", "--skip-lines", "8"],
+    "ditto_marks.csv": ["Line 3 opens a quotation mark"],
+    "filtered_subtotals.xlsx": ["and 5 more"],
+}
 GIFTS = ["--outcome", "gift", "--gamma", "2"]
 
 
@@ -26,7 +32,13 @@ def train(tmp_path, capsys):
 
 @pytest.mark.parametrize("case", CASES, ids=[case["file"] for case in CASES])
 def test_the_reference_files(case, capsys):
-    assert main(["train", str(FOLDER / case["file"]), *case["args"], "--json"]) == 0
+    arguments = ["train", str(FOLDER / case["file"]), *case["args"], "--json"]
+    if cause := ASKED.get(case["file"]):
+        assert case["may_refuse"] and main(arguments) == 2 and cause[0] in capsys.readouterr().err
+        if not cause[1:]:
+            return
+        arguments += cause[1:]
+    assert main(arguments) == 0
     facts = json.loads(capsys.readouterr().out)
     assert facts["profit_all"] == pytest.approx(case["profit_all"])
     assert case["rows"] in (None, facts["rows"])

@@ -51,7 +51,7 @@ def test_held_out_rows_shape_nothing():
 
 def test_indicators_are_bounded(monkeypatch):
     kinds = [f"k{i % 30}" for i in range(90)] + ["rest"] * 10
-    data = make_dataset(table(kind=kinds, x=range(100), z=[0, 2] * 50), gamma=1, outcome="z")
+    data = make_dataset(table(kind=kinds, x=np.arange(100) / 2, z=[0, 2] * 50), gamma=1, outcome="z")
     assert data.matrix().shape == (100, features.MAX_CATEGORIES + 1)
     monkeypatch.setattr(features, "MAX_MATRIX_CELLS", 500)
     assert data.matrix().shape == (100, 5)
@@ -62,7 +62,7 @@ def test_useless_columns_are_left_out_with_a_note():
     read = table(id=list("abcd"), same=[7, 7, "", 7], blank=[""] * 4, tick=["x", "", "x", ""], z=[0, 2, 0, 2])
     data = make_dataset(read, gamma=1, outcome="z")
     assert data.features == ("tick",)
-    for note, cause in zip(data.notes[:3], ["identifier", "constant", "empty"], strict=True):
+    for note, cause in zip(data.notes[:3], ["constant", "empty", "identifier"], strict=True):
         assert cause in note
 
 
@@ -178,9 +178,9 @@ def test_rows_of_weight_zero_change_nothing():
         ([3, 1, 2, 8, 5, 4, 7, 6], False),
     ],
 )
-def test_a_row_number_among_the_features_is_warned_of(numbers, is_suspect):
-    data = make_dataset(table(n=numbers, z=[0, 0, 0, 1, 4, 6, 7, 30]), gamma=2, outcome="z")
-    assert any(features.LIKE_A_ROW_NUMBER in note for note in data.notes) == is_suspect
+def test_a_row_number_is_left_out(numbers, is_suspect):
+    data = make_dataset(table(n=numbers, x=[0, 1] * 4, z=[0, 0, 0, 1, 4, 6, 7, 30]), gamma=2, outcome="z")
+    assert ("n" not in data.features) == is_suspect
 
 
 def test_the_starting_gamma_has_outcomes_on_both_sides():
@@ -197,3 +197,29 @@ def test_identifiers_in_the_download_stay_text():
     header, *rows = csv.reader(io.StringIO(scores_csv(data, {"hinge": np.array([-1, 1])}, read).decode()))
     assert header[:4] == ["row", "line", "row (in the file)", "outcome"]
     assert [row[2:4] for row in rows] == [["'=A1", "0.0"], ["007", ""], ["'@x", "5.0"]]
+
+
+def _beside_a_gift():
+    rng = np.random.default_rng(0)
+    gift = np.where(rng.random(200) < 0.4, rng.gamma(2, 12, 200), 0).round(2)
+    honest = {"age": rng.integers(18, 90, 200), "last": (gift + rng.gamma(2, 6, 200)).round(), "gift": gift}
+    return honest, {
+        "row": np.arange(200),
+        "shuffled": rng.permutation(200) + 5000,
+        "donor_id": rng.choice(10**6, 200, replace=False),
+        "net": gift - 0.68,
+        "rounded": (1.1 * gift).round(),
+        "log": np.log1p(gift).round(3),
+        "gave": np.where(gift > 0, "yes", "no"),
+        "paid off": 1 * (gift > 5),
+    }
+
+
+@pytest.mark.parametrize("name", _beside_a_gift()[1])
+def test_an_identifier_or_a_twin_of_the_outcome_is_a_feature_only_if_it_is_chosen(name):
+    honest, others = _beside_a_gift()
+    read = table(**honest, **{name: others[name]})
+    data = make_dataset(read, gamma=5, outcome="gift")
+    assert data.features == ("age", "last")
+    assert f"“{name}”" in data.notes[0] and "choose it as a feature" in data.notes[0]
+    assert make_dataset(read, gamma=5, outcome="gift", features=[name]).features == (name,)

@@ -1,6 +1,10 @@
 """What stands around a table, and what one column may say about another."""
 
+import re
+
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 from calib_core.data.dataset import make_dataset
 from calib_core.data.table import read_table
@@ -106,3 +110,29 @@ def test_one_western_letter_late_in_a_long_file():
     text = "town,gift\n" + "Bern,1\nChur,2\n" * 30_000 + "Genève,3\n"
     for encoding in ("cp1252", "utf-8"):
         assert read_table(text.encode(encoding)).values["town"].levels == ("Bern", "Chur", "Genève")
+
+
+ODD_CELLS = ['"', '""', '"a', 'a"', '"a,b"', '"a\nb"', '"\n"', "#", "# x", "", "Total", "5'", "x"]
+
+
+@given(st.lists(st.lists(st.sampled_from([*ODD_CELLS, *"1234567"]), min_size=1, max_size=4), max_size=5), st.data())
+def test_every_line_is_data_or_skipped_or_the_file_is_refused(odd_rows, data):
+    rows = [[str(20 + at), str(at % 4), "ok"] for at in range(6)]
+    for row in odd_rows:
+        rows.insert(data.draw(st.integers(1, len(rows))), ["31", "7", row[0]] if len(row) == 1 else row)
+    lines = "\n".join(["age,gift,note", *map(",".join, rows)]).split("\n")
+    try:
+        table = read_table("\n".join(lines).encode())
+    except InputError:
+        return
+    told = {1, *table.lines.tolist(), *(each.line for each in table.skipped)}
+    for number, line in enumerate(lines, 1):
+        if number not in told and line.strip('," '):
+            assert not re.match(r"\d+,\d+,", line)
+            assert any("runs over several lines" in note for note in table.notes)
+
+
+@pytest.mark.parametrize("rows", ['1,2,"\n3,4,"\n', '1,",2\n3,",4\n', '",1,2\n\n",3,4\n', '1,2,"\n3,4,x\n'])
+def test_a_ditto_mark_swallows_no_row(rows):
+    with pytest.raises(InputError, match="Line 3 opens a quotation mark"):
+        read_table(f"a,b,c\n5,6,7\n{rows}8,9,10\n".encode())

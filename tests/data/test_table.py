@@ -34,7 +34,6 @@ SAVED = {
     "full width": CLEAN.replace("1250.5", "１２５０．５").replace("Bern,28", "Ｂｅｒｎ.,28"),
 }
 ENCODED = {name: CLEAN.encode(name) for name in ("utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252")}
-ENCODED |= {f"cp1252 ending in {end[0]}": CLEAN.encode("cp1252") + end for end in (b"\x1a", b"\0" * 40)}
 FILES = {name: text.encode() for name, text in SAVED.items()} | ENCODED
 
 
@@ -130,9 +129,14 @@ def test_a_column_that_cannot_be_read_refuses_only_its_own_use(data, message):
         read.usable(name)
 
 
+@pytest.mark.parametrize("end", [b"\x1a", b"\0" * 4])
+def test_a_file_that_an_old_program_has_closed_or_padded(end):
+    read = read_table(("town,gift\n" + "Zürich,5\nBern,0\n" * 40).encode("cp1252") + end)
+    assert (read.values["town"].levels, read.row_count) == (("Bern", "Zürich"), 80)
+
+
 def test_what_is_skipped_or_read_as_text_is_noted():
     assert read_table(b"x,y\n1,2\n").notes == ()
-    assert "Windows-1252" in read_table(FILES["cp1252"]).notes[0]
     assert "“Gifts”" in read_table(FILES["title"]).notes[0]
     assert "line 6 (“Total”)" in read_table(FILES["total and footnotes"]).notes[0]
     codes = column("1", "2", "A1", "B2", "C3")

@@ -126,3 +126,22 @@ def test_a_damaged_workbook_raises_only_input_errors(path):
 def test_only_a_workbook_has_sheets():
     with pytest.raises(InputError, match="Only a workbook has sheets"):
         read_table(b"x,z\n1,2\n", sheet="Donors")
+
+
+@pytest.mark.parametrize(
+    ("name", "cause"),
+    [("repeated_text.xlsx", "MB of text"), ("repeated_text.ods", "MB of text"), ("many_far_cells.xlsx", "all sheets")],
+)
+def test_the_whole_workbook_is_limited_as_it_will_be_in_memory(name, cause, monkeypatch):
+    monkeypatch.delattr("calib_core.data.workbook.CalamineWorkbook")
+    with pytest.raises(InputError, match=cause):
+        read_table(Path(__file__).parents[1] / "reference/files" / name)
+
+
+@each_kind
+def test_each_kind_counts_the_places_of_all_its_sheets(path, monkeypatch):
+    monkeypatch.setattr("calib_core.data.inspection._MAX_PLACES", 2 * 2 + 13 * 7 + 4 * 2)
+    assert read_table(path).row_count == 7
+    monkeypatch.setattr("calib_core.data.inspection._MAX_PLACES", 13 * 7)
+    with pytest.raises(InputError, match="all sheets"):
+        read_table(path)

@@ -17,19 +17,6 @@ def loaded_by_boosting():
     return {"sklearn", "pandas", "pyarrow"} & set(sys.modules)
 
 
-def rows_read_without_a_decoder():
-    import chardet
-
-    chardet.detect = None
-    import calib_core.navigation.visit  # noqa: F401
-    from calib_core.data.rand import rand_table
-    from calib_core.views import explorer, reference
-
-    explorer.draw_the_first_picture()
-    reference.catalogue()
-    return rand_table().row_count
-
-
 def process_id():
     print("A library may print.")
     return os.getpid()

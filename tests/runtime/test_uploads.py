@@ -13,7 +13,7 @@ def upload(content):
 
 
 def file_of(rows):
-    return b"x,z\n" + b"".join(b"%d,%d\n" % (row, row % 7) for row in range(rows))
+    return b"x,z\n" + b"".join(b"%d.5,%d\n" % (row, row % 7) for row in range(rows))
 
 
 def test_uploads_share_one_limit_until_their_sessions_end(monkeypatch):

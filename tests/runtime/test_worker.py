@@ -1,5 +1,4 @@
 import os
-import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -7,7 +6,6 @@ from pathlib import Path
 import pytest
 
 import calib_core as cc
-from calib_core.course import folder
 from calib_core.runtime import limits
 from calib_core.runtime.jobs import Job, NamedCall
 from calib_core.runtime.worker import Worker
@@ -43,11 +41,6 @@ def test_a_worker_keeps_the_losses_of_its_last_jobs_only(run):
 
 def test_nothing_is_kept_of_a_private_job(run):
     assert [run(jobs.losses_kept, f"exp({k} - a)", is_private=k == 1) for k in range(3)] == [1, 2, 1]
-
-
-def test_the_first_pages_and_the_included_data_load_no_text_decoder_into_a_worker(run, tmp_path):
-    with folder.using(shutil.copytree(folder.BUILT_IN, tmp_path / "own")):
-        assert run(jobs.rows_read_without_a_decoder) == 20190
 
 
 def test_heavy_libraries_are_loaded_only_where_they_work(run):

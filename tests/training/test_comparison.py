@@ -15,7 +15,7 @@ def dataset(x, z, weight=None):
     columns = np.column_stack([x, z, np.ones(len(z)) if weight is None else weight])
     header = ",".join([*(f"x{k}" for k in range(columns.shape[1] - 2)), "z", "w"])
     text = "\n".join([header, *(",".join(f"{value:.6f}" for value in row) for row in columns)])
-    return make_dataset(read_table(text.encode()), gamma=1, outcome="z", weight="w")
+    return make_dataset(read_table(text.encode()), gamma=1, outcome="z", weight="w", features=header.split(",")[:-2])
 
 
 @pytest.fixture(scope="module")

@@ -68,6 +68,7 @@ def test_the_sentence_on_boosting_follows_the_regrets(view, words):
 def test_a_feature_that_gives_the_outcome_away_is_suspected():
     z = np.random.default_rng(0).normal(size=200)
     rows = "\n".join(["leak,z", *(f"{int(value > 0)},{value}" for value in z)])
-    outcome = compare(make_dataset(read_table(rows.encode()), gamma=0, outcome="z"), Training(splits=3).settings)
+    data = make_dataset(read_table(rows.encode()), gamma=0, outcome="z", features=["leak"])
+    outcome = compare(data, Training(splits=3).settings)
     assert "perfectly" in outcome.warnings[0]
     assert "Tied for best" in profit_scene(outcome.methods, ["profits"]).headline

@@ -101,8 +101,6 @@ def uploaded_outcome(table: Table, settings: Settings) -> Outcome | None:
     if plan.refusal:
         refusal(InputError(plan.refusal))
     if OUTCOME not in memory or memory[OUTCOME][0] != (roles, settings):
-        for warning in plan.warnings:
-            note(warning)
         bullets(plan.notes)
         if OUTCOME in memory:
             note("The results below are for your earlier choices. Press Compare to update them.")
