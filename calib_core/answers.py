@@ -101,7 +101,7 @@ class Target:
 
     def read(self, text: str) -> "Claim":
         symbol, spellings = self.quantity.argument
-        return Claim(parse_claim(text, spellings, symbol, tuple(self.params)), self)
+        return Claim(parse_claim(text, spellings, symbol, tuple(self.params), self.quantity.side), self)
 
 
 @dataclass(frozen=True, eq=False)

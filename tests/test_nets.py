@@ -75,8 +75,24 @@ def test_two_sides_that_differ_only_far_out_are_no_margin_loss():
 
 @pytest.mark.parametrize(
     ("name", "formula", "strength"),
-    [("logistic", "η = σ(t)", 4), ("exponential", "η = σ(2t)", 4), ("squared", "η = (t + 1)/2", 8), ("hinge", None, 0)],
+    [
+        ("logistic", "η = σ(t)", 4),
+        ("exponential", "η = σ(2t)", 4),
+        ("squared", "η = (t + 1)/2", 8),
+        ("hinge", None, 0),
+        ("log(1 + exp(-y*(t + 0.4)))", "η = σ(t + 0.4)", 4),
+    ],
 )
 def test_the_link_by_name_and_its_strong_properness(name, formula, strength):
     link = cc.link(name)
     assert (link.formula, link.strong_properness) == (formula, approx(strength))
+
+
+@pytest.mark.parametrize("guard", [1e-7, 5e-5])
+def test_a_guard_inside_the_logarithm_loses_the_chances_below_it(guard):
+    found = cc.link(f"-y*log(p + {guard}) - (1 - y)*log(1 - p + {guard})").recovery
+    assert (found.holds, found.within) == (False, approx(guard, rel=1e-3))
+
+
+def test_noise_in_a_small_weight_is_not_taken_for_a_fall_to_0():
+    assert cc.link("sqrt((1-a)^2+1e-8)").strong_properness == approx(1e-4, rel=1e-3)

@@ -185,13 +185,14 @@ def _target(exercise: Exercise) -> Target:
         case "eta_pos":
             return _two_point_cost(exercise.sigma, exercise.gamma)
     target = exercise.curve(exercise.quantity)
-    return _from_the_answers_side(target, exercise.answer) if exercise.bound and exercise.answer.strip() else target
+    has_two_sides = exercise.bound and exercise.quantity == "optimal_risk" and exercise.answer.strip()
+    return _from_the_answers_side(target, exercise.answer) if has_two_sides else target
 
 
 def _from_the_answers_side(target: Target, answer: str) -> Target:
-    """A lower bound is asked for, unless the model answer lies above the curve."""
+    """Both bounds on C* are of use. The lower is asked for, unless the model answer lies above the curve."""
     try:
-        values = target.read(answer)(target.points)
+        values = replace(target, quantity=target.quantity._replace(side=None)).read(answer)(target.points)
     except InputError:  # `completed` reports it, under its own key.
         return target
     is_upper = target.is_bounded_by(values, "upper") and not target.matches(values)

@@ -19,22 +19,25 @@ _HEAD = re.compile(
     r"""[\s$]*+\\?(?P<name>[^\W\d_]++)
     (?:[*∗⋆⁻₋₁^_{}-]|\\ast|\\star|(?<=[_{-])\\?\w++)*+\s*+
     (?:(?:\\left)?\((?P<argument>[^()]*?)(?:\\right)?\))?\s*+
-    (?:(?P<equals>:?=(?!=)|≔)|>=|≥|\\geq?(?![a-z]))""",
+    (?:(?P<equals>:?=(?!=)|≔)|(?P<lower>>=|≥|\\geq?(?![a-z]))|(?P<upper><=|≤|\\leq?(?![a-z])))""",
     re.VERBOSE,
 )
-_BOUNDED = ("psi", "ψ", "nu", "ν", "H")
+_BOUNDED = ("psi", "ψ", "nu", "ν", "H", "C")
 
 
-def parse_claim(text: str, spellings: Sequence[str], symbol: str, parameters: Collection[str] = ()) -> Node:
+def parse_claim(
+    text: str, spellings: Sequence[str], symbol: str, parameters: Collection[str] = (), side: str | None = None
+) -> Node:
     """The tree of a formula whose variable, shown as `symbol`, goes by any of `spellings`.
 
     A left-hand side may give the variable another name. A parameter keeps its name even if that is a spelling.
+    It may end in ≥ if `side` is "lower", and in ≤ if it is "upper".
     """
     if not isinstance(text, str):
         raise InputError("A formula must be given as text.")
     try:
         check_length(text)
-        return _read(without_flat_copy(text), free_spellings(spellings, parameters), symbol, parameters)
+        return _read(without_flat_copy(text), free_spellings(spellings, parameters), symbol, parameters, side)
     except InputError as error:
         raise InputError(str(error), text, min(max(error.position or 0, 0), len(text))) from None
 
@@ -45,8 +48,8 @@ def free_spellings(spellings: Sequence[str], parameters: Collection[str]) -> lis
     return [name for name in spellings if name not in parameters] or [next(x for x in spare if x not in parameters)]
 
 
-def _read(text: str, spellings: list[str], symbol: str, parameters: Collection[str]) -> Node:
-    body, declared = _without_head(text)
+def _read(text: str, spellings: list[str], symbol: str, parameters: Collection[str], side: str | None) -> Node:
+    body, declared = _without_head(text, side)
     variables = [*declared, *spellings]
     advice = f"Write the formula in {symbol}" + (f", typed as {variables[0]}" if variables[:1] != [symbol] else "")
     advice += f". It may also use {', '.join(parameters)}." if parameters else "."
@@ -82,11 +85,16 @@ def _read(text: str, spellings: list[str], symbol: str, parameters: Collection[s
     return substitute(tree, lambda leaf: MARGIN if isinstance(leaf, Parameter) and leaf.name in variables else leaf)
 
 
-def _without_head(text: str) -> tuple[str, list[str]]:
+def _without_head(text: str, side: str | None) -> tuple[str, list[str]]:
     """The text with spaces for its left-hand side, which keeps positions, and the variable that this declares."""
     head = _HEAD.match(text)
     if not head or not (head["equals"] or head["name"] in _BOUNDED):
         return text, []
+    if not head["equals"] and side and not head[side]:
+        raise InputError(
+            f"Only a bound from {'below, with ≥' if side == 'lower' else 'above, with ≤'}, is of use here.",
+            position=head.end() - 1,
+        )
     start = max(head.start("argument"), 0)
     argument = scan(normalise(" " * start + (head["argument"] or "")))
     if argument and (argument[0].type != "NAME" or [token.type for token in argument[1:2]] not in ([], ["SEMICOLON"])):

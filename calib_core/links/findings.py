@@ -27,6 +27,7 @@ _FEW, _MOST_WITNESSES = slice(None, None, 6), 4
 # Pairs of relative distances from a score. The η that is stationary jumps at a kink by the same amount across both.
 # The second pair is for a kink that floats place less well, such as where σ(t) meets 1 − 1e-7.
 _BESIDE = np.array([1e-12, 1e-10]), np.array([1e-8, 1e-7])
+_FAR = np.array([60.0, 120.0])
 _SAME_JUMP, _LEAST_JUMP = 0.999, 1e-7
 _SAME_SCORE, _SAME_RISK = 1e-9, 1e-12
 # How far t* may be from the log-odds in a loss that counts as proper. A callable's slopes are only differences.
@@ -90,6 +91,7 @@ def recovery(loss: Loss, scores: Array) -> Finding:
     bands = [] if is_known else [*_corners(loss, _BESIDE[0]), *_corners(loss, _BESIDE[1]), *_standstills(loss, scores)]
     # Where σ(t) rounds to 1, floats see a corner for a band of their last digit.
     bands = [band for band in bands if band.high - band.low > 8 * EPS or _is_witness(loss, band)]
+    bands += [band for band in ([] if is_known or bands else _far_bands(loss)) if _is_witness(loss, band)]
     if bands:
         widest_first = sorted(bands, key=lambda each: (round(each.high - each.low, 6), each.low), reverse=True)
         if not (band := next((each for each in widest_first[:_MOST_WITNESSES] if _is_witness(loss, each)), None)):
@@ -241,6 +243,17 @@ def _corners(loss: Loss, distances: Array) -> list[Band]:
     holds = is_best(loss, inside, t + np.zeros(inside.shape), _SAME_RISK).all(axis=0)
     bands = zip(t[holds].tolist(), low[holds].tolist(), high[holds].tolist(), strict=True)
     return [Band(_roundest(loss, score), *ends) for score, *ends in bands]
+
+
+def _far_bands(loss: Loss) -> list[Band]:
+    """Where the stationary η stops short of 0 or 1, as under a guard in log(p + ε), ±∞ is best for all η beyond."""
+    bands = []
+    for score in (-math.inf, math.inf) if loss.tree else ():
+        chances = stationary_chances(loss, np.copysign(_FAR * loss.curve.score_scale, score))
+        for (near, far), end in zip(chances.tolist(), (0.0, 1.0), strict=True):
+            if EPS < far < ETAS[0] and math.isclose(near, far, rel_tol=1e-6):
+                bands.append(Band(score, *sorted((end, abs(end - far)))))
+    return bands
 
 
 def _roundest(loss: Loss, score: float) -> float:

@@ -43,7 +43,7 @@ def _line(slope: float, offset: float, variable: str, tolerance: float) -> tuple
         times, plus = slope * divisor, offset * divisor
         if is_exact := all(
             math.isclose(round(each), each, rel_tol=tolerance) and abs(each) < 1e4 for each in (times, plus)
-        ):
+        ) and (divisor == 1 or abs(round(times)) != divisor):
             break
     else:
         times, plus, divisor = slope, offset, 1

@@ -13,6 +13,8 @@ _INNER = np.arange(1, 100) / 100
 # How near to 0 and 1 the weight is followed, and how many of its digits hold, for a formula and for a callable.
 _FORMULA, _CALLABLE = (1e-6, 5), (3e-4, 3)
 _MOST_DIPS = 4
+# A smaller fall over a decade may be the noise of the weights.
+_LEAST_FALL = 0.01
 
 
 def least_weight(loss: Loss, weight: Callable[[Array], Array]) -> float:
@@ -36,10 +38,10 @@ def _limit(weights: Array, noise: float) -> float:
     if not 0 < last * (1 + noise) < before < first < math.inf:
         return last
     # A power of η, however slow, goes on falling by the same factor.
-    if math.log(before / last) > 0.9 * math.log(first / before):
+    if math.log(before / last) > max(0.9 * math.log(first / before), _LEAST_FALL):
         return 0.0
     ratio = (before - last) / (first - before)
-    return last - (before - last) * ratio / (1 - ratio)
+    return last - (before - last) * ratio / (1 - ratio) if ratio < 0.9 else first
 
 
 def holds_with(strength: float, loss: Loss, score: Callable[[Array], Array]) -> bool:

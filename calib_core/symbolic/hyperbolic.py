@@ -45,6 +45,8 @@ def hyperbolic(expr: sp.Expr, at: Point) -> sp.Expr:
     scale = bottom.LC() * len(bottom.terms())
     forms = [written(top, scale, with_exp) / written(bottom, scale, with_exp) for with_exp in (False, True)]
     forms.append(sp.expand(forms[0]).replace(sp.sinh, lambda x: sp.tanh(x) * sp.cosh(x)))
+    if len(bottom.terms()) > 1:  # No fractions within a fraction.
+        forms[:2] = [sp.factor_terms(sp.together(form), sign=False) for form in forms[:2]]
     # Mirror-image cases should look alike, so these forms may be a little longer.
     best = min((form.xreplace(unmasked) for form in forms), key=size)
     return best if 0.85 * size(best) <= size(expr) else expr

@@ -104,8 +104,11 @@ def _displays(run: _Run, names: dict[str, str]) -> Iterator[str]:
         if head.count("=") > 1:  # Such as H = C⁻ − C* =, which is said once.
             yield _written(head).rstrip("= ")
             head = head[: head.index("=") + 2]
-        for formula, condition in (_split(row, "&") for row in _split(last.parts, "\\\\")):
-            yield from _displays((*head, *formula, r"\quad", *condition), names)
+        for at, (formula, condition) in enumerate(_split(row, "&") for row in _split(last.parts, "\\\\")):
+            # On its own, a case must say that the earlier ones come first.
+            words = _written(condition).replace(r"\text{if ", r"\text{otherwise, if " if at else r"\text{if ")
+            words = words if r"\text" in words else rf" \text{{for }}{words}"
+            yield from _displays((*head, *formula, r"\quad", *_read(words)), names)
     else:
         yield from _broken(run, names)
 

@@ -130,8 +130,9 @@ def _weighted(pos: sp.Expr, neg: sp.Expr) -> Line:
         return printed(sp.S.Zero)
     shown: list[Line] = []
     for weight, side in parts:
+        side = sp.factor_terms(side, sign=False, fraction=False)
         is_negative = side.as_coeff_Mul()[0] < 0
-        side = sp.factor_terms(-side if is_negative else side, sign=False, fraction=False)
+        side = -side if is_negative else side
         lead = ("\\eta", "η") if weight == ETA else ("(1 - \\eta)", "(1 - η)")
         rest = ("", "") if side == 1 else (r" \left(@\right)", "*(@)") if side.is_Add else (r" \cdot @", "*@")
         sign = ("-" if is_negative else "") if not shown else " - " if is_negative else " + "
@@ -225,7 +226,12 @@ def _results(work: Work) -> Iterator[Step]:
             lines = [filled(r"\psi(\varepsilon) = \nu(\varepsilon) = @", "ψ(ε) = ν(ε) = @", found["psi"])]
         elif "psi" in found:
             lines.append(filled(r"\psi(\varepsilon) = @", "ψ(ε) = @", found["psi"]))
-        yield _step("The bound", words, *lines, lead=filled("For $@$: ", "For @: ", reach))
+        yield _step(
+            "The bound",
+            words,
+            *lines,
+            lead=filled("For $@$: ", "For @: ", Line(reach.latex, reach.text.replace("*", "·"))),
+        )
 
 
 def _without_closed_form(work: Work) -> Iterator[Step]:

@@ -66,6 +66,9 @@ def test_a_bound_must_hold_and_be_strong_enough(answer, outcome):
 def test_a_bound_lies_on_the_side_of_its_model_answer(answer, label, right, weak, invalid):
     exercise = Exercise("", "Bound it.", "optimal_risk", "", loss="squared", answer=answer, bound=True).completed()
     assert exercise.label == label
+    assert exercise.mark(f"{label} {answer}").outcome == "right"
+    with pytest.raises(InputError, match="Only a bound from"):
+        exercise.mark(f"{label.translate(str.maketrans('≤≥', '≥≤'))} {answer}")
     assert [exercise.mark(text).outcome for text in (answer, right, "4*eta*(1 - eta)")] == ["right"] * 3
     assert "A stronger one is asked for" in exercise.mark(weak).message
     assert (exercise.mark(invalid).outcome, exercise.mark(invalid).is_bound) == ("wrong", False)

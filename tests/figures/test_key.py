@@ -2,6 +2,7 @@
 
 import numpy as np
 import pytest
+from matplotlib.figure import Figure
 
 import calib_core as cc
 from calib_core.cli import main
@@ -40,3 +41,11 @@ def test_the_command_leaves_the_marker_out(tmp_path):
     for flags, is_marked in (([], True), (["--no-marker"], False)):
         main(["figure", "/?loss=squared&eta=0.8", str(tmp_path / "gap.tex"), "--chart", "gap", *flags])
         assert ("only marks" in (tmp_path / "gap.tex").read_text("utf-8")) is is_marked
+
+
+def test_lines_that_a_notebook_draws_on_one_axes_have_different_names():
+    ax, hinge = Figure().subplots(), cc.Loss.parse("hinge")
+    for loss in (hinge.bounded(0.2), hinge.bounded(0.5), hinge.with_cut(0.2), hinge.with_cut(0.4)):
+        cc.calibrate(loss).plot("gap", ax)
+    labels = [label for label in ax.get_legend_handles_labels()[1] if "hinge" in label]
+    assert len(set(labels)) == 4 and "0.5" in labels[1]

@@ -55,3 +55,12 @@ def test_long_displays_are_broken_and_lose_nothing(weighted_board):
         assert all(line_breaking._width(line_breaking._read(row)) < 365 for row in rows if row.strip())
         for part in (r"\ln", r"\frac", r"\sqrt"):
             assert "".join(displays).count(part) == line.count(part)
+
+
+def test_a_case_on_its_own_line_says_that_the_earlier_ones_come_first(weighted_board):
+    assert r"0 \quad \text{otherwise, if } \eta \le \frac{1}{2}" in re.sub(r" +", " ", weighted_board.latex)
+
+
+def test_no_fraction_stands_within_a_fraction():
+    psi = cc.exact(cc.Loss.parse("(p-y)^2").bounded(1), symbolic_settings=True).psi.args[-1].expr
+    assert all(each.is_Integer for part in sp.fraction(psi) for each in part.atoms(sp.Rational))

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import replace
+from itertools import count
 from typing import Any
 
 import numpy as np
@@ -16,16 +17,18 @@ from calib_core.errors import InputError
 from calib_core.export import on_axes
 from calib_core.export.drawing import Drawing, Series
 from calib_core.figures import calibration, cost_bounds, probabilities, three_classes
-from calib_core.figures.chart import Axis, Chart, round_up
+from calib_core.figures.chart import Axis, Chart, in_full, round_up
 from calib_core.figures.key import with_values
 from calib_core.links.link import Link
 from calib_core.loss import Loss
+from calib_core.loss_settings import FLIP, FLIP_NEG, FLIP_POS, THRESHOLD
 from calib_core.three_classes.analysis import ThreeClasses
 from calib_core.views.wording.three_classes import RULE_NAMES
 
 # By name, a chart with its mark at some η or surrogate regret.
 _Charts = dict[str, Callable[[float], Chart]]
 _USUAL_MARK = 0.75
+_SYMBOLS = {THRESHOLD: "γ", FLIP: "ρ", FLIP_POS: "ρ₊", FLIP_NEG: "ρ₋"}
 # These have several quantities of one loss. In the others the main line stands for the loss, and is named after it.
 _SEVERAL = ("risk", "infima", "guarantees", "triangle")
 
@@ -57,21 +60,27 @@ def plot(
     known = set(ax.get_legend_handles_labels()[1])
     for artist, each in zip(on_axes.draw(replace(drawing, series=tuple(series)), ax), series, strict=True):
         if each is main:
-            own = {} if name in _SEVERAL else _own_style(result, ax)
+            own = {} if name in _SEVERAL else _own_style(result, ax, known)
             artist.set(**own | normalize_kwargs(dict(style), Line2D))
         elif artist.get_label() in known:
             artist.set_label(f"_{artist.get_label()}")
     return ax
 
 
-def _own_style(result: Any, ax: Axes) -> dict[str, Any]:
+def _own_style(result: Any, ax: Axes, taken: set[str]) -> dict[str, Any]:
     """The next colour of the axes' cycle, as any plotted line takes."""
     (probe,) = ax.plot([], [])
     probe.remove()
     loss = result if isinstance(result, Loss) else result.loss
     look = {"color": probe.get_color(), "linestyle": probe.get_linestyle(), "linewidth": probe.get_linewidth()}
+    settings = dict(loss.general.settings if loss.general else ())
+    if isinstance(result, Calibration) and result.threshold != 0.5:
+        settings[THRESHOLD] = result.threshold
+    remarks = (f"{_SYMBOLS.get(name, name)} = {in_full(value)}" for name, value in settings.items())
     rule = f", {RULE_NAMES[result.rule]}" if isinstance(result, ThreeClasses) else ""
-    return look | {"label": on_axes.typeset(with_values(loss, loss.params) + rule)}
+    name = with_values(loss, loss.params, *remarks) + rule
+    labels = (on_axes.typeset(f"{name}, no. {at}" if at > 1 else name) for at in count(1))
+    return look | {"label": next(label for label in labels if label not in taken)}
 
 
 def _is_same(one: Series, other: Series) -> bool:

@@ -29,7 +29,7 @@ def link_sentence(link: Link, draft: bool = False, threshold: float = 0.5) -> tu
     clauses = [
         (verdict.calibrated, classifies, verdict.basis),
         (bool(ranks), ranks or f"{does_not} give η back to rank by", recovery.basis),
-        (properness.nearly_holds, *_properness(link)),
+        (properness.nearly_holds or bool(properness.holds is False and link.formula), *_properness(link)),
     ]
     first, second, third = (f"{text} ({BASIS[basis]})" for _, text, basis in clauses)
     turns = [before[0] != after[0] for before, after in pairwise(clauses)]
@@ -50,7 +50,9 @@ def _properness(link: Link) -> tuple[str, Basis]:
         return "is not proper", found.basis
     is_known = link.loss.entry and "minimizer" in link.loss.entry.closed_forms
     basis = "numerical" if link.formula and not is_known else link.basis
-    return f"is proper with the link {link.formula or 't*(η)'}, not with the sigmoid", basis
+    if not link.formula:
+        return "is proper only with a link of its own, not with the sigmoid", basis
+    return f"is proper with the link {link.formula}, not with the sigmoid", basis
 
 
 def link_reasons(link: Link) -> list[str]:

@@ -21,9 +21,9 @@ from tests.views.test_panel import read_frames
         ("logistic", "classifies (proved), gives η back and so ranks (proved), and is proper (proved)."),
         (
             "focal",
-            "classifies (proved), gives η back and so ranks (checked numerically), but is proper with the link t*(η)",
+            "classifies (proved), gives η back and so ranks (checked numerically), but is proper only with a link",
         ),
-        ("exponential", "is proper with the link η = σ(2t), not with the sigmoid (proved)."),
+        ("exponential", "and is proper with the link η = σ(2t), not with the sigmoid (proved)."),
         ("hinge", "classifies (proved), but does not give η back to rank by (proved), and is not proper (proved)."),
         ("where(y > 0, 3, 1)*exp(-a)", "does not classify at γ = ½ (proved), but gives η back and so ranks (proved)"),
         ("exp(a)", "gives η back without ranking in order"),
