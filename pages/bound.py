@@ -13,7 +13,7 @@ from pages._ui.loss_picker import loss_picker, weight_switch
 from pages._ui.messages import note
 from pages._ui.screen import Screen
 from pages._ui.share import share_menu
-from pages._ui.shell import heading
+from pages._ui.shell import drop_down, heading
 
 _HINTS = {
     "break": "Move the scores, and try to push your classifier into the forbidden region.",
@@ -37,9 +37,9 @@ def show(screen: Screen[Bound]) -> None:
     heading("ψ(regret) ≤ surrogate regret", _HINTS[view.tab])
     with loss_picker(screen, view.drawn_loss):
         if view.tab in ("break", "proof"):
-            with st.popover("Distribution"):
+            with drop_down("Distribution"):
                 distribution_editor(screen)
-        with st.popover("More"):
+        with drop_down("More"):
             if view.tab == "rates":
                 st.caption("Low noise is shown at γ = ½.")
             else:

@@ -22,7 +22,7 @@ from pages._ui.mailing_controls import (
 from pages._ui.messages import make_room, plain
 from pages._ui.screen import Screen
 from pages._ui.share import share_menu
-from pages._ui.shell import heading, opened
+from pages._ui.shell import drop_down, heading, opened
 
 _TABS = {
     "main": "People and bound",
@@ -72,7 +72,7 @@ def _choices(screen: Screen[Costs]) -> None:
     with st.container(horizontal=True, vertical_alignment="bottom"):
         compared_losses(screen)
         noise_menu(screen, with_sample=True)
-        with st.popover("Settings"):
+        with drop_down("Settings"):
             _settings(screen)
         draw_again(screen)
         example_menu(screen, examples.COSTS)
@@ -105,7 +105,7 @@ def _tab_options(screen: Screen[Costs]) -> None:
     if view.tab in ("main", "guarantees"):
         switch(screen, "log", "Log-log axes")
     if view.tab == "guarantees":
-        with st.popover("Layers"):
+        with drop_down("Layers"):
             st.caption("Lay over the bound")
             any_of(screen, "layers", "Lay over the bound", _LAYERS)
 

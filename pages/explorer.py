@@ -16,7 +16,7 @@ from pages._ui.loss_picker import loss_list, loss_picker, parameter_boxes, weigh
 from pages._ui.messages import plain, steps
 from pages._ui.screen import Screen
 from pages._ui.share import share_menu
-from pages._ui.shell import heading, opened
+from pages._ui.shell import drop_down, heading, opened
 
 _TABS = {"main": "From loss to bound", "more": "C*, C⁻ and t* against η"}
 _FLIPS = {"none": "none", "equal": "equally in both classes", "unequal": "at a rate for each class"}
@@ -31,7 +31,7 @@ def show(screen: Screen[Explorer]) -> None:
         weight_switch(screen, forced=view.uneven)
         if view.offers_cut:
             switch(screen, "cut", "Move the cut", help="Train as before, but predict +1 only above the score t*(γ).")
-        with st.popover("More"):
+        with drop_down("More"):
             _options(screen)
     with st.container(horizontal=True, vertical_alignment="center"):
         tabs(screen, _TABS)
@@ -44,7 +44,10 @@ def show(screen: Screen[Explorer]) -> None:
     if why := opened("Why this verdict?"):
         with why:
             steps(verdict_steps(view.effective, view.gamma))
-    board = opened("Derive the formulas")
+    derive = None
+    if board := opened("Derive the formulas"):
+        with board:
+            derive = derivation(screen)
     if check := opened("Is my formula for C*, H or ψ right?", at_first=bool(view.claim)):
         with check:
             formula_check(screen)
@@ -53,9 +56,8 @@ def show(screen: Screen[Explorer]) -> None:
             _about(view.chosen, view.chosen.entry.about)
     share_menu(screen)
     send_frames()
-    if board:  # Last, so that the sliders never wait for it.
-        with board:
-            derivation(screen)
+    if derive:
+        derive()
 
 
 def _options(screen: Screen[Explorer]) -> None:

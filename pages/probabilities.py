@@ -13,7 +13,7 @@ from pages._ui.loss_picker import loss_list, loss_picker, parameter_boxes
 from pages._ui.messages import plain, steps
 from pages._ui.screen import Screen
 from pages._ui.share import share_menu
-from pages._ui.shell import heading, opened
+from pages._ui.shell import drop_down, heading, opened
 
 
 def show(screen: Screen[Probabilities]) -> None:
@@ -21,7 +21,7 @@ def show(screen: Screen[Probabilities]) -> None:
         return
     view = screen.view
     heading("Does this loss give η back?", "Drag η, and see whether the model's best output follows it.")
-    with loss_picker(screen), st.popover("Compare"):
+    with loss_picker(screen), drop_down("Compare"):
         loss_list(screen, "Compare with up to three others", view.listed_losses)
         parameter_boxes(screen)
     with st.container(horizontal=True, vertical_alignment="center"):

@@ -30,7 +30,7 @@ from pages._ui.own_file.roles import uploaded_outcome
 from pages._ui.own_file.upload import expect_no_file, uploaded_table
 from pages._ui.screen import Screen
 from pages._ui.share import share_menu
-from pages._ui.shell import heading, room
+from pages._ui.shell import drop_down, heading, room
 
 _TABS = {"linear": "Linear model", "boosting": "Boosting", "curves": "Learning curves", "real": "Real data"}
 _HINTS = {
@@ -78,7 +78,7 @@ def _choices(screen: Screen[Training]) -> None:
         if simulated:
             noise_menu(screen)
             select(screen, "boundary", "Best boundary", {name: name for name in BOUNDARIES}, width=130)
-        with st.popover("Settings"):
+        with drop_down("Settings"):
             text_box(screen, "lam", "Penalty λ on the linear weights", short="Penalty λ")
             shape_boxes(screen)
             if simulated:
@@ -122,7 +122,7 @@ def _real_data(screen: Screen[Training]) -> Callable[[], None]:
 
 def _own_file(screen: Screen[Training]) -> Outcome | None:
     table = uploaded_table()
-    return uploaded_outcome(table, screen.view.settings) if table else None
+    return uploaded_outcome(screen, table) if table else None
 
 
 def _rand(screen: Screen[Training]) -> Outcome | None:
@@ -133,7 +133,7 @@ def _rand(screen: Screen[Training]) -> Outcome | None:
         text_box(screen, "act_cost", "Cost of acting γ, against a year's spending", short="Cost of acting γ", width=300)
         known = {name: name for name in screen.view.features}
         name_list(screen, "features", "Features", known, columns, "Add one" if known else "All")
-        with st.popover("About the data"):
+        with drop_down("About the data"):
             plain(rand.CREDIT)
     try:
         with showing_progress():

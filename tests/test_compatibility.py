@@ -38,9 +38,9 @@ LINKS = {
     "costs": f"{MAILING} sigma=1 noise=gaussian x=0.7 spread=constant power=1 n=300 r=0.1 log=0 "
     "layers=envelope;;A;;B tab=main residuals=",
     "bound": f"{LOSS} loss=hinge gamma=0.5 weighted=0 points=0.25:0.1,0.25:0.4,0.25:0.7,0.25:0.95 f.* eps=0.5 "
-    "step=10 beta=1 setting=plain sigma=1 tab=break",
+    "step=10 beta=1 setting=plain sigma=1 tab=break rows=",
     "training": f"{MAILING} sigma=2 noise=lognormal boundary=straight n=2000 lam=0.01 round=20 data=rand act_cost=200 "
-    "features= splits=5 boost=0 tab=linear",
+    "features= splits=5 boost=0 tab=linear own_cost=",
     "lessons": "lecture=0 slide=0 hide=0 lesson= s.*",
     "classes": f"{LOSS} loss=hinge rule=max p1=0.45 p2=0.35 tab=main",
     "decks": "lecture=0 slide=0 hide=0 deck= s.*",
@@ -119,7 +119,7 @@ def test_json_keys(capsys, tmp_path):
     assert {"eta", "score"} <= set(report["witness"])
 
     data = tmp_path / "gifts.csv"
-    data.write_text("x,z\n" + "".join(f"{row},{row % 7}\n" for row in range(40)))
+    data.write_text("x,z\n" + "".join(f"{row / 2},{row % 7}\n" for row in range(40)))
     main(["train", str(data), "--outcome", "z", "--gamma", "3", "--splits", "2", "--json"])
     trained = json.loads(capsys.readouterr().out)
     assert set(TRAIN_KEYS.split()) <= set(trained)

@@ -147,13 +147,13 @@ class Visit:
         if action.name == "example":
             return visit
         for refusal in (each for each in self.refusals if each.action.page == action.page):
-            name = view.control_after(refusal.action.name, action.name, action.value)
-            if name is None or view.entry(name) != refusal.over:
+            name = refusal.action.name
+            if view.clears(name, action.name) or view.entry(name) != refusal.over:
                 continue
-            if name == refusal.action.name:
+            if action.name == "remove point":  # Trying it again gives a message with the point's new number.
+                visit = visit.after(refusal.action)
+            else:
                 visit = replace(visit, refusals=(*visit.refusals, refusal))
-            else:  # Trying it again gives a message with the control's new name.
-                visit = visit.after(refusal.action._replace(name=name))
         return visit
 
     def _gone_to(self, page: str) -> Self:

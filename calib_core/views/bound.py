@@ -1,8 +1,10 @@
 """The bound page: Theorem 1 on a small distribution, consistency, and low noise."""
 
 import math
+import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
+from itertools import count
 from typing import NamedTuple, Self
 
 import numpy as np
@@ -21,7 +23,7 @@ from calib_core.regret import Chain, Problem, Regrets
 from calib_core.runtime.pools import PICTURES
 from calib_core.values import remembered
 from calib_core.views import state
-from calib_core.views.distribution import PRESETS, Points, as_table, cells, read_points, read_table, write_points
+from calib_core.views.distribution import MAX_POINTS, PRESETS, Points, as_table, read_points, read_table, write_points
 from calib_core.views.loss_choice import ThresholdChoice
 from calib_core.views.panel import Panel, Slide
 from calib_core.views.wording import bound as wording
@@ -54,6 +56,8 @@ class BoundRanges(NamedTuple):
 class Bound(ThresholdChoice):
     points: Points = state.coded(PRESETS["Four points"], state.Codec(read_points, write_points))
     scores: state.Pairs = state.named_numbers("f.")
+    # After a removal: the number that each point's controls go by, so that a late action finds the point it was for.
+    rows: tuple[str, ...] = state.texts(most=MAX_POINTS)
     eps: float = state.real(0.5, 0, 2)
     step: int = state.whole(10, 0, LAST_STEP)
     beta: float = state.real(1.0, 0.01, 20)
@@ -66,6 +70,17 @@ class Bound(ThresholdChoice):
         """A point without a score of its own in the link takes a fixed starting one."""
         given = dict(self.scores)
         return np.array([given.get(str(at + 1), _FIRST_SCORES[at % 4]) for at in range(len(self.points))])
+
+    @property
+    def row_ids(self) -> tuple[str, ...]:
+        is_usable = len(self.rows) == len(self.points) and all(re.fullmatch(r"\d{1,6}", row) for row in self.rows)
+        return self.rows if is_usable else _counted(len(self.points))
+
+    @property
+    def cells(self) -> dict[str, str]:
+        """The text of each cell, by the name of its control, such as "cell 2 eta"."""
+        rows = zip(self.row_ids, as_table(self.points), strict=True)
+        return {f"cell {row} {name}": texts[at] for row, texts in rows for at, name in enumerate(("mass", "eta"))}
 
     @property
     def mass_note(self) -> str | None:
@@ -115,7 +130,7 @@ class Bound(ThresholdChoice):
         return captioned(subject, [self.drawn_loss])
 
     def entry(self, name: str) -> str:
-        return dict(cells(self.points)).get(name, "") if name.startswith("cell ") else super().entry(name)
+        return self.cells.get(name, "") if name.startswith("cell ") else super().entry(name)
 
     def acted(self, name: str, value: str) -> Self:
         rows = range(len(self.points))
@@ -127,31 +142,28 @@ class Bound(ThresholdChoice):
             case "add point":
                 return self.with_points(read_table([*as_table(self.points), ["0.1", "0.5"]]), [*rows, None])
             case "remove point":
-                kept = [row for row in rows if str(row + 1) != value]
+                kept = [row for row in rows if self.row_ids[row] != value]
                 return self.with_points(read_table([as_table(self.points)[row] for row in kept]), kept)
             case _ if self.entry(name) and name.startswith("cell "):
-                texts = list((dict(cells(self.points)) | {name: value}).values())
+                texts = list((self.cells | {name: value}).values())
                 return self.with_points(read_table(list(zip(texts[::2], texts[1::2], strict=True))), rows)
         return super().acted(name, value)
 
-    def control_after(self, control: str, name: str, value: str) -> str | None:
-        if not control.startswith("cell ") or name not in ("preset", "meet the bound", "remove point"):
-            return super().control_after(control, name, value)
-        _, row, column = control.split()
-        if name != "remove point" or row == value:
-            return None
-        return f"cell {int(row) - 1} {column}" if value.isdecimal() and int(row) > int(value) else control
+    def clears(self, control: str, name: str) -> bool:
+        return (control.startswith("cell ") and name in ("preset", "meet the bound")) or super().clears(control, name)
 
     def with_points(self, points: Points, origins: Sequence[int | None]) -> Self:
         """Another distribution. `origins` says which present point each one is, so that it keeps its score."""
         present = self.score_values.tolist()
         scores = [_FIRST_SCORES[at % 4] if origin is None else present[origin] for at, origin in enumerate(origins)]
-        return replace(self, points=points, scores=_numbered(scores))
+        fresh = count(1 + max((int(self.row_ids[each]) for each in origins if each is not None), default=0))
+        rows = tuple(str(next(fresh)) if origin is None else self.row_ids[origin] for origin in origins)
+        return replace(self, points=points, scores=_numbered(scores), rows=() if rows == _counted(len(rows)) else rows)
 
     def meeting_the_bound(self) -> Self:
         witness = _witness(self.calibration, self.eps)
         points = tuple(zip(witness.mass.tolist(), witness.eta.tolist(), strict=True))
-        return replace(self, points=points, scores=_numbered(witness.score.tolist()))
+        return replace(self, points=points, scores=_numbered(witness.score.tolist()), rows=())
 
     def charts(self) -> tuple[str, ...]:
         return TABS[self.tab]
@@ -255,6 +267,10 @@ class Bound(ThresholdChoice):
 
 
 _witness = remembered(32)(Calibration.witness)
+
+
+def _counted(size: int) -> tuple[str, ...]:
+    return tuple(str(at + 1) for at in range(size))
 
 
 def _numbered(scores: list[float]) -> state.Pairs:

@@ -36,14 +36,16 @@ class LossComparison(LossChoice, ABC):
     @property
     def listed_losses(self) -> list[Loss]:
         return [
-            drawable_loss(text, "", tuple(params.items()), "auto", "auto", None, name_for(text, self.named))
+            drawable_loss(
+                text, "", tuple(params.items()), "auto", "auto", self.allowed_bound, name_for(text, self.named)
+            )
             for text, params in self.listed
         ]
 
     @property
     def names(self) -> list[str]:
         """The losses as the page's list shows them."""
-        return [loss.name for loss in self.listed_losses]
+        return [listed_as(text) for text, _ in self.listed]
 
     def with_listed(self, listed: Sequence[Listed]) -> Self:
         params = ((f"{at}.{name}", value) for at, (_, given) in enumerate(listed, 1) for name, value in given.items())
@@ -52,7 +54,7 @@ class LossComparison(LossChoice, ABC):
 
     def with_losses(self, names: Sequence[str]) -> Self:
         """List these. Those that are listed already keep their parameters."""
-        known = {loss.name: params for loss, (_, params) in zip(self.listed_losses, self.listed, strict=True)}
+        known = {listed_as(text): params for text, params in self.listed}
         return self.with_listed([(name, known.get(name, {})) for name in names])
 
     def parameter_keys(self) -> list[tuple[str, str, Loss]]:
@@ -87,7 +89,7 @@ class LossComparison(LossChoice, ABC):
             return self
         if len(self.names) >= self.MOST:
             raise InputError(f"There is room for {self.MOST} losses. Remove one first.")
-        return self.with_losses([*self.names, Loss.parse(text).name])
+        return self.with_losses([*self.names, listed_as(text)])
 
 
 def parameter_remarks(losses: Sequence[Loss]) -> str:

@@ -62,12 +62,6 @@ def as_table(points: Points) -> list[list[str]]:
     return [[write_number(mass), write_number(eta)] for mass, eta in points]
 
 
-def cells(points: Points) -> list[tuple[str, str]]:
-    """The name of each cell's control, such as "cell 2 eta", with its text."""
-    rows = enumerate(as_table(points), 1)
-    return [(f"cell {at} {name}", text) for at, row in rows for name, text in zip(("mass", "eta"), row, strict=True)]
-
-
 def read_points(text: str) -> Points:
     return read_table([point.split(":") for point in text.split(",", MAX_POINTS)])
 

@@ -84,7 +84,9 @@ class Explorer(LossComparison, SettingChoice):
 
     def check(self) -> None:
         super().check()
-        if self.uneven and self.chosen.typed and self.chosen.typed.bound is not None:
+        if self.uneven and any(
+            loss.typed and loss.typed.bound is not None for loss in (self.chosen, *self.listed_losses)
+        ):
             raise InputError("An uneven margin cannot be given to a formula that is a loss only for bounded scores.")
 
     @property

@@ -156,8 +156,8 @@ class LossChoice(View, ABC):
                 return self._with_parameter(name, state.read_number(value))
         return super().acted(name, value)
 
-    def control_after(self, control: str, name: str, value: str) -> str | None:
-        return None if name == "pick" and control in FORMULA_BOXES else control
+    def clears(self, control: str, name: str) -> bool:
+        return name == "pick" and control in FORMULA_BOXES
 
     def _with_parameter(self, key: str, value: float) -> Self:
         """A slider that is let go keeps its range, so that the old value can be dragged back to."""
@@ -218,6 +218,10 @@ class LossChoice(View, ABC):
     def with_two_sides(self, apart: bool) -> Self:
         """The same loss, written as two sides or as one formula."""
         loss = self.chosen
+        if loss.typed and loss.typed.bound is not None:  # The bound stays a setting.
+            loss = replace(
+                loss, tree=read(self.loss, self.neg or None, tuple(loss.params), self.labels, self.prediction)[0]
+            )
         if apart == bool(self.neg) or loss.side_texts is None or loss.text is None:
             return self
         view = replace(self, params=tuple(sorted(loss.params.items())), labels="auto", prediction="auto")

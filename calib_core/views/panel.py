@@ -104,12 +104,9 @@ class View(State, ABC):
             raise InputError("That control is no longer on this page.")
         return self.with_key(name, value)
 
-    def control_after(self, control: str, name: str, value: str) -> str | None:
-        """What `control` is called after the action `name`, or None if that action replaces what was typed in it.
-
-        `Bound().control_after("cell 3 eta", "remove point", "1")` is "cell 2 eta".
-        """
-        return control
+    def clears(self, control: str, name: str) -> bool:
+        """Whether the action `name` takes refused typing out of a `control`, as picking a loss does for the formula."""
+        return False
 
     @classmethod
     def from_link(cls, query: Mapping[str, str]) -> tuple[Self, list[str]]:

@@ -56,7 +56,9 @@ def _words(text: str) -> list[str]:
         return words[0].split(",")
     if "." in bare and (doubt := next((word for word in words if "," in word), None)):
         raise InputError(f"{doubt[:20]} is ambiguous. Use one separator throughout, and none for thousands.")
-    return words
+    # One entry such as 0,96 shows that the comma of 1,482 is a decimal mark too.
+    is_settled = any(re.fullmatch(r"\W?(0,\d+|\d*,(\d\d?|\d{4,})|\d{4,},\d+)", word) for word in words)
+    return [word.replace(",", ".", 1) for word in words] if is_settled else words
 
 
 def residuals_field() -> tuple[float, ...]:

@@ -50,9 +50,13 @@ LOUDER = 3
 _POINTS_SHOWN = 300
 
 
+def _cost(text: str) -> float | None:
+    return state.read_number(text, -MAX_MONEY, MAX_MONEY) if text.strip() else None
+
+
 @dataclass(frozen=True)
 class Training(MailingChoice):
-    """`uploaded` holds the results for a visitor's own file, which no link can carry."""
+    """`uploaded` holds the results for a visitor's own file, which no link can carry, and `own_cost` its γ."""
 
     noise: str = state.choice("lognormal", *(name for name in FAMILIES if name != "lognormal"))
     sigma: float = state.real(2.0, 0, MAX_MONEY)
@@ -61,6 +65,9 @@ class Training(MailingChoice):
     lam: float = state.real(0.01, 1e-8, 1e4)
     round: int = state.whole(20, 0, ROUNDS)
     act_cost: float = state.real(200.0, -1e12, 1e12)
+    own_cost: float | None = state.coded(
+        None, state.Codec(_cost, lambda cost: "" if cost is None else state.write_number(cost))
+    )
     features: tuple[str, ...] = state.texts(most=64)
     splits: int = state.whole(5, 2, 30)
     boost: bool = state.flag()

@@ -26,6 +26,7 @@ def text_box(
     width: Width = "stretch",
     hidden_label: bool = False,
     explained_apart: bool = False,
+    value: str | None = None,
 ) -> None:
     """A box for a formula or a number. A message calls it `short`, if its label is too long for that.
 
@@ -37,7 +38,7 @@ def text_box(
         name,
         label,
         width,
-        value=refusal.action.value if refusal else screen.view.entry(name),
+        value=refusal.action.value if refusal else screen.view.entry(name) if value is None else value,
         refused=bool(refusal),
         problems=[] if explained_apart else [name],
         short=short,

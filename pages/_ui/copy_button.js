@@ -2,6 +2,8 @@ export default function ({ parentElement, data: [label, text, isMain] }) {
   const button = parentElement.querySelector("button") ?? Object.assign(document.createElement("button"), { type: "button", className: isMain ? "calib-copy" : "calib-copy calib-plain-copy", textContent: label });
   button.setAttribute("aria-live", "polite");
   button.onclick = async () => {
+    // Its text is for the page as it was before the last action.
+    if (document.documentElement.dataset.calibUnanswered !== "0" || button.closest("[data-stale=true]")) return;
     try {
       await navigator.clipboard.writeText(text ?? location.href);
     } catch {

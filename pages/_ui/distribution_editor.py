@@ -14,9 +14,9 @@ def distribution_editor(screen: Screen[Bound]) -> None:
         for name in PRESETS:
             button(screen, "preset", name, name)
     with st.container(gap="xsmall"):
-        for at in range(1, count + 1):
+        for at, row in enumerate(screen.view.row_ids, 1):
             with st.container(horizontal=True, wrap=False, key=f"point-{at}"):
-                text_box(screen, f"cell {at} mass", f"Mass of x{at}", short="")
-                text_box(screen, f"cell {at} eta", f"η of x{at}", short="")
-                button(screen, "remove point", f"Remove x{at}", str(at), look="quiet", disabled=count == 1)
+                text_box(screen, f"cell {row} mass", f"Mass of x{at}", short="")
+                text_box(screen, f"cell {row} eta", f"η of x{at}", short="")
+                button(screen, "remove point", f"Remove x{at}", row, look="quiet", disabled=count == 1)
     button(screen, "add point", "Add a point", disabled=count >= MAX_POINTS)

@@ -95,7 +95,7 @@ def _formula_boxes(screen: Screen[LossChoice]) -> None:
 
 def loss_list(screen: Screen[LossComparison], label: str, losses: list[Loss]) -> None:
     """Several losses, each picked from the catalogue or typed."""
-    chosen = {loss.name: loss.short_name for loss in losses}
+    chosen = {loss.typed.text if loss.typed and loss.typed.bound else loss.name: loss.short_name for loss in losses}
     name_list(screen, screen.view.LIST, label, chosen, list(_groups(screen.view)), "Pick a loss, or type a formula")
 
 

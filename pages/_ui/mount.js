@@ -43,6 +43,14 @@ function start(parent, { page, printer }) {
   const root = element("div");
   parent.append(root);
   const { desk } = window.calibDesk;
+  // Once this run's figures are there, whatever Streamlit still holds from the run before is out of date.
+  const place = parent.closest("[data-stale]");
+  const mark = () => document.documentElement.toggleAttribute("data-calib-drawn", Boolean(document.querySelector("[data-stale=false] .calib-panel")));
+  if (place) new MutationObserver(mark).observe(place, { attributeFilter: ["data-stale"] });
+  desk.listeners.add(function marking() {
+    if (player.closed) desk.listeners.delete(marking);
+    mark();
+  });
   const player = new Player(root, store.frames, (name, value, label) => desk.act({ page, name, value: String(value), label }), (...request) => printed(printer, ...request));
   const showProblems = () => {
     if (player.closed) desk.listeners.delete(showProblems);

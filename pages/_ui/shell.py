@@ -33,6 +33,11 @@ def room(key: str, content: Hashable) -> DeltaGenerator:
     return {each: st.container(key=key) if each == content else st.empty() for each in seen}[content]
 
 
+def drop_down(label: str) -> DeltaGenerator:
+    """A menu of controls. Its key keeps it open when a reply moves it on the page."""
+    return st.popover(label, key=f"menu {label}")
+
+
 def opened(title: str, at_first: bool = False) -> DeltaGenerator | None:
     """A folded section, if it is open. Its content then costs nothing until someone wants it."""
     section = st.expander(title, expanded=at_first, key=f"fold {title}", on_change="rerun")

@@ -21,17 +21,24 @@ class Hands:
     def press(self, target, **options):
         target.click(delay=self.rng.randint(30, 100), **options)
 
-    def write(self, box, texts):
+    def write(self, box, texts, pace=10):
         text = self.rng.choice(texts).format(self.rng.randint(11, 89))
         self.press(box)
         self.page.keyboard.press("Control+a")
-        self.page.keyboard.type(text, delay=10)
+        self.page.keyboard.type(text, delay=pace)
         if ending := self.rng.choice(ENDINGS):
             self.page.keyboard.press(ending)
         return text, ending
 
     def type(self, label, *texts):
         return self.write(self.page.get_by_role("textbox", name=label), texts)
+
+    def type_in_menu(self, menu, label, *texts):
+        """Slowly, so that the replies to earlier actions arrive in the middle of it."""
+        self.press(self.page.get_by_role("button", name=menu, exact=True))
+        written = self.write(self.page.get_by_role("textbox", name=label), texts, pace=120)
+        self.page.keyboard.press("Escape") if self.rng.random() < 0.5 else self.press(self.page.locator("h1"))
+        return written
 
     def add(self, *texts):
         written = self.write(self.page.get_by_role("combobox", name="Losses"), texts)
@@ -100,6 +107,8 @@ REPERTOIRES = {
         does("slide", "gamma"),
         does("click", "From loss to bound", "C*, C⁻ and t*"),
         does("click", "Weight by cost"),
+        does("type", "Exact value of γ", "0.{}", "0.5"),
+        does("type_in_menu", "More", "Surrogate regret", "0.000{}"),
         does("undo", "Exact value of η"),
     ],
     "/probabilities": [
@@ -125,10 +134,12 @@ REPERTOIRES = {
         does("type", "Exact value of f(x1)", "-0.{}"),
         does("click", "Try to break it", "The proof"),
         does("edit_cells"),
+        does("type_in_menu", "More", "Threshold γ", "0.{}5"),
     ],
     "/training?n=200": [
         *LOSS,
         does("pick", "Best boundary", "curved", "straight"),
+        does("type_in_menu", "Settings", "Penalty λ", "0.00{}"),
         does("type", "Exact value of σ", "1.{}"),
         does("click", "Draw again"),
     ],

@@ -57,7 +57,7 @@ def test_from_a_doubtful_sheet_to_scores_that_join_to_it(user):
     shows(user, "looks like a row number")
     user.page.get_by_text("Keep the 14 empty outcomes").click(delay=100)
     shows(user, "Ready: 40 rows")
-    user.page.get_by_role("spinbutton", name="Cost of acting γ").fill("10")
+    user.page.get_by_role("textbox", name="Cost of acting γ").fill("10,0")
     compare(user)
     gifts = [int(line.split(",")[3] or 0) for line in lines if line.startswith("D")]
     shows(user, f"Acting pays on {sum(gift > 10 for gift in gifts)} of the rows")

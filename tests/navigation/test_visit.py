@@ -76,7 +76,7 @@ def test_a_compared_loss_keeps_its_parameters_when_another_is_removed():
 def test_a_bad_cell_moves_with_its_point():
     visit = after("bound", ("cell 4 eta", "abc"), ("cell 1 mass", "x"), ("remove point", "1"))
     assert [(each.action.name, each.message) for each in visit.refusals] == [
-        ("cell 3 eta", "η of x3 is not a number: abc.")
+        ("cell 4 eta", "η of x3 is not a number: abc.")
     ]
     assert after("bound", ("preset", "Four points"), visit=visit).refusals == ()
 

@@ -3,10 +3,12 @@ import json
 import plotly.graph_objects as go
 import pytest
 
+from calib_core import InputError
 from calib_core.costs.noise_families import FAMILIES
 from calib_core.views import examples
 from calib_core.views.costs import LAYERS, TABS, Costs
 from calib_core.views.panel import Panel
+from calib_core.views.residuals import pasted
 
 ALL_CHARTS = tuple(dict.fromkeys(sum(TABS.values(), ())))
 EDGES = [
@@ -69,3 +71,9 @@ def test_a_loss_keeps_its_parameters_when_another_takes_the_focus():
 def test_a_link_to_a_family_gets_its_scale():
     assert Costs.from_link({"noise": "zero_one"})[0].gamma == 0.5
     assert Costs.from_link(Costs(noise="zero_one").to_query())[0].gamma == 2
+
+
+def test_a_pasted_column_settles_its_own_decimal_mark():
+    assert pasted("-0,523\n1,482\n-0,96") == (-0.523, 1.482, -0.96)
+    with pytest.raises(InputError, match="ambiguous"):
+        pasted("2,523\n1,482\n7")

@@ -69,3 +69,16 @@ def test_convexity(loss, shape):
 def test_a_catalogue_loss_gets_its_name_back_from_two_sides():
     view = Explorer(loss="truncated hinge", params=(("c", 1.2),))
     assert view.with_two_sides(True).with_two_sides(False) == view
+
+
+def test_the_bound_stays_a_setting_when_the_sides_are_given_apart():
+    view = Explorer(loss="-a", bounded=True, bound=0.5).acted("two sides", "1").acted("bound", "2")
+    assert (view.loss, view.neg) == ("-t", "t")
+    assert view.calibration.gap(0.75) == pytest.approx(1)
+
+
+def test_bounded_scores_hold_for_a_compared_loss_too():
+    view = Explorer(bounded=True, bound=0.5).acted("add to compare", "-a").acted("add to compare", "squared")
+    view.check()
+    assert view.compare == ("-a", "squared") and view.losses[1](1, 3.0) == -0.5
+    assert view.acted("remove from compare", "-a").compare == ("squared",)

@@ -73,12 +73,13 @@ class TypedText {
       if (this.node.getAttribute("aria-invalid") === "true") TypedText.unsent.add(this);
       this.commit();
     });
-    // Going to another window, to look something up, is not leaving the box.
-    this.node.addEventListener("blur", () => document.activeElement !== this.node && this.commit());
+    // Going to another window is not leaving the box, and neither is a redraw that moves it or takes it away.
+    const hasLeft = () => this.node.isConnected && document.activeElement !== this.node;
+    this.node.addEventListener("blur", (event) => (event.relatedTarget ? this.commit() : setTimeout(() => hasLeft() && this.commit())));
   }
 
   static commitAll() {
-    for (const box of [...TypedText.unsent]) box.commit();
+    for (const box of [...TypedText.unsent]) box.node.isConnected ? box.commit() : TypedText.unsent.delete(box);
   }
 
   commit() {

@@ -22,7 +22,7 @@ def _file(name: str) -> str:
 
 
 STYLE, _PART = _file("controls.css"), _file("part.js")
-_SCRIPTS = ("desk.js", "steps.js", "notices.js", "controls.js", "list.js", "start.js")
+_SCRIPTS = ("desk.js", "steps.js", "notices.js", "controls.js", "list.js", "focus.js", "start.js")
 _SCRIPT = "\n".join([assets.player_file("dom.js"), *map(_file, _SCRIPTS)])
 
 

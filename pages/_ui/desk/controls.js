@@ -151,10 +151,16 @@ class ChoiceControl extends Control {
   }
 }
 
+// Whether it is left over from before the figures that are on the screen. See shell.css.
+const isOutdated = (node) => node.closest("[data-calib-drawn] [data-stale=true]");
+
 class ButtonControl extends Control {
   build() {
     this.caption = element("button", { type: "button" });
-    this.caption.onclick = () => {
+    this.caption.onclick = (event) => {
+      // The second half of a double click is not for a button that a reply has put under the pointer.
+      if (isOutdated(this.node) || (event.detail > 1 && ButtonControl.last !== this)) return;
+      ButtonControl.last = this;
       this.act(this.spec.value);
       if (this.spec.brings) this.bring(this.spec.brings, this.serial);
     };

@@ -2,5 +2,4 @@
 export default function (part) {
   (window.calibParts ??= []).push(part);
   window.dispatchEvent(new Event("calib-part"));
-  return () => window.dispatchEvent(new Event("calib-part-gone"));
 }

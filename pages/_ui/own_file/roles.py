@@ -11,16 +11,20 @@ from calib_core import InputError
 from calib_core.runtime.upload_task import UploadTask
 from calib_core.runtime.uploads import dataset_of
 from calib_core.views import preview
-from calib_core.views.real_data import Outcome, Settings, compare
+from calib_core.views.real_data import Outcome, compare
+from calib_core.views.state import write_number
+from calib_core.views.training import Training
+from pages._ui.controls import text_box
 from pages._ui.messages import bullets, note, plain, refusal
 from pages._ui.own_file.memory import COMPARING, OUTCOME, PRESSED, UPLOAD, finish, kept_outcome, stop_comparing
+from pages._ui.screen import Screen
 
 if TYPE_CHECKING:
     from calib_core.data.table import Table
 
 _TARGETS = ("an outcome Z", "a label and a cost", "a label and four costs")
 _FOUR_COSTS = ("False positive", "False negative", "True positive", "True negative")
-_PLAN, _STARTING_GAMMA = "uploaded plan", "uploaded starting gamma"
+_PLAN = "uploaded plan"
 _GAMMA_HELP = "It starts near the mean outcome, so that there is something to learn. Enter what acting really costs."
 
 
@@ -37,23 +41,23 @@ def _column(table: Table, label: str, placeholder: str = "Choose a column") -> s
     return st.selectbox(label, table.columns, None, placeholder=placeholder, **_kept(label))
 
 
-def _gamma(table: Table, outcome: str | None) -> float:
-    """It follows the outcome until the visitor enters a value of their own."""
-    memory, key = st.session_state, _key("gamma")
-    start = preview.starting_gamma(table, outcome, memory.get(_key("zero"), False))
-    if memory.get(key) in (None, memory.get(_STARTING_GAMMA)) and memory.get(key) != start:
-        memory[key] = memory[_STARTING_GAMMA] = start
-    return float(st.number_input("Cost of acting γ", step=1.0, format="%g", help=_GAMMA_HELP, **_kept("gamma")))
+def _gamma(screen: Screen[Training], table: Table, outcome: str | None) -> float | None:
+    """It follows the outcome until the visitor enters a value of their own. None while that is refused."""
+    gamma = screen.view.own_cost
+    if gamma is None:
+        gamma = preview.starting_gamma(table, outcome, st.session_state.get(_key("zero"), False))
+    text_box(screen, "own_cost", "Cost of acting γ", help=_GAMMA_HELP, value=write_number(gamma))
+    return None if screen.visit.refusal("own_cost") else gamma
 
 
-def _roles(table: Table) -> dict[str, Any] | None:
+def _roles(screen: Screen[Training], table: Table) -> dict[str, Any] | None:
     """The arguments of `make_dataset`, or None while a column is still to be chosen."""
     roles: dict[str, Any] = {"gamma": 0.0}
     with st.container(horizontal=True, vertical_alignment="bottom"):
         target = st.selectbox("Each row has", _TARGETS, **_kept("target"))
         if target == _TARGETS[0]:
             roles["outcome"] = _column(table, "Outcome")
-            roles["gamma"] = _gamma(table, roles["outcome"])
+            roles["gamma"] = _gamma(screen, table, roles["outcome"])
         else:
             roles["label"] = _column(table, "Label")
             roles["positive"] = st.text_input("Label to act on", placeholder="1, yes or true", **_kept("act")) or None
@@ -70,7 +74,7 @@ def _roles(table: Table) -> dict[str, Any] | None:
             roles["missing_outcome"] = 0.0
     free = [name for name in table.columns if name not in (*needed, roles["weight"])]
     roles["features"] = st.multiselect("Features", free, placeholder="All other columns", **_kept("features")) or None
-    return roles if all(needed) else None
+    return roles if all(needed) and roles["gamma"] is not None else None
 
 
 def _plan(table: Table, roles: dict[str, Any] | None) -> preview.Plan:
@@ -83,13 +87,13 @@ def _plan(table: Table, roles: dict[str, Any] | None) -> preview.Plan:
     return found
 
 
-def uploaded_outcome(table: Table, settings: Settings) -> Outcome | None:
+def uploaded_outcome(screen: Screen[Training], table: Table) -> Outcome | None:
     """The controls for an uploaded table, and the comparison once it has been asked for."""
-    memory, roles = st.session_state, _roles(table)
+    memory, roles, settings = st.session_state, _roles(screen, table), screen.view.settings
     plan = _plan(table, roles)
     with st.container(horizontal=True, vertical_alignment="center"):
         # It is not disabled for a refusal, so that a corrected value can be followed by a click at once.
-        waits = roles is None or bool(table.doubtful)
+        waits = (roles is None and not screen.visit.refusal("own_cost")) or bool(table.doubtful)
         pressed = st.button("Compare", type="primary", disabled=waits, on_click=memory.update, args=({PRESSED: True},))
         plain(plan.summary)
     if pressed and roles and plan.summary:
