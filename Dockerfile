@@ -16,5 +16,5 @@ USER 10001
 WORKDIR /home/calib
 EXPOSE 8501
 HEALTHCHECK --interval=30s --timeout=5s --start-period=20s \
-    CMD ["python", "-c", "import urllib.request; urllib.request.urlopen('http://127.0.0.1:8501/_stcore/health', timeout=4)"]
+    CMD ["python", "-c", "import os, posixpath, urllib.request; urllib.request.urlopen(posixpath.join('http://127.0.0.1:8501', os.environ.get('STREAMLIT_SERVER_BASE_URL_PATH', '').strip('/'), '_stcore/health'), timeout=4)"]
 CMD ["calib", "--host", "0.0.0.0", "--port", "8501", "--no-browser"]

@@ -3,7 +3,7 @@ PYTHON ?= $(shell for python in python3 python3.13 python3.12 python3.11 python;
 	$$python -c 'import sys; sys.exit(sys.version_info < (3, 11))' 2>/dev/null && echo $$python && break; done)
 BIN := .venv/bin
 
-.PHONY: run test test-browsers lint bench
+.PHONY: run test test-latest test-browsers lint bench
 
 run: .venv/installed
 	$(BIN)/calib $(ARGS)
@@ -11,6 +11,11 @@ run: .venv/installed
 test: lint
 	$(BIN)/python tests/browser/chromium.py
 	$(BIN)/pytest --numprocesses 2 --dist worksteal $(ARGS)
+
+# As a user's install: the wheel, away from the checkout, with the newest versions that pyproject.toml allows.
+test-latest: .venv/installed-dev
+	$(BIN)/python tests/browser/chromium.py
+	$(BIN)/python tests/latest.py $(ARGS)
 
 test-browsers: .venv/installed-dev
 	xvfb-run -a -s '-screen 0 1600x1000x24' $(BIN)/pytest tests/other_browsers $(ARGS)

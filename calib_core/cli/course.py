@@ -10,6 +10,7 @@ from calib_core.course import folder
 from calib_core.errors import InputError
 
 _BAR = "{desc} {percentage:3.0f}% {bar} {elapsed}, about {remaining} to go"
+_IGNORED = "\n# Drafts and stray files, which Calib does not read either.\n_*\n._*\n*~\n*.bak\n.DS_Store\n"
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -40,6 +41,8 @@ def _new(options: argparse.Namespace) -> None:
             copy = target / source.relative_to(folder.BUILT_IN)
             copy.parent.mkdir(parents=True, exist_ok=True)
             shutil.copyfile(source, copy)
+        with (target / ".gitignore").open("a", encoding="utf-8") as ignored:
+            ignored.write(_IGNORED)
     except OSError as error:
         raise InputError(f"Cannot write {target}: {error.strerror}.") from None
     print(f"Made {target}. Edit its files, and see them with: calib --course {shlex.quote(str(target))}")
@@ -57,7 +60,9 @@ def _check(options: argparse.Namespace) -> None:
 def _counts_if_sound() -> dict[str, int]:
     from calib_core.navigation.course_check import check_course
 
-    counts, mistakes = check_course()
+    counts, mistakes, remarks = check_course()
+    for remark in remarks:
+        print(f"Remark: {remark}")
     if mistakes:
         heading = f"The course has {len(mistakes)} mistake{'s' if mistakes[1:] else ''}."
         raise InputError("\n".join([heading, *map(str, mistakes)]))
@@ -71,8 +76,8 @@ def _publish(options: argparse.Namespace) -> None:
     from calib_core.export.site.building import site_files
 
     out: Path = options.out.expanduser()
-    output.earlier_files(out)  # Refuses before the long wait.
-    with folder.using(None):  # Refuses a bad CALIB_COURSE.
+    with output.locked(out), folder.using(None):  # The second refuses a bad CALIB_COURSE.
+        output.earlier_files(out)  # Refuses before the long wait.
         _counts_if_sound()
         one_at_a_time = threading.Lock()
         with tqdm(total=1000, desc="Computing the figures", bar_format=_BAR, smoothing=0, mininterval=0.5) as bar:
@@ -82,6 +87,7 @@ def _publish(options: argparse.Namespace) -> None:
                     bar.update(max(round(1000 * share) - bar.n, 0))
 
             files = site_files(advance)
-    output.write_site(out, files)
+        if copy := output.write_site(out, files):
+            print(f"The earlier site does not show whether you edited it, so what was replaced is kept in {copy}")
     pages, megabytes = sum(name.endswith(".html") for name in files), sum(map(len, files.values())) / 1e6
     print(f"Published {pages} pages, {megabytes:.0f} MB in all. Open {out / 'index.html'}")

@@ -72,6 +72,8 @@ class Exercise:
     weighted: bool = False
     id: str = ""
     loss_name: str = ""
+    # The line of its heading, if it names no loss.
+    unnamed_loss_line: int = field(default=0, compare=False)
     answer_line: int = field(default=0, compare=False)
 
     @property

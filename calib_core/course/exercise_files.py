@@ -42,7 +42,10 @@ def _parse(file: str, content: str, completed: Completer, names: Names) -> Conte
                 done.key, f"Its loss has a mistake in course.toml. {done.cause}" if is_elsewhere else done.cause
             )
         else:
-            exercises.append(replace(done, answer_line=table.line("answer")))
+            is_unnamed = "loss" not in values and not done.is_proof and done.quantity != "eta_pos"
+            exercises.append(
+                replace(done, answer_line=table.line("answer"), unnamed_loss_line=is_unnamed * top.line(key))
+            )
     return top.giving(*exercises)
 
 

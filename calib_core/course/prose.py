@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, NamedTuple
 from urllib.parse import unquote
 
 from calib_core.course import folder
+from calib_core.course.mathematics import with_plain_dollars
 from calib_core.errors import InputError
 
 if TYPE_CHECKING:
@@ -123,7 +124,7 @@ def as_html(markdown: str, relink: Relink = in_the_app, inline: bool = False) ->
     '&lt;b&gt; <span class="math inline">x</span> <a>y</a>'
     """
     parser, notes = _parser(), dict[str, object]()
-    tokens = (parser.parseInline if inline else parser.parse)(markdown, notes)
+    tokens = (parser.parseInline if inline else parser.parse)(with_plain_dollars(markdown), notes)
     for token, reference in _referring(tokens):
         attribute = "src" if reference.is_image else "href"
         del token.attrs[attribute]
@@ -135,8 +136,7 @@ def as_html(markdown: str, relink: Relink = in_the_app, inline: bool = False) ->
 
 def for_the_app(markdown: str) -> str:
     """The same Markdown with its images written in and its links vetted, for a page that renders it itself."""
-    # Streamlit sets a formula on one line as part of the text, where these are not allowed.
-    markdown = re.sub(r"(?m)^\$\$([^$\n]*\\(?:begin|tag)\b[^$\n]*)\$\$[ \t]*$", r"$$\n\1\n$$", markdown)
+    markdown = with_plain_dollars(markdown)
     for reference in dict.fromkeys(references(markdown)):
         if (target := _target(reference, in_the_app)) != reference.address:
             written = rf"(\]\(\s*<?|\]:\s*<?){re.escape(reference.address)}(?=[\s)>]|$)"

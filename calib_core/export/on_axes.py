@@ -3,6 +3,7 @@
 import io
 import warnings
 from typing import Any
+from weakref import WeakKeyDictionary
 
 import matplotlib
 import matplotlib.style
@@ -29,6 +30,8 @@ _FOR_PRINT: Any = {
     "svg.hashsalt": "calib",
 }
 _INCHES_PER_KEY_ROW = 0.17
+# The limits that `draw` has set, to tell them from the user's.
+_FITTED: WeakKeyDictionary[Axes, dict[str, tuple[float, float]]] = WeakKeyDictionary()
 
 
 def typeset(label: str) -> str:
@@ -38,17 +41,27 @@ def typeset(label: str) -> str:
 
 
 def draw(drawing: Drawing, ax: Axes) -> list[Artist]:
-    """An artist for each series. Axes that hold something already are widened, never narrowed."""
-    had = (ax.get_xlim(), ax.get_ylim()) if ax.has_data() else (None, None)
+    """An artist for each series. Limits that the user has set stay. Others are widened, never narrowed."""
+    had = [getattr(ax, f"get_{name}lim")() for name in "xy"]
+    is_free = [getattr(ax, f"get_autoscale{name}_on")() for name in "xy"]
+    was_empty = not ax.has_data()
     artists = [_drawn(series, ax) for series in drawing.series]
-    for name, scale, limits in zip("xy", (drawing.x, drawing.y), had, strict=True):
-        _set_up(ax, name, scale, limits)
+    for name, scale, limits, free in zip("xy", (drawing.x, drawing.y), had, is_free, strict=True):
+        _set_up(ax, name, scale)
+        shared = getattr(ax, f"get_shared_{name}_axes")().get_siblings(ax)
+        is_ours = any(_FITTED.get(each, {}).get(name) == limits for each in shared)
+        is_to_scale = scale.is_log or getattr(ax, f"get_{name}scale")() == "linear"
+        if (free or is_ours) and is_to_scale:
+            ends = [scale.low, scale.high, *(() if was_empty and free else limits)]
+            _FITTED.setdefault(ax, {})[name] = getattr(ax, f"set_{name}lim")(
+                sorted([min(ends), max(ends)], reverse=bool(limits[0] > limits[1]))
+            )
     if drawing.is_square:
         ax.set(aspect="equal", frame_on=False)
     return artists
 
 
-def _set_up(ax: Axes, name: str, scale: Scale, had: tuple[float, float] | None) -> None:
+def _set_up(ax: Axes, name: str, scale: Scale) -> None:
     axis = getattr(ax, f"{name}axis")
     if scale.is_log:
         ax.set(**{f"{name}scale": "log"})
@@ -56,8 +69,6 @@ def _set_up(ax: Axes, name: str, scale: Scale, had: tuple[float, float] | None) 
         axis.set_ticks(range(len(scale.names)), list(map(typeset, scale.names)))
     if scale.has_ticks and not axis.get_label_text():
         axis.set_label_text(typeset(scale.title))
-    ends = [scale.low, scale.high, *(had or ())]
-    ax.set(**{f"{name}lim": (min(ends), max(ends))})
 
 
 def _drawn(series: Series, ax: Axes) -> Artist:

@@ -1,6 +1,8 @@
 """A drawing as a pgfplots picture that holds its own data."""
 
+import math
 from collections.abc import Iterator
+from dataclasses import replace
 
 import numpy as np
 
@@ -13,11 +15,14 @@ _MARKS = {"circle": ("*", "o"), "diamond": ("diamond*", "diamond"), "square": ("
 _SAME_AREA = {"circle": 1.0, "diamond": 1.45, "square": 0.89, "triangle-up": 1.55}
 # TeX cannot hold a length above 5.7 m, so a point is moved in to this many widths of its axis beyond it.
 _FARTHEST = 20
+_FLATTEST = 1e-2
 _MOST_FOR_PDFLATEX = 10_000
 
 
 def as_file(drawing: Drawing) -> bytes:
     """A picture that a paper can input. Compiled alone, it makes a document of its own."""
+    (x, dx), (y, dy) = map(_lowered, (drawing.x, drawing.y))
+    drawing = replace(drawing, x=x, y=y, series=tuple(replace(it, x=it.x - dx, y=it.y - dy) for it in drawing.series))
     points = sum(each.x.size for each in drawing.series)
     lines = [
         *(f"% {''.join(filter(str.isprintable, text))}" for text in (drawing.title, drawing.caption) if text),
@@ -37,6 +42,16 @@ def as_file(drawing: Drawing) -> bytes:
         r"\ifdefined\calibalone\end{document}\fi",
     ]
     return "\n".join([*lines, ""]).encode()
+
+
+def _lowered(scale: Scale) -> tuple[Scale, float]:
+    """An axis whose values differ only in digits that TeX drops has a round offset taken off, which its title gives."""
+    size = scale.high - scale.low
+    if scale.is_log or size > _FLATTEST * abs(scale.low):
+        return scale, 0.0
+    offset = round(scale.low, -math.floor(math.log10(size)) - 1)
+    title = f"{scale.title} {'−' if offset > 0 else '+'} {abs(offset):.15g}"
+    return replace(scale, low=scale.low - offset, high=scale.high - offset, title=title), offset
 
 
 def _options(drawing: Drawing) -> Iterator[str]:

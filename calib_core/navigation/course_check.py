@@ -23,6 +23,8 @@ class Findings(NamedTuple):
 
     counts: dict[str, int]
     mistakes: list[Mistake]
+    # What may not be meant, but is allowed.
+    remarks: list[Mistake]
 
 
 def check_course() -> Findings:
@@ -48,7 +50,16 @@ def check_course() -> Findings:
             mistakes.append(Mistake(*place, f"The model answer of {exercise.id} {cause}"))
     found = {"lesson": lessons.items, "exercise": exercises.items, "deck": decks.items, "slide": slides}
     counts = {name: len(items) for name, items in found.items()} | {"named loss": len(losses.items)}
-    return Findings(counts, sorted(set(mistakes)))
+    remarks = [
+        Mistake(
+            exercise_files.FILE,
+            each.unnamed_loss_line,
+            f"{each.id} names no loss, so it is about the {each.loss} loss.",
+        )
+        for each in exercises.items
+        if each.unnamed_loss_line
+    ]
+    return Findings(counts, sorted(set(mistakes)), remarks)
 
 
 def _misplaced() -> Iterator[Mistake]:

@@ -1,8 +1,11 @@
 """The wheel, installed away from the checkout."""
 
+import json
+import re
 import subprocess
 import sys
 import tomllib
+from urllib.parse import urlsplit
 
 from packaging.requirements import Requirement
 from playwright.sync_api import expect
@@ -27,3 +30,14 @@ def test_installed_command_starts_the_app(visit, tmp_path, monkeypatch):
         # The settings travel with the package: they hide this button.
         assert user.page.get_by_test_id("stAppDeployButton").count() == 0
         user.page.goto("about:blank")
+
+
+def test_a_base_path_that_is_named_like_a_page(visit, monkeypatch):
+    monkeypatch.setenv("STREAMLIT_SERVER_BASE_URL_PATH", "costs")
+    with serving(base="/costs") as address:
+        user = visit(address)
+        for path, title in (("/", "Is this loss calibrated?"), ("/costs", "Who should")):
+            expect(user.open(path).page.locator("h1")).to_contain_text(title)
+        user.page.goto("about:blank")
+        check = json.loads(re.search(r"HEALTHCHECK.*?CMD (.*?)\n", (ROOT / "Dockerfile").read_text(), re.DOTALL)[1])
+        subprocess.run([sys.executable, "-c", check[2].replace("8501", str(urlsplit(address).port))], check=True)

@@ -46,7 +46,7 @@ def test_a_workbook_is_shown_as_it_was_read_and_can_be_read_otherwise(user):
 
 
 def test_from_a_doubtful_sheet_to_scores_that_join_to_it(user):
-    lines = [f"D{at},{at + 1},{20 + at * 7 % 50},{at * 7 % 50 if at % 3 else ''}" for at in range(40)]
+    lines = [f"D{at},{at + 1},{20 + at * 11 % 23},{at * 7 % 50 if at % 3 else ''}" for at in range(40)]
     lines = ["donor,no,age,gift", *lines[:9], "", "Total,,,99", *lines[9:]]
     upload(user, "\n".join(lines))
     shows(user, "This line may be a total or data")
@@ -84,6 +84,9 @@ def test_four_costs(user):
     for label, column in {"Label": "y", **columns}.items():
         user.idle()
         user.pick(label, column)
+    shows(user, "“x” looks like a row number")
+    user.pick("Features", "x")
+    user.page.keyboard.press("Escape")
     shows(user, "Ready: 12 rows")
     compare(user)
     shows(user, "acting on everyone earns 224")

@@ -267,7 +267,7 @@ def test_the_manuals_examples_make_a_sound_course(course):
     for doc in ("courses.md", "exercises.md"):
         for name, text in re.findall(r"```toml\n# (\S+)\n(.*?)```", (DOCS / doc).read_text("utf-8"), re.DOTALL):
             (course / name).write_text(text, "utf-8")
-    assert check_course() == ({"lesson": 12, "exercise": 1, "deck": 3, "slide": 16, "named loss": 2}, [])
+    assert check_course()[:2] == ({"lesson": 12, "exercise": 1, "deck": 3, "slide": 16, "named loss": 2}, [])
 
 
 def test_a_displayed_formula_may_interrupt_a_paragraph():

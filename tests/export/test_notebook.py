@@ -7,6 +7,7 @@ import nbclient
 import nbformat
 import numpy as np
 import pytest
+from matplotlib.figure import Figure
 
 import calib_core as cc
 
@@ -86,3 +87,14 @@ def test_the_example_notebook_runs(tmp_path):
     markdown = " ".join(output.data.get("text/markdown", "") for output in outputs)
     assert all(words in markdown for words in ("Calibrated", "The regret bound", "Cost bound"))
     assert (tmp_path / "bound.pdf").read_bytes().startswith(b"%PDF")
+
+
+def test_limits_that_the_user_has_set_stay():
+    ax = Figure().subplots()
+    ax.set_xlim(0.1, 0.4)
+    cc.calibrate("logistic").plot("psi", ax)
+    cc.calibrate("hinge").plot("psi", ax)
+    assert ax.get_xlim() == (0.1, 0.4) and ax.get_ylim()[1] >= 1
+    ax.set_ylim(0, 0.2)
+    cc.calibrate("squared").plot("psi", ax)
+    assert ax.get_ylim() == (0, 0.2)

@@ -168,3 +168,10 @@ def test_the_command_refuses(tmp_path, capsys, link, name, more, cause):
     assert main(["figure", link, str(tmp_path / name), *more]) == 2
     assert cause in capsys.readouterr().err
     assert not list(tmp_path.iterdir())
+
+
+def test_a_nearly_flat_curve_is_drawn_from_an_offset(tmp_path):
+    main(["figure", "/?loss=1000%2B0.0001*max(0,1-a)", str(tmp_path / "risk.tex"), "--chart", "risk"])
+    tex = (tmp_path / "risk.tex").read_text("utf-8")
+    low, high = map(float, re.search(r"ymin=(\S+), ymax=([^,]+)", tex).groups())
+    assert low <= 0 < high < 1e-3 and "1000" in re.search("ylabel=.*", tex)[0]

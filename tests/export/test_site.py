@@ -3,6 +3,8 @@
 import json
 import math
 import re
+import shutil
+import subprocess
 from base64 import b64decode
 from pathlib import Path
 
@@ -141,6 +143,48 @@ def test_a_write_that_fails_leaves_the_earlier_site(tmp_path, monkeypatch, failu
     with pytest.raises((cc.InputError, KeyboardInterrupt)):
         output.write_site(tmp_path, NEW)
     assert contents(tmp_path) == OLD
+
+
+@pytest.mark.parametrize("name", OLD)
+def test_an_edited_file_stops_the_next_build(tmp_path, name):
+    output.write_site(tmp_path, OLD)
+    (tmp_path / name).write_bytes(b"mine")
+    with pytest.raises(cc.InputError, match=f"were edited .*: {name}"):
+        output.write_site(tmp_path, NEW)
+    assert contents(tmp_path) == OLD | {name: b"mine"}
+    (tmp_path / name).unlink()
+    assert output.write_site(tmp_path, NEW) is None and contents(tmp_path) == NEW
+
+
+def test_a_site_of_format_1_is_copied_before_it_is_replaced(tmp_path):
+    output.write_site(site := tmp_path / "site", OLD)
+    (site / output.LIST).write_text(json.dumps({"files": [*OLD]}))
+    (site / "index.html").write_bytes(b"mine")
+    copy = output.write_site(site, NEW)
+    assert (copy.parent, contents(site), contents(copy)["index.html"]) == (tmp_path, NEW, b"mine")
+    assert output.write_site(site, OLD) is None
+
+
+def test_a_folder_with_only_a_repository_is_empty_and_takes_one_run_at_a_time(tmp_path, capsys):
+    (tmp_path / ".git").mkdir()
+    (tmp_path / ".DS_Store").touch()
+    with output.locked(tmp_path):
+        assert main(["publish", str(tmp_path)]) == 2 and "Another calib publish" in capsys.readouterr().err
+        output.write_site(tmp_path, OLD)
+    assert contents(tmp_path) == OLD | {".DS_Store": b""}
+
+
+def test_a_new_course_keeps_its_drafts_out_of_git_and_its_check_remarks_on_a_missing_loss(tmp_path, capsys):
+    assert main(["course", "new", str(tmp_path)]) == 0
+    subprocess.run(["git", "init", "-q"], cwd=tmp_path, check=True)
+    asked = ["git", "check-ignore", "_drafts/a.md", "lessons/_old.md", "lessons/1-a.md", "docs/.nojekyll"]
+    assert subprocess.check_output(asked, cwd=tmp_path, text=True).split() == asked[2:4]
+    shutil.rmtree(tmp_path / "lessons")
+    shutil.rmtree(tmp_path / "decks")
+    (tmp_path / "course.toml").write_text("")
+    (tmp_path / "exercises.toml").write_text("\n[mine]\nquantity = 'gap'\nsolution = 'So.'")
+    assert main(["course", "check", str(tmp_path)]) == 0
+    assert "exercises.toml, line 2: mine names no loss" in capsys.readouterr().out
 
 
 def test_a_tampered_list_removes_nothing_outside_the_site(tmp_path):

@@ -11,6 +11,7 @@ from calib_core.export.site import document
 from calib_core.export.site.figures import Figure, computed
 from calib_core.export.site.grids import Allowance, coarse_sliders
 from calib_core.export.site.layout import Layout, root_from
+from calib_core.export.site.licences import licences
 from calib_core.runtime import pools
 from calib_core.runtime.progress import budget_for, reporting
 from calib_core.views.panel import Panel
@@ -29,7 +30,7 @@ def site_files(progress: Callable[[float], object] = lambda share: None) -> dict
     wanted = [(path, each.panel, each.allowance) for path, page in documents.items() for each in page.variants]
     figures = iter(_all_figures(wanted, progress))
     # Without it, GitHub Pages would run the files through Jekyll.
-    files = {".nojekyll": b"", **dict(document.shared_files().values())}
+    files = {".nojekyll": b"", "assets/LICENSES.txt": licences().encode(), **dict(document.shared_files().values())}
     for path, page in documents.items():
         own = [next(figures) for _ in page.variants]
         files |= map(document.figure_file, own)

@@ -14,6 +14,7 @@ from typing import Any, NamedTuple
 
 from calib_core.export.site.figures import Figure
 from calib_core.export.site.grids import Allowance
+from calib_core.export.site.licences import licences
 from calib_core.figures import assets, katex
 from calib_core.views.panel import Panel
 
@@ -120,7 +121,9 @@ def as_one_file(document: Document, figures: Sequence[Figure]) -> str:
     sources = [{"picture": each.picture, "frames": b64encode(each.frames).decode()} for each in figures]
     plotly = {"packedPlotly": b64encode(assets.plotly_core_gzipped()).decode()} if figures else {}
     scripts = f"<script>{katex.script()}</script>\n<script>\n{_script()}</script>"
-    ending = _data(document, figures, sources, plotly) + scripts
+    ending = (
+        _data(document, figures, sources, plotly) + scripts + f"\n<template id=licences>{escape(licences())}</template>"
+    )
     return _page(document, _POLICY.format("", "'unsafe-inline'"), f"<style>{typography}{_style()}</style>", "", ending)
 
 

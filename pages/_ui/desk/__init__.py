@@ -61,7 +61,9 @@ def attend(paths: list[str]) -> Standing:
 
 def _arrival(paths: list[str]) -> Standing:
     """The start of a visit, at the link that the browser opened. A path that is no page's leads to the first."""
-    path = urlsplit(st.context.url or "").path.rstrip("/").rpartition("/")[2]
+    base = str(st.get_option("server.baseUrlPath")).strip("/")
+    whole = urlsplit(st.context.url or "").path.strip("/")
+    path = "" if whole == base else whole.rpartition("/")[2]
     opening = Action(path if path in paths else paths[0], "open", urlencode(st.query_params.to_dict()))
     return Standing(0, Visit().after(opening))
 
