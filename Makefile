@@ -3,10 +3,14 @@ PYTHON ?= $(shell for python in python3 python3.13 python3.12 python3.11 python;
 	$$python -c 'import sys; sys.exit(sys.version_info < (3, 11))' 2>/dev/null && echo $$python && break; done)
 BIN := .venv/bin
 
-.PHONY: run test test-latest test-browsers lint bench
+.PHONY: run quick test test-latest test-browsers lint bench
 
 run: .venv/installed
 	$(BIN)/calib $(ARGS)
+
+# For daily work: all but the browser.
+quick: lint
+	$(BIN)/pytest --numprocesses 2 --dist worksteal --ignore tests/browser $(ARGS)
 
 test: lint
 	$(BIN)/python tests/browser/chromium.py

@@ -5,12 +5,11 @@ from importlib import import_module
 import streamlit as st
 from starlette.middleware import Middleware
 
-from calib_core.navigation.sitemap import PAGES
+from calib_core.app.navigation.sitemap import PAGES
+from calib_core.app.runtime.pools import one_run
 from pages._server.dialogs import without_dialogs
 from pages._server.exercise_sheet import sheet_route
 from pages._server.figure_files import figure_route
-from pages._server.first_views import draw_or_repeat
-from pages._server.internals import forget_past_controls
 from pages._server.katex_script import katex_route
 from pages._server.plotly_script import plotly_route, preloading
 from pages._server.startup import warmed_up
@@ -21,16 +20,12 @@ from pages._ui.shell import page_style
 _SHOWS = {path: import_module(f"pages.{page.name}").show for path, page in PAGES.items()}
 
 
-def _draw() -> None:
+def main() -> None:
     st.set_page_config(page_title="Calib", page_icon="📐", layout="wide")
     page_style()
-    run_pages(_SHOWS)
+    with one_run():
+        run_pages(_SHOWS)
     free_stray_uploads()
-    forget_past_controls()
-
-
-def main() -> None:
-    draw_or_repeat(_draw)
 
 
 # With a callable entry point, a deep link cannot bypass this file.

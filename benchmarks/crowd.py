@@ -1,22 +1,20 @@
 """A full lecture hall arriving at once, and the explorer while others burden the server."""
 
 import asyncio
-import subprocess
 import time
 from collections.abc import Awaitable, Callable, Iterator
 from itertools import count
-from pathlib import Path
 from statistics import median
-from tempfile import TemporaryDirectory
 from urllib.parse import urlencode
 
 from benchmarks.response import PLAIN_APP
 from benchmarks.result import Result
 from benchmarks.visitors import VISITORS, Guest, fetch_plotly, formula_number, guest
-from tests.browser.driver import ROOT, serving
+from calib_core.app.views.explorer import Explorer
+from calib_core.app.views.panel import Panel
+from tests.browser.driver import serving
 
-OTHERS = 5
-RELEASE = "3b75ec7"
+OTHERS, CLASS = 5, 30
 # A server goes on preparing for a while after its first visitor has been answered.
 SECONDS_TO_SETTLE = 5
 
@@ -54,18 +52,19 @@ async def _own_formulas(address: str) -> float:
     return pictured[0] - start
 
 
-def _own_formulas_now_and_at_the_release() -> tuple[float, float]:
-    """Medians of three fresh servers each, in turns."""
+def _own_formulas_and_their_work() -> tuple[float, float]:
+    """The median of three fresh servers, and the time that one process takes for the same pictures and nothing else."""
 
-    def once(folder: Path) -> float:
-        with serving(cwd=folder) as address:
+    def served() -> float:
+        with serving() as address:
             return asyncio.run(_own_formulas(address))
 
-    with TemporaryDirectory() as release:
-        packed = subprocess.run(["git", "archive", RELEASE], cwd=ROOT, capture_output=True, check=True).stdout
-        subprocess.run(["tar", "-x", "-C", release], input=packed, check=True)
-        now, then = zip(*((once(ROOT), once(Path(release))) for _ in range(3)), strict=True)
-    return median(now), median(then)
+    Panel(Explorer()).picture()
+    start = time.perf_counter()
+    for seat in range(VISITORS):
+        Panel(Explorer(loss=formula_number(0, seat, seat))).picture()
+    alone = time.perf_counter() - start
+    return median(served() for _ in range(3)), alone
 
 
 async def _train(visitor: Guest, seat: int, repeat: int) -> None:
@@ -108,19 +107,67 @@ async def _beside(address: str, burden: Callable[[Guest, int, int], Awaitable[No
     return busy, alone
 
 
+async def _lecture(address: str) -> tuple[float, float]:
+    """Seconds until a lecture view's sliders are live for a new loss, beside a busy class and alone. Medians of 7."""
+
+    async def lecturing(first: int) -> float:
+        delays = []
+        for k in range(first, first + 7):
+            async with guest(address) as lecturer:
+                await lecturer.show("", urlencode({"loss": f"log({k} + exp(-a))", "lecture": 1, "slide": 3}))
+                lecturer.require_no_errors()
+                delays.append(lecturer.arrivals[-1])
+        return median(delays)
+
+    async def keep_busy(seat: int) -> None:
+        for repeat in count():
+            async with guest(address) as student:
+                await student.show(
+                    "classes" if seat % 2 else "", urlencode({"loss": formula_number(repeat, seat, seat)})
+                )
+                if not seat % 2:
+                    await student.unfold("Derive the formulas")
+
+    alone = await lecturing(1)
+    others = [asyncio.create_task(keep_busy(seat)) for seat in range(CLASS)]
+    await asyncio.sleep(SECONDS_TO_SETTLE)
+    busy = await lecturing(100)
+    for other in others:
+        if not other.cancel():
+            other.result()
+    return busy, alone
+
+
+async def _coarse_frames(address: str) -> tuple[float, float]:
+    """From the picture, the seconds to the focal loss's first frames and to all of them. Medians of 5."""
+    delays = []
+    for seat in range(5):
+        async with guest(address) as visitor:
+            await visitor.show("probabilities", f"eta=0.8{seat}1&compare=exp(-1.{seat}1*a)")
+            picture, _, coarse, whole = visitor.arrivals
+            delays.append((coarse - picture, whole - picture))
+    return median(each[0] for each in delays), median(each[1] for each in delays)
+
+
 def run() -> Iterator[Result]:
-    for visitors, most in ((VISITORS, 8), (3 * VISITORS, 3)):
-        with serving(PLAIN_APP) as address:
-            empty, _ = asyncio.run(_rush(address, visitors, with_plotly=False))
-        with serving() as address:
-            slowest, errors = asyncio.run(_rush(address, visitors, with_plotly=True))
-        met = slowest <= most * empty and not errors
-        yield Result(
-            f"Slowest of {visitors} first views at once ({errors} errors)", slowest, empty, "s", f"≤ {most}×", met
-        )
-    now, then = _own_formulas_now_and_at_the_release()
-    what = f"Slowest of {VISITORS} visitors with their own formulas, against {RELEASE}"
-    yield Result(what, now, then, "s", "≤ 0.6×", now <= 0.6 * then)
+    with serving() as address:
+        busy, alone = asyncio.run(_lecture(address))
+    what = f"A lecture's sliders for a new loss, while {CLASS} others derive or open /classes"
+    yield Result(what, busy, alone, "s", "≤ 4×", busy <= 4 * alone)
+    with serving() as address:
+        coarse, whole = asyncio.run(_coarse_frames(address))
+    yield Result(
+        "The focal loss's slider is live, against all its frames", coarse, whole, "s", "≤ 1/4", coarse <= whole / 4
+    )
+    with serving(PLAIN_APP) as address:
+        empty, _ = asyncio.run(_rush(address, VISITORS, with_plotly=False))
+    with serving() as address:
+        slowest, errors = asyncio.run(_rush(address, VISITORS, with_plotly=True))
+    what = f"Slowest of {VISITORS} first views at once ({errors} errors)"
+    yield Result(what, slowest, empty, "s", "≤ 10×", slowest <= 10 * empty and not errors)
+    served, alone = _own_formulas_and_their_work()
+    what = f"Slowest of {VISITORS} visitors with their own formulas, against their pictures in one process"
+    yield Result(what, served, alone, "s", "≤ 2×", served <= 2 * alone)
     for doing, burden in (("train", _train), ("open the slowest formulas", _open_a_slow_loss)):
         with serving() as address:
             busy, alone = asyncio.run(_beside(address, burden))

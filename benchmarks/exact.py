@@ -23,7 +23,7 @@ found = cc.exact(loss)
 assert found.psi is not None or found.parametric
 print(loaded - start, time.perf_counter() - loaded)
 """
-_PAGE = "import sys; from calib_core.views.explorer import draw_the_first_picture as draw; draw(); "
+_PAGE = "import sys; from calib_core.app.views.explorer import draw_the_first_picture as draw; draw(); "
 
 
 def _python(*arguments: str) -> str:

@@ -14,7 +14,7 @@ from urllib.parse import urlsplit
 from playwright.sync_api import sync_playwright
 
 from benchmarks.result import Result
-from calib_core.views.lessons import Lessons
+from calib_core.app.views.lessons import Lessons
 from tests.browser.chromium import launch
 from tests.browser.driver import Visitor, serving
 from tests.browser.files import plainly_served
@@ -46,7 +46,7 @@ def run() -> Iterator[Result]:
     with tempfile.TemporaryDirectory() as folder, sync_playwright() as playwright:
         site = Path(folder)
         built = _command_seconds("publish", folder)
-        checked = _command_seconds("course", "check", "calib_core/course/built_in")
+        checked = _command_seconds("course", "check", "calib_core/app/course/built_in")
         yield Result("Publishing, against checking alone", built, checked, "s", "180 s", built < 180)
         size = sum(path.stat().st_size for path in site.rglob("*") if path.is_file()) / 1e6
         yield Result("The site's size, against its limit", size, 60, "MB", "60 MB", size < 60)

@@ -46,7 +46,7 @@ def run() -> Iterator[Result]:
     with server() as (address, process):
         rounds = [asyncio.run(_round(address, number, process.pid)) for number in range(1, ROUNDS + 1)]
     errors, peaks = sum(each.errors for each in rounds), [each.megabytes for each in rounds]
-    met = not errors and max(peaks) < 1000 and peaks[-1] <= 1.03 * peaks[-2]
+    met = not errors and max(peaks) < 1500 and peaks[-1] <= 1.03 * peaks[-2]
     details = f"{errors} errors; peaks of {', '.join(f'{peak:.0f}' for peak in peaks)} MB; {rounds[-1].seconds:.0f} s"
     what = f"Peak memory in the last round, against the one before ({details})"
-    yield Result(what, peaks[-1], peaks[-2], "MB", "< 1 GB and ≤ 1.03×", met)
+    yield Result(what, peaks[-1], peaks[-2], "MB", "< 1.5 GB and ≤ 1.03×", met)

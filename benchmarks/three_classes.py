@@ -10,7 +10,7 @@ from scipy.optimize import minimize
 
 import calib_core as cc
 from benchmarks.result import Result
-from calib_core.arrays import Array
+from calib_core._util.arrays import Array
 from calib_core.three_classes.coordinates import lattice
 from calib_core.three_classes.rules import RULES
 

@@ -19,11 +19,11 @@ from sklearn.linear_model import LogisticRegression, Ridge
 from sklearn.svm import LinearSVC
 
 from benchmarks.result import Result, peak_megabytes
-from calib_core.arrays import Array
+from calib_core._util.arrays import Array
 from calib_core.data.dataset import make_dataset
 from calib_core.data.rand import rand_table
 from calib_core.data.table import read_table
-from calib_core.loss import Loss
+from calib_core.losses.loss import Loss
 from calib_core.training.linear import fit_linear
 
 _ROOT = Path(__file__).parents[1]

@@ -26,7 +26,10 @@ def formula_number(round_number: int, at: int, seat: int) -> str:
 class Guest:
     def __init__(self, socket: Any, address: str) -> None:
         self.socket, self.address, self.errors = socket, address, 0
-        self.desk, self.receipt = "", dict[str, Any]()
+        self.dispatcher, self.receipt = "", dict[str, Any]()
+        # For the last page: when its picture arrived, and then each set of frames, in seconds from the request.
+        self.arrivals: list[float] = []
+        self.folds: dict[str, str] = {}
 
     def require_no_errors(self) -> None:
         if self.errors:
@@ -34,8 +37,18 @@ class Guest:
 
     async def show(self, page: str = "", query: str = "", formula: str | None = None, frames: bool = True) -> float:
         """Seconds until a page has all arrived or, without `frames`, until its picture has."""
-        start, begun = time.perf_counter(), False
-        await self.socket.send(self._request(page, query, formula).SerializeToString())
+        return await self._answer(self._request(page, query, formula), frames)
+
+    async def unfold(self, title: str) -> float:
+        """Open a folded section of the explorer."""
+        request = BackMsg()
+        request.rerun_script.context_info.url = f"{self.address}/"
+        request.rerun_script.widget_states.widgets.add(id=self.folds[title], bool_value=True)
+        return await self._answer(request, frames=True)
+
+    async def _answer(self, request: BackMsg, frames: bool) -> float:
+        start, begun, self.arrivals = time.perf_counter(), False, []
+        await self.socket.send(request.SerializeToString())
         async with asyncio.timeout(PATIENCE):
             while True:
                 message = ForwardMsg.FromString(await self.socket.recv())
@@ -43,14 +56,17 @@ class Guest:
                 # What comes before a new run's announcement belongs to the run that it replaces.
                 begun |= kind == "new_session"
                 self.errors += element.HasField("exception") or 'calib-error" role' in element.html.body
+                self.folds[message.delta.add_block.expandable.label] = message.delta.add_block.expandable.id
                 self._note(element.bidi_component)
+                if begun and element.bidi_component.component_name in ("calib_player", "calib_frames"):
+                    self.arrivals += [] if "ahead" in element.bidi_component.id else [time.perf_counter() - start]
                 finished = kind == "script_finished" and message.script_finished == ForwardMsg.FINISHED_SUCCESSFULLY
                 pictured = element.bidi_component.component_name == "calib_player" and not frames
                 if begun and (finished or pictured):
                     return time.perf_counter() - start
 
     def _request(self, page: str, query: str, formula: str | None) -> BackMsg:
-        """The first request opens a link. Each later one is an action, as the desk would send it."""
+        """The first request opens a link. Each later one is an action, as the dispatcher would send it."""
         request = BackMsg()
         request.rerun_script.context_info.url = f"{self.address}/{page}"
         if not self.receipt:
@@ -59,12 +75,12 @@ class Guest:
         name, value = ("formula", formula) if formula else ("open" if query else "go", query)
         action = {"page": page, "name": name, "value": value, "typed": bool(formula)}
         message = {"serial": self.receipt["serial"], "visit": self.receipt["visit"], "actions": [action]}
-        request.rerun_script.widget_states.widgets.add(id=self.desk, json_value=json.dumps({"message": message}))
+        request.rerun_script.widget_states.widgets.add(id=self.dispatcher, json_value=json.dumps({"message": message}))
         return request
 
     def _note(self, component: Any) -> None:
-        if component.component_name == "calib_desk":
-            self.desk = component.id
+        if component.component_name == "calib_dispatcher":
+            self.dispatcher = component.id
         elif component.id.endswith("-receipt"):
             self.receipt = json.loads(component.json)[0]
             self.errors += len(self.receipt["visit"]["refusals"])

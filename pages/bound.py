@@ -4,7 +4,7 @@ from html import escape
 
 import streamlit as st
 
-from calib_core.views.bound import TAB_NAMES, Bound
+from calib_core.app.views.bound import TAB_NAMES, Bound
 from pages._ui.controls import button, one_of, tabs, text_box
 from pages._ui.distribution_editor import distribution_editor
 from pages._ui.lecture import lecture_view

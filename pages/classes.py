@@ -2,9 +2,9 @@
 
 import streamlit as st
 
+from calib_core.app.views.classes import TAB_NAMES, Classes, verdict_of
+from calib_core.app.views.wording.three_classes import RULE_NAMES
 from calib_core.three_classes.rules import RULES
-from calib_core.views.classes import TAB_NAMES, Classes, verdict_of
-from calib_core.views.wording.three_classes import RULE_NAMES
 from pages._ui.controls import button, select, tabs, text_box
 from pages._ui.lecture import lecture_view
 from pages._ui.live import live_panel

@@ -2,9 +2,9 @@
 
 import streamlit as st
 
-from calib_core.views.decks import Decks
-from calib_core.views.exercises import read_exercises
-from calib_core.views.lessons import read_lessons
+from calib_core.app.views.decks import Decks
+from calib_core.app.views.exercises import read_exercises
+from calib_core.app.views.lessons import read_lessons
 from pages._ui.controls import button, select
 from pages._ui.course import course_text, left_out, nothing_here
 from pages._ui.lecture import lecture_view

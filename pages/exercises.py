@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from calib_core.views.exercises import Exercises
+from calib_core.app.views.exercises import Exercises
 from pages._server.exercise_sheet import SHEET_PATH
 from pages._ui.controls import button, select, text_box
 from pages._ui.course import course_text, left_out, nothing_here

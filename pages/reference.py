@@ -6,7 +6,7 @@ from pathlib import Path
 
 import streamlit as st
 
-from calib_core.views import reference
+from calib_core.app.views import reference
 from pages._ui.controls import view_link
 from pages._ui.screen import Place
 from pages._ui.shell import heading

@@ -6,11 +6,11 @@ from dataclasses import replace
 import streamlit as st
 
 from calib_core import InputError
+from calib_core.app.views import examples
+from calib_core.app.views.panel import Panel
+from calib_core.app.views.real_data import Outcome
+from calib_core.app.views.training import MAX_PEOPLE, Training
 from calib_core.training.town import BOUNDARIES
-from calib_core.views import examples
-from calib_core.views.panel import Panel
-from calib_core.views.real_data import Outcome
-from calib_core.views.training import MAX_PEOPLE, Training
 from pages._ui.controls import name_list, one_of, select, switch, tabs, text_box
 from pages._ui.examples import example_hint, example_menu
 from pages._ui.lecture import lecture_view

@@ -4,7 +4,7 @@ import pytest
 from hypothesis import HealthCheck, settings
 from hypothesis.internal.conjecture import providers
 
-from calib_core.course import folder
+from calib_core.app.course import folder
 
 settings.register_profile(
     "seeded",

@@ -11,7 +11,7 @@ from pathlib import Path
 ROOT = Path(__file__).parents[1]
 TOOLS = ("hypothesis", "ipykernel", "nbclient", "nbformat", "openpyxl", "playwright", "pytest", "pytest-xdist")
 # What the tests read besides the package. The app's pages come from the wheel too.
-BESIDE = ("tests", "docs", "examples", "README.md", "pyproject.toml", "requirements.txt")
+BESIDE = ("tests", "docs", "examples", "README.md", "CHANGELOG.md", "pyproject.toml", "requirements.txt")
 ONE_PAGE = "tests/browser/test_paper.py::test_the_derivation_follows_the_loss_and_is_copied_as_latex"
 
 

@@ -4,15 +4,15 @@ import sys
 import pytest
 
 import calib_core as cc
+from calib_core._util.values import forget_everything
+from calib_core.app.views.bound import Bound
+from calib_core.app.views.costs import Costs
+from calib_core.app.views.exercises import Exercises
+from calib_core.app.views.explorer import Explorer
+from calib_core.app.views.lessons import Lessons
+from calib_core.app.views.panel import Panel
+from calib_core.app.views.training import Training
 from calib_core.training.comparison import profit
-from calib_core.values import forget_everything
-from calib_core.views.bound import Bound
-from calib_core.views.costs import Costs
-from calib_core.views.exercises import Exercises
-from calib_core.views.explorer import Explorer
-from calib_core.views.lessons import Lessons
-from calib_core.views.panel import Panel
-from calib_core.views.training import Training
 
 UNDER_A_CAP = """
 import os, resource

@@ -10,8 +10,8 @@ from pathlib import Path
 import pytest
 
 import calib_core as cc
+from calib_core.app.navigation.sitemap import PAGES
 from calib_core.cli import main
-from calib_core.navigation.sitemap import PAGES
 
 FLAGS = {
     "": "--port --host --no-browser --course",
@@ -52,7 +52,7 @@ def released():
     module = None
     for line in (Path(__file__).parent / "released.txt").read_text("utf-8").splitlines():
         if line.startswith("["):
-            module = line.strip("[]")
+            module = import_module(f"calib_core.{line.strip('[]')}".removesuffix(".index"))
         elif line and not line.startswith("#"):
             yield module, line
 
@@ -74,14 +74,11 @@ def accepts_every_old_call(function, pinned):
     return kept and all("=" in each or each.startswith("**") for each in added)
 
 
-@pytest.mark.parametrize(("module", "line"), list(released()))
+@pytest.mark.parametrize(("module", "line"), list(released()), ids=lambda it: getattr(it, "__name__", None))
 def test_released_names_and_parameters(module, line):
-    if module == "index":
-        assert line in cc.__all__
-        assert hasattr(cc, line)
-        return
     name, bracket, parameters = line.removesuffix(")").partition("(")
-    holder, *path = import_module(f"calib_core.{module}"), *name.split(".")
+    holder, *path = module, *name.split(".")
+    assert module is not cc or path[0] in cc.__all__
     if bracket:
         assert accepts_every_old_call(reduce(getattr, path, holder), re.findall(r"[^, ]+", parameters))
     else:

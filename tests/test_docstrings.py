@@ -24,7 +24,7 @@ def released_calls():
     for module, line in released():
         name, bracket, _ = line.partition("(")
         if bracket:
-            yield pytest.param(attrgetter(name)(import_module(f"calib_core.{module}")), id=name)
+            yield pytest.param(attrgetter(name)(module), id=name)
 
 
 @pytest.mark.parametrize("public", list(released_calls()))

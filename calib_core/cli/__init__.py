@@ -8,9 +8,9 @@ from collections.abc import Sequence
 from contextlib import nullcontext
 from typing import Any, NoReturn
 
+from calib_core._util.errors import InputError
+from calib_core.app.course import folder
 from calib_core.cli import course, figure, report, serve, train
-from calib_core.course import folder
-from calib_core.errors import InputError
 
 
 class _Once(argparse.Action):

@@ -3,9 +3,9 @@
 import argparse
 from pathlib import Path
 
-from calib_core.errors import InputError
+from calib_core._util.errors import InputError
+from calib_core._util.numerals import NotANumberError, typed_number
 from calib_core.formula.conventions import LABEL_CHOICES, PREDICTION_CHOICES
-from calib_core.numerals import NotANumberError, typed_number
 
 
 def real(text: str) -> float:

@@ -6,11 +6,11 @@ import shutil
 import threading
 from pathlib import Path
 
-from calib_core.course import folder
-from calib_core.errors import InputError
+from calib_core._util.errors import InputError
+from calib_core.app.course import folder
 
 _BAR = "{desc} {percentage:3.0f}% {bar} {elapsed}, about {remaining} to go"
-_IGNORED = "\n# Drafts and stray files, which Calib does not read either.\n_*\n._*\n*~\n*.bak\n.DS_Store\n"
+_IGNORED = "\n# Drafts and stray files.\n_*\n._*\n*~\n*.bak\n.DS_Store\n"
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -58,7 +58,7 @@ def _check(options: argparse.Namespace) -> None:
 
 
 def _counts_if_sound() -> dict[str, int]:
-    from calib_core.navigation.course_check import check_course
+    from calib_core.app.navigation.course_check import check_course
 
     counts, mistakes, remarks = check_course()
     for remark in remarks:

@@ -3,14 +3,14 @@
 import argparse
 from pathlib import Path
 
+from calib_core._util.errors import InputError
+from calib_core.app.navigation.sitemap import VIEWS
+from calib_core.app.views.addresses import view_at
+from calib_core.app.views.panel import Panel, View
 from calib_core.cli.common import write_file
-from calib_core.errors import InputError
 from calib_core.export.drawing import Drawing
 from calib_core.export.paper import MEDIA_TYPES, figure_file
 from calib_core.figures.chart import in_full
-from calib_core.navigation.sitemap import VIEWS
-from calib_core.views.addresses import view_at
-from calib_core.views.panel import Panel, View
 
 
 def configure(parser: argparse.ArgumentParser) -> None:

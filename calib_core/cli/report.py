@@ -8,22 +8,22 @@ from typing import Any
 
 import numpy as np
 
-from calib_core.calibration import Calibration, calibrate
+from calib_core._util.errors import InputError, UnboundedError
+from calib_core.app.runtime import pools
+from calib_core.app.runtime.progress import reporting
+from calib_core.app.views.derivation import blackboard
+from calib_core.app.views.explorer import Explorer
+from calib_core.app.views.wording.calibration import reasoning, verdict_sentence
+from calib_core.app.views.wording.probabilities import link_reasons, link_sentence
+from calib_core.app.views.wording.quoting import equals
 from calib_core.cli.common import add_reading_flags, real, write_file
-from calib_core.convexity import convexity
-from calib_core.errors import InputError, UnboundedError
-from calib_core.export.offline import explorer_file
-from calib_core.links.link import link
-from calib_core.loss import Loss
-from calib_core.runtime import pools
-from calib_core.runtime.progress import reporting
+from calib_core.export.offline import offline_file
+from calib_core.losses.loss import Loss
 from calib_core.symbolic.steps import Blackboard
-from calib_core.verdict import calibrated_threshold, unresolved
-from calib_core.views.derivation import blackboard
-from calib_core.views.explorer import Explorer
-from calib_core.views.wording.calibration import reasoning, verdict_sentence
-from calib_core.views.wording.probabilities import link_reasons, link_sentence
-from calib_core.views.wording.quoting import equals
+from calib_core.theory.calibration import Calibration, calibrate
+from calib_core.theory.convexity import convexity
+from calib_core.theory.links.link import link
+from calib_core.theory.verdict import calibrated_threshold, unresolved
 
 _SHARES = np.array([0, 0.01, 0.05, 0.1, 0.2, 0.25, 0.3, 0.4, 0.5, 0.6, 0.7, 0.75, 0.8, 0.9, 1])
 _EXAMPLE_REGRET = 0.01
@@ -104,7 +104,7 @@ def _write_explorer(options: argparse.Namespace) -> None:
     )
     view.check_fields()
     view.check()
-    write_file(options.html, explorer_file(view))
+    write_file(options.html, offline_file(view))
 
 
 def _facts(cal: Calibration) -> dict[str, Any]:

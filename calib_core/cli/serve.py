@@ -4,9 +4,9 @@ import argparse
 import socket
 from pathlib import Path
 
-from calib_core.course import folder
-from calib_core.errors import InputError
-from calib_core.runtime import pools
+from calib_core._util.errors import InputError
+from calib_core.app.course import folder
+from calib_core.app.runtime import pools
 
 _PACKAGE = Path(__file__).resolve().parents[1]
 _EVERY_ADDRESS = ("0.0.0.0", "::")

@@ -7,9 +7,9 @@ import json
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from calib_core._util.errors import InputError
 from calib_core.cli.common import add_reading_flags, real, whole, write_file
-from calib_core.errors import InputError
-from calib_core.loss import Loss
+from calib_core.losses.loss import Loss
 
 if TYPE_CHECKING:
     from calib_core.data.table import Table
@@ -49,7 +49,8 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 def run(options: argparse.Namespace) -> None:
     # scikit-learn takes a second to load, which the other commands should not wait for.
-    from calib_core.data.dataset import make_dataset, scores_csv
+    from calib_core.data.dataset import make_dataset
+    from calib_core.data.scores import scores_csv
     from calib_core.data.table import read_table
     from calib_core.training.comparison import compare_methods, profit
     from calib_core.training.linear import fit_linear

@@ -7,18 +7,18 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
-from calib_core.arrays import EPS, Array, Values, checked, unwrap, weighted_sum
-from calib_core.calibration import calibrate
+from calib_core._util.arrays import EPS, Array, Values, checked, unwrap, weighted_sum
+from calib_core._util.display import Showable
+from calib_core._util.errors import InputError
+from calib_core._util.threads import cached_property
+from calib_core._util.values import Value, remembered, wording_of
 from calib_core.costs.model import CostModel
+from calib_core.engine.hull import Hull
 from calib_core.engine.infimum import LossCurve
-from calib_core.errors import InputError
-from calib_core.hull import Hull
-from calib_core.loss import Loss, LossLike, as_loss
-from calib_core.order import gap_law
-from calib_core.regret import Problem
-from calib_core.showing import Showable
-from calib_core.threads import cached_property
-from calib_core.values import Value, remembered, wording_of
+from calib_core.losses.loss import Loss, LossLike, as_loss
+from calib_core.theory.calibration import calibrate
+from calib_core.theory.order import gap_law
+from calib_core.theory.regret import Problem
 
 # A gap this many times its rounding error has seven good digits.
 _CLEAR = 1e7

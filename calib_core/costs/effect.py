@@ -4,10 +4,10 @@ from typing import Literal
 
 import numpy as np
 
+from calib_core._util.values import remembered
 from calib_core.costs.bound import CostBound
+from calib_core.engine.hull import Hull
 from calib_core.engine.infimum import LossCurve
-from calib_core.hull import Hull
-from calib_core.values import remembered
 
 Effect = Literal["lowers", "raises", "bends", "spares"]
 # A smaller change shows in no read-out, and a draft's error can reach it.

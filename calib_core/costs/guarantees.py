@@ -8,15 +8,15 @@ from typing import Literal, NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
-from calib_core import special
-from calib_core.arrays import Array, Values, finite, unwrap
-from calib_core.calibration import Calibration, calibrate
+from calib_core._util import special
+from calib_core._util.arrays import Array, Values, finite, unwrap
+from calib_core._util.errors import InputError
+from calib_core._util.values import remembered
 from calib_core.costs.bound import CostBound
 from calib_core.costs.noise_families import FAMILIES
-from calib_core.errors import InputError
-from calib_core.hull import Hull
-from calib_core.loss import Loss, LossLike, as_loss
-from calib_core.values import remembered
+from calib_core.engine.hull import Hull
+from calib_core.losses.loss import Loss, LossLike, as_loss
+from calib_core.theory.calibration import Calibration, calibrate
 
 Kind = Literal["envelope", "A", "B"]
 # A value of ν this many times its rounding error is good enough to extrapolate from.

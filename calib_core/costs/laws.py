@@ -5,10 +5,10 @@ from typing import Protocol
 
 import numpy as np
 
-from calib_core import special
-from calib_core.arrays import Array
+from calib_core._util import special
+from calib_core._util.arrays import Array
+from calib_core._util.threads import cached_property
 from calib_core.costs.shapes import Shape, lognormal_cdf, lognormal_tail
-from calib_core.threads import cached_property
 
 # Standard deviations; no tail is left beyond, and squares of it do not overflow.
 _FAR = 1e100

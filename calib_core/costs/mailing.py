@@ -5,13 +5,13 @@ from functools import lru_cache
 
 import numpy as np
 
-from calib_core.arrays import Array, number
+from calib_core._util.arrays import Array, number
+from calib_core._util.errors import InputError
+from calib_core._util.threads import cached_property
 from calib_core.costs.model import CostModel
 from calib_core.costs.noise import Noise, noise, ranks
 from calib_core.costs.noise_families import OWN, Family, family_called
 from calib_core.costs.own_noise import Atoms, of_sample
-from calib_core.errors import InputError
-from calib_core.threads import cached_property
 
 SPREADS = ("constant", "rising", "boundary")
 # ψ_φ** is linear below the least |h − γ|, so the points crowd toward the boundary.

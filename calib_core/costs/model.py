@@ -7,12 +7,12 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
-from calib_core.arrays import Array, Index, Values, finite, normalised_mass, number, read_only, unwrap
+from calib_core._util.arrays import Array, Index, Values, finite, normalised_mass, number, read_only, unwrap
+from calib_core._util.errors import InputError
+from calib_core._util.threads import cached_property
+from calib_core._util.values import Value
 from calib_core.costs.laws import Law
 from calib_core.costs.noise import MAX_MONEY, Noise, ranks
-from calib_core.errors import InputError
-from calib_core.threads import cached_property
-from calib_core.values import Value
 
 
 class Sample(NamedTuple):

@@ -7,15 +7,15 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from calib_core.arrays import Array, count, finite, number, read_only
+from calib_core._util.arrays import Array, count, finite, number, read_only
+from calib_core._util.errors import InputError
+from calib_core._util.threads import cached_property
+from calib_core._util.values import Value
 from calib_core.costs import shapes
 from calib_core.costs.laws import Additive, Law
 from calib_core.costs.noise_families import FAMILIES, OWN, key_of
 from calib_core.costs.noise_families import Family as Family
 from calib_core.costs.own_noise import Atoms, OwnNoise, own_noise
-from calib_core.errors import InputError
-from calib_core.threads import cached_property
-from calib_core.values import Value
 
 MAX_SAMPLE = 2_000_000
 MAX_SEED = 2**53

@@ -5,10 +5,10 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from calib_core.arrays import Array, finite, number
+from calib_core._util.arrays import Array, finite, number
+from calib_core._util.errors import InputError
 from calib_core.costs import shapes
 from calib_core.costs.laws import Donation, Law, TwoValued
-from calib_core.errors import InputError
 
 
 class ShapeParameter(NamedTuple):

@@ -7,11 +7,11 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from calib_core.arrays import Array, finite, read_only
+from calib_core._util.arrays import Array, finite, read_only
+from calib_core._util.errors import InputError
+from calib_core._util.threads import cached_property
+from calib_core._util.values import Value
 from calib_core.costs.shapes import Shape
-from calib_core.errors import InputError
-from calib_core.threads import cached_property
-from calib_core.values import Value
 
 MAX_RESIDUALS = 2_000_000
 # A tail is integrated over the logarithm of its rank, in unit steps down to about 1e-300.

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from calib_core import special
-from calib_core.arrays import Array, Values
+from calib_core._util import special
+from calib_core._util.arrays import Array, Values
 
 Function = Callable[[Array], Values]
 _ROOT2, _ROOT3 = math.sqrt(2), math.sqrt(3)

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from calib_core.arrays import Array
+from calib_core._util.arrays import Array
 from calib_core.engine.infimum import LossCurve
 
 # Two intervals at this many standard errors hold together 95% of the time.

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from calib_core.arrays import Index, Mask
+from calib_core._util.arrays import Index, Mask
 
 # Joins the cells of a column, which are held as UTF-8: a str takes four bytes a character if one is an emoji.
 END = b"\0"

@@ -9,7 +9,8 @@ from functools import cached_property
 
 import numpy as np
 
-from calib_core.arrays import Array, Index, Mask
+from calib_core._util.arrays import Array, Index, Mask
+from calib_core._util.errors import InputError
 from calib_core.costs.noise import MAX_MONEY
 from calib_core.data.cells import (
     ABSENT,
@@ -24,7 +25,6 @@ from calib_core.data.cells import (
     form_of,
     shown,
 )
-from calib_core.errors import InputError
 
 # A shape keeps a leading zero: 0,125 shows its decimal mark, which 9,999 does not. No cell holds the stand-in, \xff.
 _LEADING_ZERO = re.compile(rb"0(?=[.,])(?<!\d0)")

@@ -5,16 +5,13 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from calib_core.arrays import Array, Index, number
+from calib_core._util.arrays import Array, Index, number
+from calib_core._util.errors import InputError
 from calib_core.costs.noise import MAX_MONEY
 from calib_core.data.cells import Text, plural, text_bytes
 from calib_core.data.features import chosen_features, design_matrix
 from calib_core.data.outcomes import outcomes, require_both_classes, roles_of, row_weights
-from calib_core.data.scores import scores_csv
 from calib_core.data.table import Table, lines_named
-from calib_core.errors import InputError
-
-__all__ = ["Dataset", "make_dataset", "scores_csv"]
 
 
 @dataclass(frozen=True, eq=False)

@@ -1,19 +1,20 @@
 """Which columns make usable features, and their design matrix."""
 
+import re
 from collections.abc import Mapping, Sequence
 
 import numpy as np
 
-from calib_core.arrays import Array, Index, Mask
+from calib_core._util.arrays import Array, Index, Mask
+from calib_core._util.errors import InputError
 from calib_core.data.cells import Text, plural, shown
 from calib_core.data.header import odd_numbers
-from calib_core.data.identifiers import KEY_NAME
 from calib_core.data.table import Table
-from calib_core.errors import InputError
 
 MAX_CATEGORIES = 20
 MAX_MATRIX_CELLS = 12_000_000
 _ALL_BUT_EQUAL, _LEAST_ROWS_COMPARED = 0.99, 10
+_KEY_NAME = re.compile(r"(?i:(^|[\W_])(id|key|no|nr|number)\.?$|^id[\W_]|nummer$)|[a-z](ID|Id|No)$")
 _LEAST_DIVISOR = 1e-200
 _LEAST_ROWS_COUNTED, _LEAST_SINGLE_STEPS, _LONG_RUN = 4, 0.25, 20
 
@@ -45,7 +46,7 @@ def chosen_features(
         doubts = {
             name: doubt
             for name, doubt in doubts.items()
-            if KEY_NAME.search(name) or not isinstance(columns[name], Text)
+            if _KEY_NAME.search(name) or not isinstance(columns[name], Text)
         }
     flaws |= {name: doubt for name, doubt in doubts.items() if doubt}
     hint = " To use such a column, choose it as a feature."
@@ -95,7 +96,8 @@ def _flaw(column: Array | Text) -> str | None:
 
 def _doubt(name: str, column: Array | Text, stakes: Array) -> str | None:
     """Why a column would flatter a model, and so is used only if it is chosen."""
-    values = np.where(column.codes < 0, np.nan, column.codes) if isinstance(column, Text) else column
+    is_a_tick = isinstance(column, Text) and len(column.levels) == 1  # Its blanks are its other value.
+    values = np.where((column.codes >= 0) | is_a_tick, column.codes, np.nan) if isinstance(column, Text) else column
     stakes, values = stakes[~np.isnan(values)], values[~np.isnan(values)]
     distinct, size = len(np.unique(values)), len(values)
     if isinstance(column, Text):
@@ -103,7 +105,12 @@ def _doubt(name: str, column: Array | Text, stakes: Array) -> str | None:
             return f"looks like an identifier or free text ({distinct:,} different values)"
     elif (values % 1 == 0).all():
         is_packed = distinct == size >= _LONG_RUN and np.ptp(values) < 1.5 * size
-        if is_packed or _counts_rows(values) or (KEY_NAME.search(name) and distinct > 0.8 * size):
+        is_packed |= (
+            distinct == size >= _LONG_RUN
+            and values.min() >= 1e6
+            and len({*np.log10(values) // 1}) == 1 < len({*values % 10})
+        )
+        if is_packed or _counts_rows(values) or (_KEY_NAME.search(name) and distinct > 0.8 * size):
             return "looks like a row number or an identifier"
     if distinct == 2:  # Such as a flag for those who gave.
         is_twin = size >= _LONG_RUN and (_agree(values, stakes > 0) or _agree(values, stakes > stakes.min()))
@@ -113,7 +120,13 @@ def _doubt(name: str, column: Array | Text, stakes: Array) -> str | None:
         # One huge row would make any two columns look alike.
         usual = np.abs(stakes) <= np.quantile(np.abs(stakes), 0.99, method="lower")
         ranks = (np.unique(each, return_inverse=True)[1] for each in (values, stakes))
-        is_twin = _agree(values[usual], stakes[usual]) or _agree(*ranks)
+        gaps = (values - stakes)[stakes != np.median(stakes)]
+        is_a_copy = (
+            gaps.size >= _LEAST_ROWS_COMPARED
+            and np.isclose(gaps, np.median(gaps)).mean() > 0.9
+            and distinct >= _LEAST_ROWS_COMPARED
+        )
+        is_twin = bool(is_a_copy) or _agree(values[usual], stakes[usual]) or _agree(*ranks)
     return "all but equals the outcome" if is_twin else None
 
 

@@ -8,11 +8,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from calib_core.arrays import Index
+from calib_core._util.arrays import Index
+from calib_core._util.errors import InputError
 from calib_core.data import limits
 from calib_core.data.cells import END, MISSING, SUMMARY_WORD, is_number, plural, shown
 from calib_core.data.header import SAMPLE, Record, Rows, column_names, extra_headers, find_header, has_row_names
-from calib_core.errors import InputError
 
 _FOOTER = 50
 _BATCH = 2_000
@@ -129,8 +129,8 @@ def read_grid(rows: Rows, keep: Collection[int], skip: Collection[int], notes: l
 def _spans_lines(record: Record, width: int, separator: str) -> bool:
     """Whether a quoted cell runs over several lines. It is refused if one of them looks like a row of the table."""
     first, *rest = [text.split(separator) for text in record.spanned] or [[]]
-    # The line on which the cell closes may be the rest of its own row.
-    closes_its_row = len(first) < width and '"' in "".join(record.spanned[-1:])
+    # The line on which the cell closes is the rest of its own row, unless a lone mark opened it.
+    closes_its_row = '"' not in map(str.strip, first) and "".join(record.spanned[-1:]).count('"') % 2
     if any(len(cells) >= width and any(map(is_number, cells)) for cells in rest[: -1 if closes_its_row else None]):
         raise InputError(
             f'Line {record.line} opens a quotation mark (") that swallows the rows after it. Close or delete it. '

@@ -6,9 +6,9 @@ from collections.abc import Iterator
 from itertools import pairwise, takewhile
 from typing import NamedTuple
 
+from calib_core._util.errors import InputError
 from calib_core.data import limits
 from calib_core.data.cells import is_number, is_word, listed, shown
-from calib_core.errors import InputError
 
 # How many rows are looked at to find the separator and the header.
 SAMPLE = 100

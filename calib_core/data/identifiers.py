@@ -4,11 +4,11 @@ import re
 
 import numpy as np
 
-from calib_core.arrays import Mask
+from calib_core._util.arrays import Mask
 from calib_core.data.cells import END
 from calib_core.data.columns import Column
 
-KEY_NAME = re.compile(r"(\b|_)(id|no|key|code|name|e-?mail|account)(\b|_)|(id|nr|number|nummer)$", re.IGNORECASE)
+_KEY_NAME = re.compile(r"(\b|_)(id|no|key|code|name|e-?mail|account)(\b|_)|(id|nr|number|nummer)$", re.IGNORECASE)
 # Longer cells, on average, are free text.
 _MOST_BYTES = 80
 # Fewer whole numbers can all differ by chance.
@@ -18,7 +18,7 @@ _DISTINCT_NUMBERS = 0.8
 
 def identifier_cells(column: Column, rows: Mask, is_first: bool) -> bytes | None:
     """The cells as the file has them, if they mostly differ, are padded as 007 is, or are named like a key."""
-    is_named = bool(KEY_NAME.search(column.name))
+    is_named = bool(_KEY_NAME.search(column.name))
     fractions = column.has_numbers and column.shaped(lambda shape, _: not shape.isdigit())[rows].any()
     if (fractions and not is_named) or len(column.raw) > _MOST_BYTES * len(rows):
         return None

@@ -10,9 +10,9 @@ from zipfile import ZipFile
 import numpy as np
 import xlrd
 
+from calib_core._util.errors import InputError
 from calib_core.data import limits
 from calib_core.data.cells import plural
-from calib_core.errors import InputError
 
 # The library holds every place up to a sheet's last cell, filled or not, in 32 bytes, and each cell's text anew.
 _MAX_PLACES = 2 * limits.MAX_CELLS

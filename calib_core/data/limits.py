@@ -1,6 +1,6 @@
 """How large a table may be, whatever kind of file holds it."""
 
-from calib_core.errors import InputError
+from calib_core._util.errors import InputError
 
 MAX_BYTES = 110_000_000
 MAX_ROWS = 250_000

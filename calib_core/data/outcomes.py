@@ -4,12 +4,12 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from calib_core.arrays import Array, Mask, number
+from calib_core._util.arrays import Array, Mask, number
+from calib_core._util.errors import InputError
 from calib_core.costs.model import to_outcome
 from calib_core.costs.noise import MAX_MONEY
 from calib_core.data.cells import Text, folded, is_number, listed, plural, shown
 from calib_core.data.table import Table
-from calib_core.errors import InputError
 
 FOUR_COSTS = ("false positive cost", "false negative cost", "true positive cost", "true negative cost")
 _YES = {"1", "yes", "y", "true", "t", "positive", "pos", "+", "ja", "wahr", "oui", "vrai", "sí", "si"}

@@ -9,10 +9,10 @@ from itertools import islice
 
 import chardet
 
+from calib_core._util.errors import InputError
 from calib_core.data import limits
 from calib_core.data.cells import shown
 from calib_core.data.header import SAMPLE, Record, Rows, has_header
-from calib_core.errors import InputError
 
 _ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252")
 # A tie goes to the earlier one, since commas also occur inside numbers.

@@ -10,9 +10,9 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from calib_core.arrays import Array
+from calib_core._util.arrays import Array
+from calib_core._util.errors import InputError
 from calib_core.data.cells import folded, shown
-from calib_core.errors import InputError
 
 if TYPE_CHECKING:
     from calib_core.data.dataset import Dataset
@@ -45,7 +45,8 @@ def scores_csv(dataset: Dataset, scores: Mapping[str, Array], table: Table | Non
     Examples
     --------
     >>> import numpy as np
-    >>> from calib_core.data.dataset import make_dataset, scores_csv
+    >>> from calib_core.data.dataset import make_dataset
+    >>> from calib_core.data.scores import scores_csv
     >>> from calib_core.data.table import read_table
     >>> table = read_table(b"donor,age,gift\nA,30,0\nB,40,\nC,50,5\n")
     >>> data, scores = make_dataset(table, gamma=1, outcome="gift"), {"hinge": np.array([-1.0, 0.5])}

@@ -9,20 +9,18 @@ from typing import NamedTuple
 
 import numpy as np
 
-from calib_core.arrays import Array, Index, Mask
+from calib_core._util.arrays import Array, Index, Mask
+from calib_core._util.errors import InputError
 from calib_core.data import limits, marks
 from calib_core.data.cells import END, Text, folded, listed, shown, text_bytes
 from calib_core.data.columns import Column
 from calib_core.data.grid import Skipped, read_grid, skipped_as
 from calib_core.data.header import Record, Rows
 from calib_core.data.identifiers import identifier_cells
-from calib_core.data.limits import MAX_BYTES, MAX_CELLS, MAX_COLUMNS, MAX_ROWS
+from calib_core.data.limits import MAX_BYTES
 from calib_core.data.records import text_rows
 from calib_core.data.totals import find_totals
 from calib_core.data.workbook import Workbook, is_workbook
-from calib_core.errors import InputError
-
-__all__ = ["MAX_BYTES", "MAX_CELLS", "MAX_COLUMNS", "MAX_ROWS", "Skipped", "Table", "read_table"]
 
 _LINES_NAMED = 3
 _TOTAL, _POSSIBLE_TOTAL = "as a total or summary", "for now, as a possible total"
@@ -183,8 +181,7 @@ def read_table(
     Raises
     ------
     InputError
-        If the file cannot be read, is not such a table, is ambiguous, or exceeds `MAX_BYTES`, `MAX_ROWS`,
-        `MAX_COLUMNS` or `MAX_CELLS`.
+        If the file cannot be read, is not such a table, is ambiguous, or is too large.
 
     Examples
     --------

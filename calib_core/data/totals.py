@@ -5,16 +5,16 @@ from typing import NamedTuple
 
 import numpy as np
 
-from calib_core.arrays import Array, Index, Mask
+from calib_core._util.arrays import Array, Index, Mask
 from calib_core.costs.noise import MAX_MONEY
 from calib_core.data.cells import SUMMARY_WORD, TOTAL
 from calib_core.data.columns import Column
 
 # The most rows of summary that close a table, and the most levels of totals.
-_CLOSING, _LEVELS = 6, 3
+_CLOSING, _LEVELS = 10, 3
 # So many terms make a sum no coincidence: in a row with gaps, and in one without.
 _FEW_TERMS, _MANY_TERMS = 3, 5
-_MANY_ROWS = 20
+_MANY_ROWS = 10
 # A sum of rounded terms may miss by a last digit times the root of their number, but by no more than this share.
 _ROUNDED_TERMS = 0.005
 
@@ -53,6 +53,11 @@ def find_totals(columns: list[Column], kept: Mask) -> Totals:
             (tall := _towering(counted, members, sure | doubtful)).sum() > 1 or (tall & ~has_text).any()
         ):
             doubtful |= members if 2 * tall.sum() >= members.sum() else tall
+    # A doubt also covers the rows with the same two or more gaps, and those with gaps that follow it at the end.
+    for pattern in np.unique(gaps[doubtful & (gaps.sum(axis=1) > 1)], axis=0):
+        doubtful |= free & (gaps == pattern).all(axis=1)
+    last = _closing(gaps.sum(axis=1) > 0)
+    doubtful |= free & last & (np.cumsum((sure | doubtful) & last) > 0)
     return Totals(sure, doubtful & ~sure)
 
 
@@ -68,25 +73,28 @@ def _labels(column: Column, gaps: Mask, ends: Mask, is_first: Mask) -> tuple[Mas
     own = column.words & ~running & ((uses == 1) | np.isin(codes, codes[ends]))
     above = np.roll(codes[np.maximum.accumulate(np.arange(len(codes)) * column.words)], 1)
     pairs = zip(codes[own].tolist(), above[own].tolist(), strict=True)
-    traits = np.zeros((3, len(codes)), dtype=bool)
-    traits[:, own] = np.reshape([_traits(levels[code], levels[before]) for code, before in pairs], (-1, 3)).T
-    is_total, is_worded, extends = traits
-    # "Average" is also a rating, so it counts only at the end, and without gaps only if it adds up.
-    is_rating = np.array([level.casefold() == "average" for level in levels])[codes]
-    is_worded &= (np.isin(codes, codes[ends]) & ~is_rating) | (_closing(is_worded) & (uses == 1)) | extends | is_total
-    unlike = (is_worded | extends) & has_gaps & ~np.isin(codes, codes[~has_gaps])
+    traits = np.zeros((4, len(codes)), dtype=bool)
+    traits[:, own] = np.reshape([_traits(levels[code], levels[before]) for code, before in pairs], (-1, 4)).T
+    is_total, is_summary, has_a_word, extends = traits
+    has_a_word &= np.isin(codes, codes[ends]) | is_summary | extends
+    unlike = (has_a_word | extends) & has_gaps & ~np.isin(codes, codes[~has_gaps])
     shapes = np.array([any(map(str.isdigit, level)) + 2 * (" " in level) for level in levels])[codes]
     for kinds in (column.words * 1,) if column.has_numbers else (codes + 1, (shapes + 1) * column.words):
         unlike |= own & is_first & _only_with_a_gap(kinds, gaps)
-    is_statistic = _closing(is_worded) & (uses == 1) & ~is_rating
-    suspect = unlike | is_total | is_statistic | (is_worded & extends)
-    return suspect | ((is_worded | extends) & (uses == 1)), suspect
+    # Among names, a last row is told only by gaps that no other has.
+    is_alone = gaps[-1].sum() > 1 and (gaps == gaps[-1]).all(axis=1).sum() == 1
+    unlike[-1] |= is_alone and uses[-1] == 1 and own[-1] and is_first[-1] and shapes[-1] % 2 == 0
+    # Statistics close a table without gaps too, but "average" is also a rating.
+    is_statistic = is_summary & (uses == 1) & ends & (np.arange(len(codes)) > 0)
+    closes = is_statistic[-1] and (levels[codes[-1]].casefold() != "average" or is_statistic.sum() > 1)
+    suspect = unlike | is_total | (has_a_word & extends) | (closes & (np.cumsum(is_statistic) > 0))
+    return suspect | (((has_a_word & _closing(has_a_word)) | extends) & (uses == 1)), suspect
 
 
-def _traits(label: str, above: str) -> tuple[bool, bool, bool]:
-    """Whether it is a word for a total; has one for any summary; or is the label above with more, as "Bern 集計" is."""
+def _traits(label: str, above: str) -> tuple[bool, bool, bool, bool]:
+    """Whether it is a word for a total, is one for any summary, has one, or is the label above with more."""
     extends = label.startswith(f"{above} ") or label.endswith(f" {above}")
-    return bool(TOTAL.fullmatch(label)), bool(SUMMARY_WORD.search(label)), extends
+    return bool(TOTAL.fullmatch(label)), bool(SUMMARY_WORD.fullmatch(label)), bool(SUMMARY_WORD.search(label)), extends
 
 
 def _only_with_a_gap(kinds: Index, gaps: Mask) -> Mask:

@@ -10,10 +10,10 @@ from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook, Pass
 from python_calamine import SheetTypeEnum as Kind
 from python_calamine import SheetVisibleEnum as Visibility
 
+from calib_core._util.errors import InputError
 from calib_core.data.cells import folded, is_number, listed, shown
 from calib_core.data.header import Record, Rows
 from calib_core.data.inspection import inspect
-from calib_core.errors import InputError
 
 _ZIP, _OLD_EXCEL = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
 _MERGED_NUMBER = "A number in cells that are merged downwards counts for the top row alone."

@@ -7,7 +7,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from calib_core.arrays import Array, Mask, weighted_sum
+from calib_core._util.arrays import Array, Mask, weighted_sum
 from calib_core.engine.branch import Branch, refuse_undefined
 from calib_core.engine.halfline import HalfLine
 from calib_core.engine.scan import polished

@@ -5,12 +5,12 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from calib_core.arrays import EPS, Array, Mask, runs
+from calib_core._util.arrays import EPS, Array, Mask, runs
+from calib_core._util.errors import InputError, UnboundedError
 from calib_core.engine.sides import COARSE, FormulaSide, Side, onset_of
 from calib_core.engine.tail import Tail, fit_tail
-from calib_core.errors import InputError, UnboundedError
-from calib_core.formula.edges import Pins
-from calib_core.formula.evaluate import evaluate
+from calib_core.formula.numerics.edges import EdgeValues
+from calib_core.formula.numerics.evaluate import evaluate
 from calib_core.formula.tree import Call, Node, Number, walk
 
 # A value is trusted if its error is at most this share of the loss's size, or this many times the noise near 0.
@@ -44,7 +44,7 @@ class Branch:
     tail: Tail
     plateau_noise: float = 0.0
     noise: float = 0.0
-    pins: Pins | None = None
+    pins: EdgeValues | None = None
     delicate: Array | None = None
 
     def __call__(self, u: Array) -> Array:

@@ -5,13 +5,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from calib_core.arrays import EPS, Array, weighted_sum
+from calib_core._util.arrays import EPS, Array, weighted_sum
+from calib_core._util.errors import InputError
 from calib_core.engine.branch import Branch
 from calib_core.engine.sides import FormulaSide
 from calib_core.engine.table import CurveTable
-from calib_core.errors import InputError
-from calib_core.formula import landmarks
-from calib_core.formula.edges import EDGE_WIDTH, Pins, has_edges, on_edges
+from calib_core.formula.numerics import landmarks
+from calib_core.formula.numerics.edges import EDGE_WIDTH, EdgeValues, has_edges, on_edges
 from calib_core.formula.tree import Node
 
 MAX_SWITCH_POINTS = 96
@@ -189,7 +189,7 @@ def with_pins(u: Array, pos: Branch, neg: Branch, magnitude: float) -> tuple[Bra
         sharp |= ~np.isclose(around, exact[-1][1], rtol=_VISIBLE_STEP, atol=_VISIBLE_STEP * magnitude).all(axis=0)
     if not sharp.any():
         return pos, neg
-    pos_pins, neg_pins = (Pins(u[sharp], values[:, sharp]) for values in exact)
+    pos_pins, neg_pins = (EdgeValues(u[sharp], values[:, sharp]) for values in exact)
     return replace(pos, pins=pos_pins), replace(neg, pins=neg_pins)
 
 

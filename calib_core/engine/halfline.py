@@ -4,11 +4,11 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from calib_core.arrays import EPS, Array, Index, weighted_sum
+from calib_core._util.arrays import EPS, Array, Index, weighted_sum
+from calib_core._util.threads import cached_property
 from calib_core.engine.branch import NEGLIGIBLE, Branch
 from calib_core.engine.search import boundary, descend
 from calib_core.engine.table import CurveTable
-from calib_core.threads import cached_property
 
 # Arrays of this size stay in the processor's cache, which makes them several times as fast.
 _RISKS_PER_BATCH = 15_000

@@ -6,12 +6,12 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
-from calib_core.arrays import EPS, Array
+from calib_core._util.arrays import EPS, Array
+from calib_core._util.threads import cached_property
 from calib_core.engine.audit import audited
 from calib_core.engine.halfline import HalfLine
 from calib_core.engine.scan import scan
 from calib_core.engine.sides import FormulaSide, Side
-from calib_core.threads import cached_property
 
 MAX_TIES = 64
 

@@ -4,14 +4,14 @@ from dataclasses import replace
 
 import numpy as np
 
-from calib_core.arrays import EPS, Array, Index
+from calib_core._util.arrays import EPS, Array, Index
+from calib_core._util.errors import InputError
 from calib_core.engine.branch import Branch, refuse_undefined, survey
 from calib_core.engine.features import breaks, pole, refuse_poles, stair_edges, switch_points, with_pins
 from calib_core.engine.halfline import HalfLine
 from calib_core.engine.sides import COARSE, Side
 from calib_core.engine.table import CLOSE, CurveTable
-from calib_core.errors import InputError
-from calib_core.formula.edges import EDGE_WIDTH
+from calib_core.formula.numerics.edges import EDGE_WIDTH
 
 POINTS_PER_DECADE = 96
 MAX_DENSE_POINTS = 6000

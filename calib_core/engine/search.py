@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 import numpy as np
 
-from calib_core.arrays import EPS, Array, Index, Mask
+from calib_core._util.arrays import EPS, Array, Index, Mask
 
 # A call costs about as much as this many points, so few problems take many points a round.
 _POINTS_PER_CALL = 500

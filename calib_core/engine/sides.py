@@ -7,15 +7,15 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from calib_core.arrays import EPS, Array, Mask, runs
-from calib_core.errors import InputError
-from calib_core.formula import landmarks
-from calib_core.formula.evaluate import evaluate, plain, shaken, with_error
+from calib_core._util.arrays import EPS, Array, Mask, runs
+from calib_core._util.errors import InputError
+from calib_core._util.threads import cached_property, pause_point
+from calib_core.formula.numerics import landmarks
+from calib_core.formula.numerics.evaluate import evaluate, perturbed, plain, with_error
+from calib_core.formula.proofs.shape import is_convex
+from calib_core.formula.proofs.slopes import slopes_at
 from calib_core.formula.rewriting import mirrored
-from calib_core.formula.shape import is_convex
-from calib_core.formula.slopes import slopes_at
 from calib_core.formula.tree import Node
-from calib_core.threads import cached_property, pause_point
 
 # The distances from 0 at which a side is first sampled: two a decade, off the round numbers where kinks sit.
 COARSE = 10.0 ** (np.arange(-600, 600) / 2 + 0.0437)
@@ -77,7 +77,7 @@ def _tried(tree: Node, direction: float, u: Array, exact: Array, error: Array) -
         quick, sizes = plain(tree, direction * u), np.abs(exact)
         off, size = np.where(quick == exact, 0.0, np.abs(quick - exact)), sizes[0] if sizes[0] < np.inf else 0.0
         onset = onset_of(Samples(exact, error), size)
-        off[onset:] = np.maximum(off, np.nan_to_num(np.abs(shaken(tree, direction * u) - quick)) / 2)[onset:]
+        off[onset:] = np.maximum(off, np.nan_to_num(np.abs(perturbed(tree, direction * u) - quick)) / 2)[onset:]
         allowed = np.where(sizes > _FAR_ABOVE * size, _PLAIN_ERROR_FAR_ABOVE, _PLAIN_ERROR) * np.maximum(sizes, size)
         if _PLAIN_ERROR * size < (usual := 4 * off[max(onset - 8, 0) : onset + 1].max()) < _BEARABLE_NOISE * size:
             fall = exact[0] - np.fmin.reduce(np.append(exact, plain(tree, -direction * u)))

@@ -4,10 +4,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from calib_core.arrays import EPS, Array, Index, weighted_sum
+from calib_core._util.arrays import EPS, Array, Index, weighted_sum
+from calib_core._util.threads import cached_property
+from calib_core.engine.hull import lower_vertices
 from calib_core.engine.search import parabola_bottom
-from calib_core.hull import lower_vertices
-from calib_core.threads import cached_property
 
 # Relative to the loss's magnitude. Larger values can only be best under a weight of exactly 0.
 _HUGE = 1e40

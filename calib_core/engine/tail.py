@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from calib_core.arrays import Array
+from calib_core._util.arrays import Array
 
 Function = Callable[[Array], Array]
 # Each is a coordinate s(u) and its inverse. A tail that is limit + c·exp(−rate·s) in one of them is

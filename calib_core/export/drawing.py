@@ -11,8 +11,8 @@ from typing import Any, Literal, NamedTuple
 
 import numpy as np
 
-from calib_core.arrays import Array
-from calib_core.errors import InputError
+from calib_core._util.arrays import Array
+from calib_core._util.errors import InputError
 
 MOST_SERIES, MOST_POINTS, _LONGEST_LABEL, _LONGEST_CAPTION = 200, 100_000, 200, 6000
 # On and off, in widths of the line.
@@ -42,7 +42,7 @@ class Colour(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Scale:
+class DrawnAxis:
     """An axis. `names` stand for the ticks at 0, 1, 2, …"""
 
     title: str
@@ -83,8 +83,8 @@ class Series:
 class Drawing:
     title: str
     caption: str
-    x: Scale
-    y: Scale
+    x: DrawnAxis
+    y: DrawnAxis
     series: tuple[Series, ...]
     # Whether it is a shape: without axes, and with a unit as long upward as across.
     is_square: bool = False
@@ -120,13 +120,13 @@ def _label(text: str) -> str:
     return " ".join(html.unescape(text[:_LONGEST_LABEL]).split())
 
 
-def _scale(axis: Mapping[str, Any]) -> Scale:
+def _scale(axis: Mapping[str, Any]) -> DrawnAxis:
     is_log = axis["type"] == "log"
     low, high = (10.0 ** float(end) if is_log else float(end) for end in axis["range"])
     if not (np.isfinite(high - low) and low < high and (low > 0 or not is_log)):
         raise ValueError
     names = tuple(map(_label, axis.get("ticktext", ())[:MOST_SERIES]))
-    return Scale(_label(axis["title"]["text"]), low, high, is_log, bool(axis.get("visible", True)), names)
+    return DrawnAxis(_label(axis["title"]["text"]), low, high, is_log, bool(axis.get("visible", True)), names)
 
 
 def _colour(text: str, opacity: float = 1.0) -> Colour:

@@ -14,7 +14,7 @@ from matplotlib.figure import Figure
 from matplotlib.patches import PathPatch
 from matplotlib.path import Path
 
-from calib_core.export.drawing import DASHES, HEIGHT_INCHES, WIDTH_INCHES, Drawing, Scale, Series
+from calib_core.export.drawing import DASHES, HEIGHT_INCHES, WIDTH_INCHES, Drawing, DrawnAxis, Series
 from calib_core.export.labels import in_latex, in_mathtext
 
 _MARKERS = {"circle": "o", "diamond": "D", "square": "s", "triangle-up": "^"}
@@ -61,7 +61,7 @@ def draw(drawing: Drawing, ax: Axes) -> list[Artist]:
     return artists
 
 
-def _set_up(ax: Axes, name: str, scale: Scale) -> None:
+def _set_up(ax: Axes, name: str, scale: DrawnAxis) -> None:
     axis = getattr(ax, f"{name}axis")
     if scale.is_log:
         ax.set(**{f"{name}scale": "log"})

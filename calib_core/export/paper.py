@@ -1,8 +1,8 @@
 """A figure as a file for a paper."""
 
+from calib_core.app.runtime.pools import TRAINING
 from calib_core.export import pgfplots
 from calib_core.export.drawing import Drawing
-from calib_core.runtime.pools import TRAINING
 
 MEDIA_TYPES = {"pdf": "application/pdf", "svg": "image/svg+xml", "png": "image/png", "tex": "application/x-tex"}
 

@@ -6,8 +6,8 @@ from dataclasses import replace
 
 import numpy as np
 
-from calib_core.arrays import Array
-from calib_core.export.drawing import DASHES, Colour, Drawing, Scale, Series
+from calib_core._util.arrays import Array
+from calib_core.export.drawing import DASHES, Colour, Drawing, DrawnAxis, Series
 from calib_core.export.labels import in_latex
 
 _MARKS = {"circle": ("*", "o"), "diamond": ("diamond*", "diamond"), "square": ("square*", "square")}
@@ -44,7 +44,7 @@ def as_file(drawing: Drawing) -> bytes:
     return "\n".join([*lines, ""]).encode()
 
 
-def _lowered(scale: Scale) -> tuple[Scale, float]:
+def _lowered(scale: DrawnAxis) -> tuple[DrawnAxis, float]:
     """An axis whose values differ only in digits that TeX drops has a round offset taken off, which its title gives."""
     size = scale.high - scale.low
     if scale.is_log or size > _FLATTEST * abs(scale.low):
@@ -65,7 +65,7 @@ def _options(drawing: Drawing) -> Iterator[str]:
     yield "legend style={/tikz/every even column/.append style={column sep=7pt}}"
 
 
-def _axis(name: str, scale: Scale) -> Iterator[str]:
+def _axis(name: str, scale: DrawnAxis) -> Iterator[str]:
     yield f"{name}min={scale.low:.12g}, {name}max={scale.high:.12g}" + (f", {name}mode=log" if scale.is_log else "")
     if not scale.has_ticks:
         yield rf"{name}tick=\empty"
@@ -82,7 +82,7 @@ def _colour(colour: Colour) -> str:
     return "{{rgb,1:red,{:.3f};green,{:.3f};blue,{:.3f}}}".format(*colour[:3])
 
 
-def _within_reach(values: Array, scale: Scale) -> Array:
+def _within_reach(values: Array, scale: DrawnAxis) -> Array:
     ends = np.log10([scale.low, scale.high]) if scale.is_log else np.array([scale.low, scale.high])
     ends += _FARTHEST * np.ptp(ends) * np.array([-1, 1])
     return np.asarray(np.clip(values, *(10 ** np.clip(ends, -300, 300) if scale.is_log else ends)))

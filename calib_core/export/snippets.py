@@ -1,12 +1,12 @@
 """Python that reproduces each page's view. Text is put in as `repr`, so it stays a string."""
 
-from calib_core.views.bound import Bound
-from calib_core.views.classes import Classes
-from calib_core.views.costs import Costs
-from calib_core.views.explorer import Explorer, is_scalable
-from calib_core.views.loss_choice import LossChoice
-from calib_core.views.probabilities import Probabilities
-from calib_core.views.training import ROUNDS, Training
+from calib_core.app.views.bound import Bound
+from calib_core.app.views.classes import Classes
+from calib_core.app.views.costs import Costs
+from calib_core.app.views.explorer import Explorer, is_scalable
+from calib_core.app.views.loss_choice import LossChoice
+from calib_core.app.views.probabilities import Probabilities
+from calib_core.app.views.training import ROUNDS, Training
 
 _EXPLORER = """\
 import numpy as np

@@ -2,11 +2,11 @@
 
 import numpy as np
 
-from calib_core.answers import Feedback, Target
-from calib_core.arrays import Array
+from calib_core._util.arrays import Array
+from calib_core._util.values import remembered
 from calib_core.figures import theme
 from calib_core.figures.chart import Axis, Chart, Readout, Span, Trace, answers, dots, line, shown
-from calib_core.values import remembered
+from calib_core.theory.checking_formulas import Feedback, Target
 
 _TRUE = theme.Style(theme.MUTED, width=5)
 _YOURS = theme.Style("#1479c4", "dash", 3)

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from calib_core.arrays import Array, weighted_sum
-from calib_core.calibration import Calibration, calibrate
+from calib_core._util.arrays import Array, weighted_sum
+from calib_core._util.values import remembered
 from calib_core.engine.infimum import Infima, LossCurve
 from calib_core.figures import theme
 from calib_core.figures.chart import (
@@ -27,10 +27,10 @@ from calib_core.figures.chart import (
     shown,
 )
 from calib_core.figures.handles import along_x, draggable
-from calib_core.figures.key import Entry, key_entries
+from calib_core.figures.key import KeyEntry, key_entries
 from calib_core.figures.score_axis import ScoreAxis, sides_along
-from calib_core.loss import Loss
-from calib_core.values import remembered
+from calib_core.losses.loss import Loss
+from calib_core.theory.calibration import Calibration, calibrate
 
 CLASSICS = ("hinge", "squared", "exponential", "logistic")
 ETA_AXIS = Axis("η = P(Y = +1 | x)", (0.0, 1.0))
@@ -150,7 +150,7 @@ def _threshold_line(cal: Calibration, span: Span) -> list[Trace]:
     ]
 
 
-def _entries(cal: Calibration, others: list[Calibration], alone: Entry) -> list[Entry]:
+def _entries(cal: Calibration, others: list[Calibration], alone: KeyEntry) -> list[KeyEntry]:
     """Alone, a curve has its quantity's colour and name. In a comparison it has its loss's."""
     return key_entries([each.loss for each in (cal, *others)]) if others else [alone]
 
@@ -158,7 +158,7 @@ def _entries(cal: Calibration, others: list[Calibration], alone: Entry) -> list[
 def gap_chart(cal: Calibration, eta: float, ranges: Ranges, others: list[Calibration]) -> Chart:
     """H against η."""
     span, gap = (0.0, ranges.gap), cal.gap(eta)
-    entries = _entries(cal, others, Entry(theme.GAP, "H(η) = C⁻ − C*"))
+    entries = _entries(cal, others, KeyEntry(theme.GAP, "H(η) = C⁻ − C*"))
     # A band too narrow to see is widened to a hairline.
     failing = [(low - 0.002, high + 0.002) for low, high in cal.verdict.failing]
     stroke = line([eta, eta], [0, gap], theme.Style(theme.GAP.colour, width=5))
@@ -182,7 +182,7 @@ def gap_chart(cal: Calibration, eta: float, ranges: Ranges, others: list[Calibra
 def psi_chart(cal: Calibration, eta: float, ranges: Ranges, others: list[Calibration]) -> Chart:
     """ν, its hull ψ, and the region between them."""
     eps, nu, psi = psi_curve(cal)
-    here, entries = cal.eps(eta), _entries(cal, others, Entry(theme.PSI, "ψ = ν**"))
+    here, entries = cal.eps(eta), _entries(cal, others, KeyEntry(theme.PSI, "ψ = ν**"))
     nu_here, psi_here = cal.nu_and_psi(here)
     removed = slice(None if (nu - psi).max() > 1e-4 * ranges.gap else 0)
     return Chart(
@@ -214,7 +214,7 @@ def loss_chart(loss: Loss, ranges: Ranges, others: list[Loss], origin: Loss, is_
     left_out = origin.entry.name if origin.entry and not is_changed else None
     background = others or [Loss.parse(name) for name in CLASSICS if name != left_out]
     (own, name), *entries = key_entries([loss, *others])
-    entries = entries or [Entry(style.thin(), classic) for style, classic in key_entries(background)]
+    entries = entries or [KeyEntry(style.thin(), classic) for style, classic in key_entries(background)]
     margins, pos, _ = sides_along(loss, axis)
     a, curves = axis.place(margins), [sides_along(other, axis) for other in background]
     # Both traces always exist, since weighting can turn a margin loss into another kind mid-drag.

@@ -10,7 +10,7 @@ from typing import Any, TypeAlias
 import numpy as np
 from numpy.typing import ArrayLike
 
-from calib_core.arrays import Array
+from calib_core._util.arrays import Array
 from calib_core.figures.theme import TEMPLATE, Style
 
 Trace: TypeAlias = dict[str, Any]

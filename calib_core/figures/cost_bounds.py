@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 
 import numpy as np
 
-from calib_core.arrays import Array
+from calib_core._util.arrays import Array
 from calib_core.costs.bound import CostBound
 from calib_core.costs.guarantees import Kind, guarantee, objection
 from calib_core.costs.simulation import Estimate
@@ -25,8 +25,8 @@ from calib_core.figures.chart import (
     shown,
 )
 from calib_core.figures.key import key_entries
-from calib_core.rates import measured_slope
-from calib_core.regret import Regrets
+from calib_core.theory.rates import measured_slope
+from calib_core.theory.regret import Regrets
 
 SLOPE_WINDOW = (0.005, 0.02)
 GUARANTEES: dict[Kind, tuple[str, theme.Style]] = {

@@ -5,7 +5,7 @@ from functools import cache
 from importlib.metadata import distribution
 from pathlib import Path
 
-from calib_core.errors import InputError
+from calib_core._util.errors import InputError
 
 _NOTICE = "/*! KaTeX, https://katex.org. MIT License. Copyright (c) Khan Academy and other contributors. */\n"
 _IMPORTS = re.compile(r'(?:import\{[^}]*\}from"[^"]+";)*')

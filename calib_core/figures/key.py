@@ -5,15 +5,15 @@ from typing import NamedTuple
 
 from calib_core.figures import theme
 from calib_core.figures.chart import in_full
-from calib_core.loss import Loss
+from calib_core.losses.loss import Loss
 
 
-class Entry(NamedTuple):
+class KeyEntry(NamedTuple):
     style: theme.Style
     name: str
 
 
-def key_entries(losses: Sequence[Loss]) -> list[Entry]:
+def key_entries(losses: Sequence[Loss]) -> list[KeyEntry]:
     """Variants of one loss carry the values that tell them apart. Names that still tie are numbered.
 
     >>> [entry.name for entry in key_entries([Loss.parse("focal", {"p": p}) for p in (5, 0.5)])]
@@ -25,7 +25,7 @@ def key_entries(losses: Sequence[Loss]) -> list[Entry]:
         differing = [name for name, value in loss.params.items() if any(each.get(name) != value for each in variants)]
         names.append(with_values(loss, differing))
     names = [f"{name}, no. {at}" if names.count(name) > 1 else name for at, name in enumerate(names, 1)]
-    return list(map(Entry, theme.loss_styles([loss.name for loss in losses]), names))
+    return list(map(KeyEntry, theme.loss_styles([loss.name for loss in losses]), names))
 
 
 def with_values(loss: Loss, parameters: Collection[str], *remarks: str) -> str:

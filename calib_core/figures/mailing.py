@@ -2,8 +2,7 @@
 
 import numpy as np
 
-from calib_core.arrays import Array
-from calib_core.calibration import Calibration
+from calib_core._util.arrays import Array
 from calib_core.costs.bound import CostBound
 from calib_core.costs.mailing import Mailing
 from calib_core.costs.model import CostModel, to_label_and_cost
@@ -26,6 +25,7 @@ from calib_core.figures.chart import (
 )
 from calib_core.figures.handles import along_x, along_y, draggable
 from calib_core.figures.key import key_entries
+from calib_core.theory.calibration import Calibration
 
 _X = np.linspace(0, 1, 61)
 _BAND = (0.1, 0.9)

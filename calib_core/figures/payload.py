@@ -10,8 +10,8 @@ from typing import Any
 import numpy as np
 import orjson
 
-from calib_core.arrays import Array
-from calib_core.errors import InputError
+from calib_core._util.arrays import Array
+from calib_core._util.errors import InputError
 from calib_core.figures.chart import Chart
 from calib_core.figures.scene import Scene, Slider, moving_groups
 from calib_core.figures.theme import INK

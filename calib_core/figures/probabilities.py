@@ -5,7 +5,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from calib_core.arrays import Array, weighted_sum
+from calib_core._util.arrays import Array, weighted_sum
+from calib_core._util.special import expit, logit
+from calib_core._util.values import remembered
 from calib_core.figures import theme
 from calib_core.figures.calibration import ETA_AXIS
 from calib_core.figures.chart import (
@@ -25,12 +27,10 @@ from calib_core.figures.chart import (
     segments,
     shown,
 )
-from calib_core.figures.key import Entry, key_entries
+from calib_core.figures.key import KeyEntry, key_entries
 from calib_core.figures.score_axis import ScoreAxis, sides_along
-from calib_core.links.findings import ETAS
-from calib_core.links.link import Link
-from calib_core.special import expit, logit
-from calib_core.values import remembered
+from calib_core.theory.links.findings import ETAS
+from calib_core.theory.links.link import Link
 
 _IN_P = ScoreAxis(1.0, in_p=True)
 _LABELS = {"logistic": "logistic (cross-entropy)"}
@@ -39,7 +39,7 @@ _TRUTH = theme.Style(theme.BEST.colour, "dash", 1.8)
 
 
 @dataclass(frozen=True)
-class Ranges:
+class LinkRanges:
     """The axes' extents, and the scores in the table of corrections. They stay still while a slider moves."""
 
     risk: Span
@@ -48,7 +48,7 @@ class Ranges:
     tabled: tuple[float, ...]
 
     @classmethod
-    def fitting(cls, links: Sequence[Link], with_weights: bool, with_table: bool) -> "Ranges":
+    def fitting(cls, links: Sequence[Link], with_weights: bool, with_table: bool) -> "LinkRanges":
         curves = [each.loss.curve for each in links]
         lowest = min(min(curve.lowest) for curve in curves)
         floor = lowest if abs(lowest) > 10 * curves[0].scale else min(lowest, 0.0)
@@ -61,9 +61,9 @@ class Ranges:
         return cls((floor, floor + round_up(top)), round_up(max(1.3 * best, 3 * unit)), round_up(1.1 * weight), tabled)
 
 
-def _entries(links: Sequence[Link]) -> list[Entry]:
+def _entries(links: Sequence[Link]) -> list[KeyEntry]:
     (own, name), *others = key_entries([each.loss for each in links])
-    return [Entry(theme.Style(own.colour, width=3.5), name), *others]
+    return [KeyEntry(theme.Style(own.colour, width=3.5), name), *others]
 
 
 def _output_axis(links: Sequence[Link], title: str, score: str) -> Axis:
@@ -95,7 +95,7 @@ def _link_curve(link: Link) -> tuple[Array, Array]:
     return etas, np.asarray(link.score(etas))
 
 
-def risk_chart(links: Sequence[Link], eta: float, ranges: Ranges) -> Chart:
+def risk_chart(links: Sequence[Link], eta: float, ranges: LinkRanges) -> Chart:
     """C(η, ·) against p, with each minimum beside the true η."""
 
     def curve(each: Link) -> tuple[Array, Array]:
@@ -145,7 +145,7 @@ def reliability_chart(links: Sequence[Link], eta: float) -> Chart:
     )
 
 
-def link_chart(links: Sequence[Link], eta: float, ranges: Ranges) -> Chart:
+def link_chart(links: Sequence[Link], eta: float, ranges: LinkRanges) -> Chart:
     """t* against η. An infinite score is drawn along the edge."""
     axis = ScoreAxis(ranges.score)
     return Chart(
@@ -177,7 +177,7 @@ def _read_back(link: Link, eta: float) -> tuple[float, float]:
     return score, float(link.probability(score))
 
 
-def inverse_chart(links: Sequence[Link], eta: float, ranges: Ranges) -> Chart:
+def inverse_chart(links: Sequence[Link], eta: float, ranges: LinkRanges) -> Chart:
     """η against the score, where a score is best for exactly one."""
     axis = ScoreAxis(ranges.score)
     return Chart(
@@ -225,7 +225,7 @@ def _weights(link: Link) -> Array:
     return np.asarray(link.weight(_WEIGHT_ETAS))
 
 
-def weight_chart(links: Sequence[Link], eta: float, ranges: Ranges) -> Chart:
+def weight_chart(links: Sequence[Link], eta: float, ranges: LinkRanges) -> Chart:
     """w = −C*″ against η. A spike is a stroke with an arrowhead."""
     top, spikes = ranges.weight, []
     for each, (style, _) in zip(links, _entries(links), strict=True):

@@ -4,8 +4,8 @@ from collections.abc import Callable
 
 import numpy as np
 
-from calib_core.arrays import Array
-from calib_core.classifiers import random_classifiers
+from calib_core._util.arrays import Array
+from calib_core._util.values import remembered
 from calib_core.figures import theme
 from calib_core.figures.calibration import ETA_AXIS
 from calib_core.figures.chart import (
@@ -24,9 +24,9 @@ from calib_core.figures.chart import (
     shown,
 )
 from calib_core.figures.handles import along_y, draggable
-from calib_core.rates import measured_slope
-from calib_core.regret import Chain, Problem, Regrets
-from calib_core.values import remembered
+from calib_core.theory.classifiers import random_classifiers
+from calib_core.theory.rates import measured_slope
+from calib_core.theory.regret import Chain, Problem, Regrets
 
 CLOUD_SIZE = 200
 LINKS = ("ψ(regret)", "E[ψ(e)·W]", "E[ν(e)·W]", "E[H(η)·W]", "surrogate regret")

@@ -5,11 +5,11 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
-from calib_core.arrays import Array
+from calib_core._util.arrays import Array
+from calib_core._util.special import expit, logit
+from calib_core._util.values import remembered
 from calib_core.figures.chart import Axis, shown
-from calib_core.loss import Loss
-from calib_core.special import expit, logit
-from calib_core.values import remembered
+from calib_core.losses.loss import Loss
 
 _EVEN_IN_P, _REACH_IN_P = np.linspace(0.005, 0.995, 133), 8.0
 

@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from calib_core.arrays import Array, Mask
-from calib_core.calibration import calibrate
+from calib_core._util.arrays import Array, Mask
+from calib_core._util.values import remembered
 from calib_core.figures import theme
 from calib_core.figures.calibration import psi_curve
 from calib_core.figures.chart import (
@@ -26,9 +26,9 @@ from calib_core.figures.chart import (
     shown,
 )
 from calib_core.figures.handles import Handle, draggable
+from calib_core.theory.calibration import calibrate
 from calib_core.three_classes.analysis import ThreeClasses, gap_of, is_wrong
 from calib_core.three_classes.regions import regions_of
-from calib_core.values import remembered
 
 STEP = 0.025
 _HEIGHT = math.sqrt(3) / 2

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 from contourpy import LineType, contour_generator
 
-from calib_core.arrays import Array
+from calib_core._util.arrays import Array
 from calib_core.costs.bound import CostBound
 from calib_core.figures import theme
 from calib_core.figures.chart import (
@@ -26,8 +26,8 @@ from calib_core.figures.chart import (
 )
 from calib_core.figures.key import key_entries
 from calib_core.figures.mailing import cost_dots
-from calib_core.loss import Loss
-from calib_core.regret import Regrets
+from calib_core.losses.loss import Loss
+from calib_core.theory.regret import Regrets
 from calib_core.training.town import AXIS, CELLS, Town
 from calib_core.training.trials import SIZES, LearningCurve
 

@@ -4,9 +4,9 @@ import re
 from collections.abc import Collection, Sequence
 from itertools import count
 
-from calib_core.errors import InputError
-from calib_core.formula.parse import read_literally
+from calib_core._util.errors import InputError
 from calib_core.formula.reading.copies import without_flat_copy
+from calib_core.formula.reading.draft import Draft
 from calib_core.formula.reading.limits import check_length
 from calib_core.formula.reading.normalise import normalise
 from calib_core.formula.reading.scanner import scan
@@ -63,7 +63,7 @@ def _read(text: str, spellings: list[str], symbol: str, parameters: Collection[s
     # Every name goes in as a parameter, so that the spellings may be mixed.
     head, known = f"phi({variables[0]}) = ", {*variables, *parameters}
     try:
-        tree = read_literally(head + body, known)
+        tree = Draft(head + body, known).literally().tree
     except InputError as error:
         position = (error.position or 0) - len(head)
         # The grammar would blame a left-hand side that was never typed.

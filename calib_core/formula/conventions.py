@@ -4,7 +4,7 @@ import operator
 from dataclasses import dataclass
 from typing import Literal
 
-from calib_core.errors import InputError
+from calib_core._util.errors import InputError
 from calib_core.formula.rewriting import by_label
 from calib_core.formula.tree import COMPARISONS, LABEL, MARGIN, SCORE, Call, Node, Number, Parameter, call, substitute
 

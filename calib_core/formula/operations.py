@@ -12,8 +12,8 @@ from typing import Any, Literal
 
 import numpy as np
 
-from calib_core import special
-from calib_core.arrays import Array
+from calib_core._util import special
+from calib_core._util.arrays import Array
 from calib_core.formula.terms import Term, X, term
 
 Bend = Literal["convex", "concave"]

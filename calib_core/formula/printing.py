@@ -7,7 +7,7 @@ from enum import IntEnum
 from itertools import chain, count
 from typing import ClassVar
 
-from calib_core.errors import InputError
+from calib_core._util.errors import InputError
 from calib_core.formula.conventions import Convention
 from calib_core.formula.operations import OPERATIONS
 from calib_core.formula.parse import parse_formula

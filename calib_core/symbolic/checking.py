@@ -8,13 +8,13 @@ from typing import TypeAlias
 import numpy as np
 import sympy as sp
 
-from calib_core.arrays import Array
-from calib_core.calibration import Calibration
+from calib_core._util.arrays import Array
 from calib_core.symbolic.envelope import in_order
 from calib_core.symbolic.evaluation import EPSILON, ETA, Point, R, T, compared, exact_number, mp, value
 from calib_core.symbolic.givens import Givens
 from calib_core.symbolic.series import Parametric
 from calib_core.symbolic.solving import roots_between
+from calib_core.theory.calibration import Calibration
 
 # Relative to the loss's scale. The engine's ψ is the hull of samples, so where that is straight it has fewer digits.
 _TOLERANCE, _HULL_TOLERANCE = 1e-9, 1e-7

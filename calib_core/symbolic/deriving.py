@@ -9,8 +9,8 @@ from typing import Any
 import numpy as np
 import sympy as sp
 
-from calib_core.calibration import Calibration
-from calib_core.loss_settings import THRESHOLD
+from calib_core._util.threads import OutOfTimeError, within
+from calib_core.losses.changes import THRESHOLD
 from calib_core.symbolic.algebra import size
 from calib_core.symbolic.checking import Formula, Referee, referee_at, valid_ranges
 from calib_core.symbolic.evaluation import EPSILON, NoFormulaError, Point, T, exact_number, value
@@ -19,7 +19,7 @@ from calib_core.symbolic.givens import Givens
 from calib_core.symbolic.hyperbolic import hyperbolic
 from calib_core.symbolic.pieces import shape_of
 from calib_core.symbolic.series import Parametric, expanded, is_complete, parametric, piece_beside_zero, reverted
-from calib_core.threads import OutOfTimeError, within
+from calib_core.theory.calibration import Calibration
 
 SERIES_DEGREE = 4
 # What fits on a line, in the units of `size`. Of a longer series only the first term is shown.

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 import sympy as sp
 
-from calib_core.hull import lower_vertices
+from calib_core.engine.hull import lower_vertices
 from calib_core.symbolic.algebra import normal, size
 from calib_core.symbolic.evaluation import NoFormulaError, Point, Real, compared, inside, mp, value
 from calib_core.symbolic.solving import roots_between

@@ -7,6 +7,7 @@ from itertools import pairwise
 
 import sympy as sp
 
+from calib_core._util.threads import cached_property
 from calib_core.symbolic.algebra import normal, size, tidy
 from calib_core.symbolic.envelope import (
     Stretch,
@@ -20,10 +21,9 @@ from calib_core.symbolic.envelope import (
     winner,
 )
 from calib_core.symbolic.evaluation import EPSILON, ETA, NoFormulaError, Point, R, Real, compared, inside, value
-from calib_core.symbolic.pieces import Shape
-from calib_core.symbolic.scores import Option, options
+from calib_core.symbolic.pieces import PiecewiseForm
+from calib_core.symbolic.scores import ScoreOption, options
 from calib_core.symbolic.solving import solutions
-from calib_core.threads import cached_property
 
 _ZERO, _ONE = sp.S.Zero, sp.S.One
 
@@ -32,13 +32,13 @@ _ZERO, _ONE = sp.S.Zero, sp.S.One
 class Formulas:
     """Each is derived when it is first asked for, and raises `NoFormulaError` if it has no closed form."""
 
-    shape: Shape
+    shape: PiecewiseForm
     gamma: sp.Expr
     has_limit: Callable[[int], bool]
     at: Point
 
     @cached_property
-    def options(self) -> list[Option]:
+    def options(self) -> list[ScoreOption]:
         return options(self.shape, self.has_limit, self.at)
 
     @cached_property

@@ -6,13 +6,13 @@ from itertools import count
 from types import MappingProxyType
 from typing import Any
 
-from calib_core.calibration import Calibration, calibrate
-from calib_core.errors import InputError
+from calib_core._util.errors import InputError
 from calib_core.formula.tree import Node, Number, Parameter, substitute
-from calib_core.loss import Loss
-from calib_core.loss_reading import scan_tree
-from calib_core.loss_settings import BOUND, FLIP, FLIP_NEG, FLIP_POS, THRESHOLD, symbol_of
-from calib_core.verdict import unresolved
+from calib_core.losses.changes import BOUND, FLIP, FLIP_NEG, FLIP_POS, THRESHOLD, symbol_of
+from calib_core.losses.loss import Loss
+from calib_core.losses.reading import scan_tree
+from calib_core.theory.calibration import Calibration, calibrate
+from calib_core.theory.verdict import unresolved
 
 # The variables of the results. A parameter with one of these names keeps its number.
 VARIABLES = ("eta", "epsilon", "r", "t")

@@ -25,7 +25,7 @@ _WIDTHS = {
 }
 
 
-class _Group(NamedTuple):
+class _Brackets(NamedTuple):
     """Brackets, braces or cases, with what is inside."""
 
     opener: str
@@ -33,7 +33,7 @@ class _Group(NamedTuple):
     closer: str
 
 
-_Part = str | _Group
+_Part = str | _Brackets
 _Run = tuple[_Part, ...]
 
 
@@ -57,7 +57,7 @@ def _parsed(tokens: Iterator[str]) -> tuple[_Run, str]:
         if token in ("}", ")", r"\end{cases}") or token.startswith(r"\right"):
             return tuple(parts), token
         is_opener = token in ("{", "(", _CASES) or token.startswith(r"\left")
-        parts.append(_Group(token, *_parsed(tokens)) if is_opener else token)
+        parts.append(_Brackets(token, *_parsed(tokens)) if is_opener else token)
     return tuple(parts), ""
 
 
@@ -79,7 +79,7 @@ def _width(run: _Run) -> float:
         elif part.opener == _CASES:
             columns = zip(*(map(_width, _split(row, "&")) for row in _split(part.parts, "\\\\")), strict=True)
             total += 22 + sum(map(max, columns))
-        elif run[max(at - 2, 0)] == r"\frac" and isinstance(top := run[at - 1], _Group):
+        elif run[max(at - 2, 0)] == r"\frac" and isinstance(top := run[at - 1], _Brackets):
             total += max(_width(part.parts) - _width(top.parts), 0) + 2.4
         else:
             size = 0.7 if at and run[at - 1] in ("^", "_") else 1.0
@@ -93,13 +93,13 @@ def _token_width(token: str) -> float:
 
 def _displays(run: _Run, names: dict[str, str]) -> Iterator[str]:
     *left, last = [part for part in run if part not in (" ", ",")]
-    has_cases = isinstance(last, _Group) and last.opener == _CASES and left[-1:] in (["="], [r"\le"])
+    has_cases = isinstance(last, _Brackets) and last.opener == _CASES and left[-1:] in (["="], [r"\le"])
     if _width(run) <= _LINE:
         yield _written(run).strip()
     elif (listed := _split(run, r"\qquad"))[1:]:
         for each in listed:
             yield from _displays(each, names)
-    elif has_cases and isinstance(last, _Group) and _is_too_wide(("=", last, ",")):
+    elif has_cases and isinstance(last, _Brackets) and _is_too_wide(("=", last, ",")):
         head = run[: run.index(last)]
         if head.count("=") > 1:  # Such as H = C⁻ − C* =, which is said once.
             yield _written(head).rstrip("= ")
@@ -140,7 +140,7 @@ def _broken(run: _Run, names: dict[str, str]) -> Iterator[str]:
 
 def _with_a_name(term: _Run, names: dict[str, str], named: list[_Run]) -> _Run | None:
     """The term with a name for what is in its widest group, or None if that would save nothing."""
-    groups = [part for part in term if isinstance(part, _Group) and _width(part.parts) > _INDENT]
+    groups = [part for part in term if isinstance(part, _Brackets) and _width(part.parts) > _INDENT]
     if not groups:
         return None
     widest = max(groups, key=lambda group: _width((group,)))

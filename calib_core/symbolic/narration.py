@@ -7,9 +7,10 @@ from functools import partial
 
 import sympy as sp
 
+from calib_core._util.threads import OutOfTimeError, within
 from calib_core.formula.printing import to_latex, written_latex
 from calib_core.formula.tree import Node, Parameter, substitute
-from calib_core.loss_settings import BOUND, FLIP, FLIP_NEG, FLIP_POS, THRESHOLD
+from calib_core.losses.changes import BOUND, FLIP, FLIP_NEG, FLIP_POS, THRESHOLD
 from calib_core.symbolic.algebra import tidy
 from calib_core.symbolic.deriving import Work
 from calib_core.symbolic.evaluation import EPSILON, ETA, NoFormulaError, R, T, compared, inside, nudged, value, vanishes
@@ -20,7 +21,6 @@ from calib_core.symbolic.printing import between, cases, filled, in_house_style,
 from calib_core.symbolic.scores import odds_of
 from calib_core.symbolic.series import piece_beside_zero, shortest_odds
 from calib_core.symbolic.steps import Line, Step
-from calib_core.threads import OutOfTimeError, within
 
 _MOST_ROWS, _SECONDS_TO_TIDY = 9, 2.0
 _SETTINGS = {

@@ -41,7 +41,7 @@ class Piece(NamedTuple):
     neg: sp.Expr
 
 
-class Shape(NamedTuple):
+class PiecewiseForm(NamedTuple):
     """A loss's pieces and corners, from left to right. 0 always counts as a corner.
 
     `switches` are expressions in the parameters whose signs the shape depends on.
@@ -53,7 +53,7 @@ class Shape(NamedTuple):
 
 
 @dataclass
-class _Reading:
+class _SmoothReading:
     """A tree as the smooth expression that it is at one score. `switches` collects the signs that this rests on."""
 
     params: Mapping[str, sp.Expr]
@@ -121,7 +121,7 @@ class _Reading:
         return compared(value(left, self.at), value(right, self.at))
 
 
-def shape_of(tree: Node, params: Mapping[str, sp.Expr], at: Point) -> Shape:
+def shape_of(tree: Node, params: Mapping[str, sp.Expr], at: Point) -> PiecewiseForm:
     """`params` gives each parameter as a number or a symbol, and `at` the values of those symbols."""
     pieces: list[Piece] = []
     switches: set[sp.Expr] = set()
@@ -131,7 +131,7 @@ def shape_of(tree: Node, params: Mapping[str, sp.Expr], at: Point) -> Shape:
             raise NoFormulaError(f"The loss has more than {MOST_CORNERS} corners.")
         low, high = waiting.pop()
         ends = value(low, at), value(high, at)
-        reading = _Reading(params, {**at, T: inside(*ends, 1)[0]})
+        reading = _SmoothReading(params, {**at, T: inside(*ends, 1)[0]})
         piece = Piece(low, high, reading.side(tree, 1), reading.side(tree, -1))
         switches |= {switch for switch in reading.switches if not switch.has(T)}
         moving = sorted((switch for switch in reading.switches if switch.has(T)), key=sp.default_sort_key)
@@ -143,7 +143,7 @@ def shape_of(tree: Node, params: Mapping[str, sp.Expr], at: Point) -> Shape:
             waiting += [(corner, high), (low, corner)]
     switches |= {piece.high - piece.low for piece in pieces[1:-1]}
     corners = [_corner(tree, params, at, left, right) for left, right in pairwise(pieces)]
-    return Shape(pieces, corners, switches)
+    return PiecewiseForm(pieces, corners, switches)
 
 
 def _zeros(switches: list[sp.Expr], ends: tuple[Real, Real], at: Point) -> Any:
@@ -157,7 +157,7 @@ def _zeros(switches: list[sp.Expr], ends: tuple[Real, Real], at: Point) -> Any:
 
 
 def _corner(tree: Node, params: Mapping[str, sp.Expr], at: Point, left: Piece, right: Piece) -> Piece:
-    reading = _Reading(params, {**at, T: value(left.high, at)})
+    reading = _SmoothReading(params, {**at, T: value(left.high, at)})
     pos, neg = (reading.side(tree, label).xreplace({T: left.high}) for label in (1, -1))
     return Piece(left.high, right.low, _without_powers_of_zero(pos, at), _without_powers_of_zero(neg, at))
 

@@ -6,13 +6,13 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any
 
-from calib_core.arrays import count, number
-from calib_core.calibration import calibrate
-from calib_core.loss import Loss, LossLike
+from calib_core._util.arrays import count, number
+from calib_core._util.threads import OutOfTimeError, within
+from calib_core.losses.loss import Loss, LossLike
 from calib_core.symbolic.givens import Givens
 from calib_core.symbolic.steps import Blackboard
-from calib_core.threads import OutOfTimeError, within
-from calib_core.verdict import unresolved
+from calib_core.theory.calibration import calibrate
+from calib_core.theory.verdict import unresolved
 
 if TYPE_CHECKING:
     from sympy import Expr, Interval

@@ -9,13 +9,13 @@ import sympy as sp
 from calib_core.symbolic.algebra import forms, normal, powers, size, tidy
 from calib_core.symbolic.envelope import Stretch, in_order
 from calib_core.symbolic.evaluation import ETA, Point, Real, T, compared, inside, mp, value
-from calib_core.symbolic.pieces import Piece, Shape
+from calib_core.symbolic.pieces import Piece, PiecewiseForm
 from calib_core.symbolic.solving import as_power, in_one_exponential, roots_between, solutions
 
 _SCORES_TRIED = 24
 
 
-class Option(NamedTuple):
+class ScoreOption(NamedTuple):
     """`side` is the sign of the scores, which is 0 only for the score 0. `piece` is where they lie."""
 
     stretch: Stretch
@@ -32,7 +32,7 @@ def odds_of(piece: Piece) -> sp.Expr:
     return -sp.diff(piece.neg, T) / sp.diff(piece.pos, T)
 
 
-def options(shape: Shape, has_limit: Callable[[int], bool], at: Point) -> list[Option]:
+def options(shape: PiecewiseForm, has_limit: Callable[[int], bool], at: Point) -> list[ScoreOption]:
     """`has_limit(±1)` says whether both sides stay finite toward ±∞."""
     found = [_fixed(corner, corner.low, compared(value(corner.low, at), 0), at) for corner in shape.corners]
     solved: dict[tuple[sp.Expr, sp.Expr], list[_Branch]] = {}
@@ -47,7 +47,7 @@ def options(shape: Shape, has_limit: Callable[[int], bool], at: Point) -> list[O
             limit = Piece(end, end, limit_of(piece.pos, end, -side, at), limit_of(piece.neg, end, -side, at))
             if corner is None or any(compared(value(a, at), value(b, at)) for a, b in zip(limit, corner, strict=True)):
                 found.append(_fixed(limit, _score_beside(piece, end), side, at))
-        found += [Option(stretch, side, piece) for stretch in _stationary(piece, solved, at)]
+        found += [ScoreOption(stretch, side, piece) for stretch in _stationary(piece, solved, at)]
     return [each for each in found if each.stretch.formula.has(ETA) or mp.isfinite(value(each.stretch.formula, at))]
 
 
@@ -55,10 +55,10 @@ def _within(piece: Piece, at: Point) -> Point:
     return {**at, T: inside(value(piece.low, at), value(piece.high, at), 1)[0]}
 
 
-def _fixed(corner: Piece, score: sp.Expr | None, side: int, at: Point) -> Option:
+def _fixed(corner: Piece, score: sp.Expr | None, side: int, at: Point) -> ScoreOption:
     is_finite = all(mp.isfinite(value(each, at)) for each in corner[2:])
     risk = tidy(risk_of(corner), {**at, ETA: 0.4321}) if is_finite else sp.oo
-    return Option(Stretch(sp.S.Zero, sp.S.One, risk, score), side, corner)
+    return ScoreOption(Stretch(sp.S.Zero, sp.S.One, risk, score), side, corner)
 
 
 def _score_beside(piece: Piece, end: sp.Expr) -> sp.Expr | None:

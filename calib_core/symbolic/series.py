@@ -8,7 +8,7 @@ from sympy.polys.ring_series import rs_mul, rs_series_inversion, rs_series_rever
 
 from calib_core.symbolic.algebra import masked, size, tidy
 from calib_core.symbolic.evaluation import EPSILON, NoFormulaError, Point, T, compared, mp, nudged, value, vanishes
-from calib_core.symbolic.pieces import Piece, Shape
+from calib_core.symbolic.pieces import Piece, PiecewiseForm
 from calib_core.symbolic.scores import odds_of
 
 # Parameters and irrational constants. With more, the coefficients beyond the first take minutes and fill pages.
@@ -22,11 +22,11 @@ class Parametric(NamedTuple):
     psi: sp.Expr
 
 
-def piece_beside_zero(shape: Shape, side: int) -> Piece:
+def piece_beside_zero(shape: PiecewiseForm, side: int) -> Piece:
     return next(piece for piece in shape.pieces if piece[0 if side > 0 else 1] == 0)
 
 
-def parametric(shape: Shape, gamma: sp.Expr, side: int, at: Point | None = None) -> Parametric:
+def parametric(shape: PiecewiseForm, gamma: sp.Expr, side: int, at: Point | None = None) -> Parametric:
     """For best scores of one sign, in the piece beside 0, where the best wrong score is 0.
 
     If `at` has such a t, the result is tidied for show.

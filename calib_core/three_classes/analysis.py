@@ -7,18 +7,18 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
-from calib_core.arrays import Array, Mask, Values, checked, finite, unwrap
-from calib_core.errors import InputError
-from calib_core.hull import Hull
-from calib_core.loss import Loss, LossLike, as_loss
-from calib_core.showing import Showable
-from calib_core.threads import cached_property
+from calib_core._util.arrays import Array, Mask, Values, checked, finite, unwrap
+from calib_core._util.display import Showable
+from calib_core._util.errors import InputError
+from calib_core._util.threads import cached_property
+from calib_core._util.values import Value, remembered, wording_of
+from calib_core.engine.hull import Hull
+from calib_core.losses.loss import Loss, LossLike, as_loss
 from calib_core.three_classes import least_gap
 from calib_core.three_classes.judging import ThreeClassVerdict, judge
 from calib_core.three_classes.margin import Margin
 from calib_core.three_classes.rules import RULES, rule_called
 from calib_core.three_classes.search import TOLERANCE, Search
-from calib_core.values import Value, remembered, wording_of
 
 _SUM_TOLERANCE, _SAME_PROBABILITY = 1e-6, 1e-12
 _MOST_AT_ONCE = 3000

@@ -10,7 +10,7 @@ from collections.abc import Callable
 
 import numpy as np
 
-from calib_core.arrays import Array, Index, Mask
+from calib_core._util.arrays import Array, Index, Mask
 from calib_core.three_classes.margin import FAR, Margin
 
 Phi = Callable[[Array], Array]

@@ -7,15 +7,15 @@ from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
-from calib_core.arrays import Array
-from calib_core.calibration import calibrate
-from calib_core.confirmation import witnesses
-from calib_core.links.link import link
-from calib_core.loss import Loss
+from calib_core._util.arrays import Array
+from calib_core.losses.loss import Loss
+from calib_core.theory.calibration import calibrate
+from calib_core.theory.confirmation import witnesses
+from calib_core.theory.links.link import link
+from calib_core.theory.verdict import Basis, unresolved
 from calib_core.three_classes.coordinates import lattice
 from calib_core.three_classes.least_gap import Least
 from calib_core.three_classes.rules import RULES
-from calib_core.verdict import Basis, unresolved
 
 if TYPE_CHECKING:
     from calib_core.three_classes.analysis import ThreeClasses
@@ -44,7 +44,7 @@ _KNOWN = {
 }
 
 
-class Witness(NamedTuple):
+class ThreeClassWitness(NamedTuple):
     """At the distribution `p`, these `scores` are as good as any, and have the wrong class `predicted` on top.
 
     Classes are counted from 0 here, as places in `p`.
@@ -73,7 +73,7 @@ class ThreeClassVerdict:
     basis : {"proved", "numerical", "undecided"}
         "proved" rests on a known result, or under one_vs_all on a link that is proved to rise strictly.
     reason : str
-    witness : Witness or None
+    witness : ThreeClassWitness or None
         If it is not calibrated.
 
     Examples
@@ -87,7 +87,7 @@ class ThreeClassVerdict:
     calibrated: bool | None
     basis: Basis
     reason: str
-    witness: Witness | None = None
+    witness: ThreeClassWitness | None = None
 
 
 def judge(three: ThreeClasses, eps: Array, least: Least) -> ThreeClassVerdict:
@@ -137,7 +137,7 @@ def _by_the_link(three: ThreeClasses) -> ThreeClassVerdict | None:
     return ThreeClassVerdict(True, "numerical", reason)
 
 
-def _holds(three: ThreeClasses, witness: Witness) -> bool:
+def _holds(three: ThreeClasses, witness: ThreeClassWitness) -> bool:
     """Whether, to many digits, the witness does as well as the best scores, and as any small step toward the likeliest
     class. A step is judged against how far it moves the losses themselves, so even the faintest gain shows."""
     if (referee := witnesses(three.loss)) is None:
@@ -164,7 +164,7 @@ def _leaves_zero_sharply(eps: Array, nu: Array) -> bool:
     return bool(nu[last + 2] > (_VISIBLE * 10 if eps[last] >= _NEAR_THE_TIE else _LEAST_SLOPE * eps[last + 2]))
 
 
-def _witness(three: ThreeClasses, failing: Array) -> Witness:
+def _witness(three: ThreeClasses, failing: Array) -> ThreeClassWitness:
     """A round distribution well inside the failing region, if there is one. In `failing`, the second class fails."""
     round_ones = lattice(20)
     round_ones = round_ones[:, (round_ones[0] > round_ones[1]) & (round_ones[0] >= round_ones[2])]
@@ -172,7 +172,7 @@ def _witness(three: ThreeClasses, failing: Array) -> Witness:
     fails = round_ones[:, risks[:, 1] == risks.min(axis=1)]
     candidates = fails if fails.size else failing
     p = candidates[:, np.abs(candidates - np.median(candidates, axis=1, keepdims=True)).sum(axis=0).argmin()]
-    return Witness(tuple(p.tolist()), tuple(three.class_minimizers(p)[1].tolist()), 1)
+    return ThreeClassWitness(tuple(p.tolist()), tuple(three.class_minimizers(p)[1].tolist()), 1)
 
 
 def _audit(three: ThreeClasses) -> str | None:

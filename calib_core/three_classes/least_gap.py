@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from calib_core.arrays import Array, Index
-from calib_core.hull import Hull, lower_vertices
+from calib_core._util.arrays import Array, Index
+from calib_core.engine.hull import Hull, lower_vertices
 
 # For distributions of shape (3, n): H₂, and the loss vector of its scores less that of the best ones.
 Gaps = Callable[[Array], tuple[Array, Array]]

@@ -4,9 +4,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from calib_core.arrays import Array
-from calib_core.loss import Loss
-from calib_core.threads import cached_property
+from calib_core._util.arrays import Array
+from calib_core._util.threads import cached_property
+from calib_core.losses.loss import Loss
 
 # In units of the loss's score scale. It stands in for an infinite score: a tail like 1/a is then within rounding of 0.
 FAR = 1e13

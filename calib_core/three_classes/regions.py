@@ -6,9 +6,9 @@ from typing import NamedTuple
 import numpy as np
 from contourpy import FillType, contour_generator
 
-from calib_core.arrays import Array, Mask
+from calib_core._util.arrays import Array, Mask
+from calib_core._util.values import remembered
 from calib_core.three_classes.analysis import ThreeClasses
-from calib_core.values import remembered
 
 # A row has one p₃, and runs from the tie p₁ = p₂ to the tie p₂ = p₃.
 _ROWS = np.linspace(0, 1 / 3 - 1e-3, 21)[:, None]

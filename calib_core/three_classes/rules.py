@@ -5,8 +5,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from calib_core.arrays import Array
-from calib_core.errors import InputError
+from calib_core._util.arrays import Array
+from calib_core._util.errors import InputError
 from calib_core.three_classes import coordinates
 from calib_core.three_classes.coordinates import Coordinates
 

@@ -9,8 +9,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from calib_core.arrays import Array, Index
-from calib_core.threads import cached_property
+from calib_core._util.arrays import Array, Index
+from calib_core._util.threads import cached_property
 from calib_core.three_classes.coordinates import Coordinates, lattice
 from calib_core.three_classes.margin import FAR, Margin
 

@@ -8,10 +8,10 @@ from numpy.typing import ArrayLike, NDArray
 from scipy.optimize import minimize_scalar
 from sklearn.tree import DecisionTreeRegressor
 
-from calib_core.arrays import Array, count
-from calib_core.convexity import convexity
+from calib_core._util.arrays import Array, count
 from calib_core.costs.noise import seeded
-from calib_core.loss import LossLike, as_loss
+from calib_core.losses.loss import LossLike, as_loss
+from calib_core.theory.convexity import convexity
 from calib_core.training.pieces import Pieces, pieces
 from calib_core.training.rows import RowCosts, dot, expired, feature_matrix
 

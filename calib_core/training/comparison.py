@@ -8,17 +8,13 @@ from dataclasses import dataclass, field
 import numpy as np
 from numpy.typing import ArrayLike
 
-from calib_core.arrays import Array, Index, checked, count, finite, number
+from calib_core._util.arrays import Array, Index, checked, count, finite, number
+from calib_core._util.errors import InputError
+from calib_core._util.special import stdtrit
 from calib_core.costs.noise import seeded
 from calib_core.data.dataset import Dataset
-from calib_core.errors import InputError
-from calib_core.loss import Loss, LossLike
-from calib_core.special import stdtrit
+from calib_core.losses.loss import Loss, LossLike
 from calib_core.training.linear import checked_penalty, fit_linear
-from calib_core.training.methods import EVERYONE as EVERYONE
-from calib_core.training.methods import IGNORING_COSTS as IGNORING_COSTS
-from calib_core.training.methods import NO_ONE as NO_ONE
-from calib_core.training.methods import REGRESSION as REGRESSION
 from calib_core.training.methods import Method, Split, methods_for, named_losses
 from calib_core.training.rows import expired, one_per_row, row_shares
 
@@ -34,8 +30,7 @@ class MethodResult:
     Attributes
     ----------
     name : str
-        The name of a loss, "boosting, " and that name, or one of `EVERYONE`, `NO_ONE`, `IGNORING_COSTS` and
-        `REGRESSION`.
+        The name of a loss, "boosting, " and that name, or that of a plain alternative, such as "acting on everyone".
     profits : ndarray of shape (splits,)
         One held-out profit a split, scaled to the whole data set's weight.
     tied_with_best : bool

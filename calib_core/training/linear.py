@@ -5,9 +5,9 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import ArrayLike
 
-from calib_core.arrays import Array, number
-from calib_core.convexity import convexity
-from calib_core.loss import LossLike, as_loss
+from calib_core._util.arrays import Array, number
+from calib_core.losses.loss import LossLike, as_loss
+from calib_core.theory.convexity import convexity
 from calib_core.training.pieces import pieces
 from calib_core.training.rows import LARGEST, RowCosts, expired, feature_matrix
 from calib_core.training.solver import Solution, Solver

@@ -9,9 +9,9 @@ from functools import partial
 
 import numpy as np
 
-from calib_core.arrays import Array
-from calib_core.errors import InputError
-from calib_core.loss import Loss, LossLike, as_loss
+from calib_core._util.arrays import Array
+from calib_core._util.errors import InputError
+from calib_core.losses.loss import Loss, LossLike, as_loss
 from calib_core.training.linear import fit_linear
 from calib_core.training.pieces import pieces
 from calib_core.training.rows import row_shares

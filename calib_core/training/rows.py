@@ -6,8 +6,8 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import ArrayLike
 
-from calib_core.arrays import Array, Index, finite, normalised_mass, number
-from calib_core.errors import InputError
+from calib_core._util.arrays import Array, Index, finite, normalised_mass, number
+from calib_core._util.errors import InputError
 
 # Squares and sums of larger numbers overflow.
 LARGEST = 1e100

@@ -8,9 +8,9 @@ from contextlib import suppress
 from dataclasses import dataclass
 
 import numpy as np
-import scipy  # It loads `optimize` on first use. The server imports this module only to unpickle results.
+from scipy.optimize import minimize
 
-from calib_core.arrays import Array
+from calib_core._util.arrays import Array
 from calib_core.training.pieces import Pieces
 from calib_core.training.rows import RowCosts, dot, expired
 
@@ -141,7 +141,7 @@ class Solver:
         # Kinks cause many cut-off steps, for which the dogleg is cheaper. It needs a positive definite Hessian.
         method = "dogleg" if self._convex and self._kinked else "trust-exact"
         with suppress(_StageOver, np.linalg.LinAlgError):
-            scipy.optimize.minimize(value, position, jac=True, hess=hessian, method=method, options=options)  # type: ignore[call-overload]
+            minimize(value, position, jac=True, hess=hessian, method=method, options=options)  # type: ignore[call-overload]
             return self._polished(lowest)
         return lowest
 

@@ -4,12 +4,12 @@ from dataclasses import dataclass, fields
 
 import numpy as np
 
-from calib_core.arrays import Array
+from calib_core._util.arrays import Array
+from calib_core._util.errors import InputError
+from calib_core._util.threads import cached_property
 from calib_core.costs.model import CostModel
 from calib_core.costs.noise import noise, uniforms
 from calib_core.costs.noise_families import family_called
-from calib_core.errors import InputError
-from calib_core.threads import cached_property
 
 BOUNDARIES = ("straight", "curved")
 # Regrets are exact for a population on the middles of this many cells a side.

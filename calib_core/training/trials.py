@@ -6,14 +6,14 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from calib_core.arrays import Array
+from calib_core._util.arrays import Array
+from calib_core._util.values import remembered
 from calib_core.costs.bound import CostBound, cost_bound
 from calib_core.costs.model import to_label_and_cost
-from calib_core.loss import Loss
-from calib_core.regret import Regrets
+from calib_core.losses.loss import Loss
+from calib_core.theory.regret import Regrets
 from calib_core.training.rows import expired
 from calib_core.training.town import GRID, Town
-from calib_core.values import remembered
 
 SIZES = (50, 100, 200, 500, 1000, 2000, 5000)
 SEEDS = 5

@@ -5,11 +5,11 @@ from starlette.responses import HTMLResponse, PlainTextResponse, Response
 from starlette.routing import Route
 
 from calib_core import InputError
-from calib_core.course.front import read_front
+from calib_core.app.course.front import read_front
+from calib_core.app.runtime.limits import UnfinishedError
+from calib_core.app.views.exercises import Exercises
 from calib_core.export.site.document import as_one_file
 from calib_core.export.site.sheet import sheet_document
-from calib_core.runtime.limits import UnfinishedError
-from calib_core.views.exercises import Exercises
 
 SHEET_PATH = "calib-sheet"
 

@@ -7,9 +7,9 @@ from starlette.responses import PlainTextResponse, Response
 from starlette.routing import Route
 
 from calib_core import InputError
+from calib_core.app.runtime.limits import BusyError
 from calib_core.export.drawing import Drawing
 from calib_core.export.paper import MEDIA_TYPES, figure_file
-from calib_core.runtime.limits import BusyError
 
 FIGURE_PATH = "calib-figure"
 MAX_BYTES = 4_000_000

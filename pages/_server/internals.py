@@ -1,17 +1,14 @@
-"""All that Calib uses of Streamlit and Starlette beyond their documented interfaces.
+"""What the server uses of Streamlit's and Starlette's Python beyond their documented interfaces.
 
 Another version may rename any of it. The app then runs without that one comfort, and the host is told once.
 """
 
 import gc
-import inspect
-from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
 from functools import wraps
-from importlib import import_module
 from typing import Any, TypeVar
 
-from calib_core.runtime.limits import log
+from calib_core.app.runtime.limits import log
 
 T = TypeVar("T")
 F = TypeVar("F")
@@ -35,13 +32,6 @@ def _optional(fallback: F, loss: str) -> Callable[[Callable[..., T]], Callable[.
         return guarded
 
     return decorate
-
-
-@_optional(None, "the first page comes a little later")
-def load_ahead() -> None:
-    """Streamlit's first run would otherwise spend a tenth of a second on these two."""
-    inspect.stack()
-    import_module("streamlit.emojis")
 
 
 @_optional(None, "a large upload may pass through a temporary file")
@@ -68,18 +58,6 @@ def free_uploads() -> None:
 
     if runtime.exists() and (run := get_script_run_ctx()):
         runtime.get_instance().uploaded_file_mgr.remove_session_files(run.session_id)
-
-
-@_optional(None, "a session grows by a few kB for each control that it has ever shown")
-def forget_past_controls() -> None:
-    """For the end of a run. Streamlit drops the value of a control that has left the page, but not its description."""
-    from streamlit.runtime.scriptrunner import get_script_run_ctx
-
-    if run := get_script_run_ctx(suppress_warning=True):
-        with run.session_state._lock:
-            described = run.session_state._state._new_widget_state.widget_metadata
-            for key in described.keys() - run.shared.widget_ids_this_run.snapshot():
-                del described[key]
 
 
 @_optional(None, "a visitor's session, with any upload, stays in memory until another visitor leaves")
@@ -110,50 +88,3 @@ def drop_runs_that_were_cut_off() -> None:
         return session_id
 
     managers.connect_session = connect_afresh
-
-
-class FirstRun:
-    """A session's first run. `session_state` has what the page stores there, without the widgets' values."""
-
-    def __init__(self, run: Any) -> None:
-        self._run, self._enqueue = run, run._enqueue
-        self.session_state: dict[str, Any] = run.session_state._state._new_session_state
-        run._enqueue = self._enqueue  # If it cannot be set, that must show before the page is begun.
-
-    def send(self, messages: Iterable[Any]) -> None:
-        for message in messages:
-            self._enqueue(message)
-
-    @contextmanager
-    def recording(self) -> Iterator[list[Any]]:
-        """Collects the messages that are sent inside."""
-        messages: list[Any] = []
-
-        def send_and_keep(message: Any) -> None:
-            self._enqueue(message)
-            messages.append(message)
-
-        self._run._enqueue = send_and_keep
-        try:
-            yield messages
-        finally:
-            self._run._enqueue = self._enqueue
-
-
-@_optional(None, "a page is drawn anew for each visitor who opens its link")
-def first_run() -> FirstRun | None:
-    """The present run, if its browser brings nothing but a link. One that reconnects has values and old messages."""
-    from streamlit.runtime.scriptrunner import get_script_run_ctx
-
-    if not (run := get_script_run_ctx(suppress_warning=True)):
-        return None
-    state = run.session_state._state
-    brought = state._old_state, state._new_session_state, state._new_widget_state.states, run.cached_message_hashes
-    return None if any(brought) else FirstRun(run)
-
-
-@_optional(False, "no page is kept for the next visitor who opens its link")
-def suit_any_session(messages: Iterable[Any]) -> bool:
-    """Whether the messages stand alone. A download, for one, refers to a file that ends with its session."""
-    kinds = {message.delta.new_element.WhichOneof("type") for message in messages}
-    return kinds <= {None, "bidi_component", "code", "empty", "heading", "html", "markdown"}

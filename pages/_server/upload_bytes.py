@@ -5,9 +5,9 @@ from starlette.datastructures import Headers
 from starlette.responses import PlainTextResponse
 from starlette.types import ASGIApp, Receive, Scope, Send
 
+from calib_core.app.runtime.limits import log
+from calib_core.app.runtime.uploads import SMALL_BYTES, bytes_being_read
 from calib_core.data.limits import MAX_BYTES
-from calib_core.runtime.limits import log
-from calib_core.runtime.uploads import SMALL_BYTES, bytes_being_read
 from pages._server import internals
 
 MAX_UNREAD_BYTES = 240_000_000

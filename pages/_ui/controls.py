@@ -1,17 +1,17 @@
 """The controls of a page. Each shows a part of the state, and sends the action `name` when it is used.
 
 Streamlit's own widgets report their values, not what was done, so two quick changes can undo each other. These keep
-to the desk's order. `View.acted` says what each name does, and `View.entry` what its control shows.
+to the dispatcher's order. `View.acted` says what each name does, and `View.entry` what its control shows.
 """
 
 from collections.abc import Mapping, Sequence
 from typing import Literal
 from urllib.parse import urlencode
 
-from calib_core.navigation.sitemap import page_of
-from calib_core.views.panel import View
-from calib_core.views.state import SEPARATOR
-from pages._ui.desk import Width
+from calib_core.app.navigation.sitemap import page_of
+from calib_core.app.views.panel import View
+from calib_core.app.views.state import SEPARATOR
+from pages._ui.dispatcher import Width
 from pages._ui.screen import Place, Screen
 
 

@@ -4,10 +4,10 @@ from typing import Any
 
 import streamlit as st
 
-from calib_core.course.folder import Contents
-from calib_core.course.front import named_losses, read_front
-from calib_core.course.prose import for_the_app
-from calib_core.views.course_losses import usable_losses
+from calib_core.app.course.folder import Contents
+from calib_core.app.course.front import named_losses, read_front
+from calib_core.app.course.prose import for_the_app
+from calib_core.app.views.course_losses import usable_losses
 from pages._ui.messages import note
 from pages._ui.shell import heading
 

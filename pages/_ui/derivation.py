@@ -5,10 +5,10 @@ from collections.abc import Callable
 import streamlit as st
 
 from calib_core import InputError
+from calib_core._util.values import wording_of
+from calib_core.app.views.derivation import blackboard
+from calib_core.app.views.explorer import Explorer
 from calib_core.symbolic.steps import BASIS, Blackboard
-from calib_core.values import wording_of
-from calib_core.views.derivation import blackboard
-from calib_core.views.explorer import Explorer
 from pages._ui.controls import switch
 from pages._ui.copy_button import copy_button
 from pages._ui.messages import plain, refusal, showing_progress

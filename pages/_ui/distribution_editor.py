@@ -2,8 +2,8 @@
 
 import streamlit as st
 
-from calib_core.views.bound import Bound
-from calib_core.views.distribution import MAX_POINTS, PRESETS
+from calib_core.app.views.bound import Bound
+from calib_core.app.views.distribution import MAX_POINTS, PRESETS
 from pages._ui.controls import button, text_box
 from pages._ui.screen import Screen
 

@@ -2,8 +2,8 @@
 
 from collections.abc import Sequence
 
-from calib_core.views.examples import Example
-from calib_core.views.panel import View
+from calib_core.app.views.examples import Example
+from calib_core.app.views.panel import View
 from pages._ui.controls import menu
 from pages._ui.messages import note
 from pages._ui.screen import Screen

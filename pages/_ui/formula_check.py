@@ -3,10 +3,10 @@
 import streamlit as st
 
 from calib_core import InputError
-from calib_core.answers import QUANTITIES, Quantity
-from calib_core.views.explorer import Explorer
-from calib_core.views.formula_check import FormulaCheck
-from calib_core.views.panel import Panel
+from calib_core.app.views.explorer import Explorer
+from calib_core.app.views.formula_check import FormulaCheck
+from calib_core.app.views.panel import Panel
+from calib_core.theory.checking_formulas import QUANTITIES, Quantity
 from pages._ui.controls import one_of, text_box
 from pages._ui.live import live_panel
 from pages._ui.messages import refusal

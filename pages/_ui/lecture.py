@@ -5,8 +5,9 @@ from typing import Any
 
 import streamlit as st
 
-from calib_core.views.panel import Panel, View
-from calib_core.views.slides import slide_content
+from calib_core.app.runtime.pools import put_first
+from calib_core.app.views.panel import Panel, View
+from calib_core.app.views.slides import slide_content
 from pages._ui.live import live_panel
 from pages._ui.loss_notes import reading_notes
 from pages._ui.screen import Screen
@@ -17,6 +18,7 @@ _STYLE = (Path(__file__).parent / "lecture.css").read_text("utf-8")
 def lecture_view(screen: Screen[View]) -> bool:
     """Draw the lecture view if the URL asks for it, and say whether it did."""
     view = screen.view
+    put_first(view.lecture)
     if not view.lecture:
         return False
     st.html(f"<style>{_STYLE}</style>")

@@ -8,10 +8,11 @@ from typing import Any
 import streamlit as st
 
 from calib_core import InputError
+from calib_core.app.runtime.limits import BusyError, UnfinishedError
+from calib_core.app.runtime.pools import put_first
+from calib_core.app.views.panel import Panel, View
 from calib_core.figures import assets, payload
-from calib_core.figures.scene import Scene, moving_groups
-from calib_core.runtime.limits import BusyError, UnfinishedError
-from calib_core.views.panel import Panel, View
+from calib_core.figures.scene import Scene
 from pages._server.figure_files import FIGURE_PATH
 from pages._server.katex_script import KATEX_PATH
 from pages._server.plotly_script import CORE_PATH
@@ -64,12 +65,13 @@ def live_panel(
 
 
 def _send_frames(panel: Panel, key: str) -> None:
-    for group in moving_groups(panel.sliders):
+    for at, stops in enumerate(panel.frame_stops()):
         with suppress(BusyError):  # That slider then answers on release, and the next may fare better.
-            component("calib_frames", js=_DELIVER_FRAMES)(key=f"{key}-{'-'.join(group)}", data=panel.frames_of(group))
+            component("calib_frames", js=_DELIVER_FRAMES)(key=f"{key}-{at}", data=panel.frames(stops))
 
 
 def _send_ahead(panel: Panel, lecture: dict[str, Any], serial: int) -> None:
+    put_first(False)  # Nobody waits for the next slide yet.
     with suppress(InputError, UnfinishedError):  # It is reported if that slide is turned to.
         slide = {"serial": serial, "picture": panel.picture(), "lecture": lecture}
         component("calib_frames", js=_DELIVER_FRAMES)(key=f"ahead-{serial}", data=[slide])

@@ -1,10 +1,10 @@
 """The notes of every loss that a page draws, not only of the one in its formula box."""
 
 from calib_core import Loss
-from calib_core.views.comparison import LossComparison
-from calib_core.views.loss_choice import LossChoice
-from calib_core.views.mailing_choice import MailingChoice
-from calib_core.views.panel import View
+from calib_core.app.views.comparison import LossComparison
+from calib_core.app.views.loss_choice import LossChoice
+from calib_core.app.views.mailing_choice import MailingChoice
+from calib_core.app.views.panel import View
 
 
 def reading_notes(view: View, beside_switch: bool = False) -> list[str]:

@@ -7,14 +7,14 @@ from typing import TYPE_CHECKING
 import streamlit as st
 
 from calib_core import Loss
-from calib_core.catalog import IN_GROUPS
-from calib_core.errors import UnboundedError
-from calib_core.views.comparison import LossComparison
-from calib_core.views.course_losses import usable_losses
-from calib_core.views.explorer import Explorer
-from calib_core.views.loss_choice import FORMULA_BOXES, LossChoice, ThresholdChoice
+from calib_core._util.errors import UnboundedError
+from calib_core.app.views.comparison import LossComparison
+from calib_core.app.views.course_losses import usable_losses
+from calib_core.app.views.explorer import Explorer
+from calib_core.app.views.loss_choice import FORMULA_BOXES, LossChoice, ThresholdChoice
+from calib_core.losses.catalog import IN_GROUPS
 from pages._ui.controls import button, name_list, problem, select, switch, text_box, view_link
-from pages._ui.desk import Width
+from pages._ui.dispatcher import Width
 from pages._ui.loss_notes import loss_notes
 from pages._ui.messages import make_room, note
 from pages._ui.reading_switch import reading_switch

@@ -1,7 +1,7 @@
 """Controls that the cost page and the training page share."""
 
+from calib_core.app.views.mailing_choice import SAMPLE, MailingChoice
 from calib_core.costs.noise_families import FAMILIES
-from calib_core.views.mailing_choice import SAMPLE, MailingChoice
 from pages._ui.controls import button, select, text_box
 from pages._ui.loss_notes import reading_notes
 from pages._ui.loss_picker import loss_list

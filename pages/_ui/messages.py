@@ -8,7 +8,7 @@ from typing import Literal
 import streamlit as st
 
 from calib_core import InputError
-from calib_core.runtime.progress import reporting
+from calib_core.app.runtime.progress import reporting
 
 # A message takes its room from the figures, so that they stay on screen.
 _MAKE_ROOM = "<style>:root { --calib-around: 510px; }</style>"

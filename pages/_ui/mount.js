@@ -1,7 +1,7 @@
 // Ties the player to Streamlit, which calls the default export again whenever the data changes.
 function loadScript(path) {
   const loading = (window.calibScripts ??= {});
-  return (loading[path] ??= scriptAt(window.calibDesk.desk.steps.root + path).catch(() => {
+  return (loading[path] ??= scriptAt(window.calibDispatcher.dispatcher.steps.root + path).catch(() => {
     delete loading[path];
     throw new Error("The figures could not be loaded. Reload the page to try again.");
   }));
@@ -12,7 +12,7 @@ function pictureIn({ picture, lecture }) {
 }
 
 // All panels on a page share the frames: one that is about to be removed may be the first to see them.
-const KEPT_FRAMES = 40;
+const KEPT_FRAMES = 60;
 const store = (window.calibStore ??= { frames: new Map(), players: new Set(), reading: Promise.resolve() });
 
 function collect() {
@@ -33,7 +33,7 @@ function collect() {
 }
 
 async function printed(path, ending, figure) {
-  const reply = await fetch(`${window.calibDesk.desk.steps.root}${path}.${ending}`, { method: "POST", body: figure }).catch(() => null);
+  const reply = await fetch(`${window.calibDispatcher.dispatcher.steps.root}${path}.${ending}`, { method: "POST", body: figure }).catch(() => null);
   if (!reply) throw new Error("The server could not be reached. Try again.");
   if (!reply.ok) throw new Error([400, 413, 503].includes(reply.status) ? await reply.text() : "The file could not be made.");
   return reply.blob();
@@ -42,21 +42,21 @@ async function printed(path, ending, figure) {
 function start(parent, { page, printer }) {
   const root = element("div");
   parent.append(root);
-  const { desk } = window.calibDesk;
+  const { dispatcher } = window.calibDispatcher;
   // Once this run's figures are there, whatever Streamlit still holds from the run before is out of date.
   const place = parent.closest("[data-stale]");
   const mark = () => document.documentElement.toggleAttribute("data-calib-drawn", Boolean(document.querySelector("[data-stale=false] .calib-panel")));
   if (place) new MutationObserver(mark).observe(place, { attributeFilter: ["data-stale"] });
-  desk.listeners.add(function marking() {
-    if (player.closed) desk.listeners.delete(marking);
+  dispatcher.listeners.add(function marking() {
+    if (player.closed) dispatcher.listeners.delete(marking);
     mark();
   });
-  const player = new Player(root, store.frames, (name, value, label) => desk.act({ page, name, value: String(value), label }), (...request) => printed(printer, ...request));
+  const player = new Player(root, store.frames, (name, value, label) => dispatcher.act({ page, name, value: String(value), label }), (...request) => printed(printer, ...request));
   const showProblems = () => {
-    if (player.closed) desk.listeners.delete(showProblems);
-    else player.showProblems(desk.refusals.filter((refusal) => refusal.page === page));
+    if (player.closed) dispatcher.listeners.delete(showProblems);
+    else player.showProblems(dispatcher.refusals.filter((refusal) => refusal.page === page));
   };
-  desk.listeners.add(showProblems);
+  dispatcher.listeners.add(showProblems);
   store.players.add(player);
   window.addEventListener("calib-mail", collect);
   collect();
@@ -64,7 +64,7 @@ function start(parent, { page, printer }) {
 }
 
 export default async function ({ data: [data], parentElement }) {
-  while (!window.calibDesk) await new Promise((later) => setTimeout(later, 10));
+  while (!window.calibDispatcher) await new Promise((later) => setTimeout(later, 10));
   const player = (parentElement.calib ??= start(parentElement, data));
   Promise.all([data.plotly, ...(data.lecture ? [data.katex] : [])].map(loadScript)).then(
     () => player.show(pictureIn(data), data.serial),

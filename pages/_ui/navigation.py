@@ -5,8 +5,8 @@ from typing import Any
 
 import streamlit as st
 
-from calib_core.navigation.sitemap import PAGES
-from pages._ui.desk import attend, part
+from calib_core.app.navigation.sitemap import PAGES
+from pages._ui.dispatcher import attend, part
 from pages._ui.overrun import within_the_time_limit
 from pages._ui.screen import Place, Screen
 from pages._ui.shell import room

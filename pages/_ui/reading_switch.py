@@ -2,8 +2,8 @@
 
 import streamlit as st
 
+from calib_core.app.views.loss_choice import LossChoice
 from calib_core.formula.conventions import LABEL_WORDS
-from calib_core.views.loss_choice import LossChoice
 from pages._ui.controls import select
 from pages._ui.messages import make_room
 from pages._ui.screen import Screen

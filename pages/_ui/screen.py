@@ -3,9 +3,9 @@
 from dataclasses import dataclass
 from typing import Any, Generic, TypeVar
 
-from calib_core.navigation.visit import Visit
-from calib_core.views.panel import View
-from pages._ui.desk import Standing, Width, part
+from calib_core.app.navigation.visit import Visit
+from calib_core.app.views.panel import View
+from pages._ui.dispatcher import Standing, Width, part
 from pages._ui.messages import note
 
 V = TypeVar("V", bound=View)
@@ -14,7 +14,7 @@ V_co = TypeVar("V_co", bound=View, covariant=True)
 
 @dataclass(frozen=True)
 class Place:
-    """The visit, after the first `serial` actions. Pages only read it: their controls send actions to the desk."""
+    """The visit, after the first `serial` actions. Pages only read it; their controls send actions."""
 
     serial: int
     visit: Visit

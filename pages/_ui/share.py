@@ -1,14 +1,14 @@
 """Ways to take a view away: its link, the lecture view, a slide, an offline file, and Python."""
 
-from collections.abc import Callable
 from uuid import uuid4
 
 import streamlit as st
 
 from calib_core import InputError
-from calib_core.navigation.sitemap import page_of, slide_of, snippet_of
-from calib_core.views.decks import SLIDE_PAGES
-from calib_core.views.panel import View
+from calib_core.app.navigation.sitemap import page_of, slide_of, snippet_of
+from calib_core.app.views.decks import SLIDE_PAGES
+from calib_core.app.views.panel import View
+from calib_core.export.offline import offline_file
 from pages._ui.controls import button
 from pages._ui.copy_button import copy_button
 from pages._ui.messages import refusal, showing_progress
@@ -34,9 +34,8 @@ def share_menu(screen: Screen[View]) -> None:
         button(screen, "start lecture", "Lecture view", width="stretch")
         if type(view) in SLIDE_PAGES.values():
             copy_button("Copy as a slide", slide_of(view), is_main=False)
-        if build := page_of(view).offline:
-            with st.container():
-                _offline(view, build)
+        with st.container():
+            _offline(view)
         st.caption("The arrow beside a figure's title saves it as PDF, pgfplots, SVG, PNG or CSV.")
         if snippet := snippet_of(view):
             with st.expander("This view in Python"):
@@ -48,7 +47,7 @@ def _forget_the_file() -> None:
         st.session_state.pop(key, None)
 
 
-def _offline(view: View, build: Callable[[View], bytes]) -> None:
+def _offline(view: View) -> None:
     """The file is built in the run itself: a deferred download could show neither progress nor a failure."""
     memory = st.session_state
     if _BUILT in memory and memory[_BUILT][0] != view:
@@ -60,7 +59,7 @@ def _offline(view: View, build: Callable[[View], bytes]) -> None:
         return
     try:
         with showing_progress():
-            memory[_BUILT] = memory.get(_BUILT) or (view, build(view))
+            memory[_BUILT] = memory.get(_BUILT) or (view, offline_file(view))
     except InputError as error:
         _forget_the_file()
         refusal(error)

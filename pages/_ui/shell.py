@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 
 import streamlit as st
 
-from pages._ui import desk
+from pages._ui import dispatcher
 
 if TYPE_CHECKING:
     from streamlit.delta_generator import DeltaGenerator
@@ -18,7 +18,7 @@ _STYLE = (Path(__file__).parent / "shell.css").read_text("utf-8")
 
 
 def page_style() -> None:
-    st.html(f"<style>{_STYLE}{desk.STYLE}</style>")
+    st.html(f"<style>{_STYLE}{dispatcher.STYLE}</style>")
 
 
 def heading(title: str, hint: str) -> None:

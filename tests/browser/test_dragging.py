@@ -87,3 +87,16 @@ def test_the_marks_on_the_other_pages_and_zoom_beside_them(user):
     assert abs(user.settle().value("gamma") - 3) <= 0.05 and "x" not in user.query
     drag(user.open("/bound"), "scores", (0.7, -0.6), (0.7, 1.5))
     assert abs(user.settle().value("f.3") - 1.5) <= 0.075 and list(user.query) == ["f.3"]
+
+
+def test_a_parameter_moves_the_figures_coarsely_until_its_frames_have_come(user):
+    user.open("/probabilities")
+    user.page.evaluate(
+        "for (const [name, it] of calibStore.frames) if (it.rows.length > 9) calibStore.frames.delete(name)"
+    )
+    before = user.drawn("reliability")
+    user.hold("p.p", 0.4, 0.87)
+    assert user.drawn("reliability") != before
+    expect(user.panel).to_have_attribute("data-state", "waiting")
+    user.page.mouse.up()
+    expect(user.panel).to_have_attribute("data-state", "current")

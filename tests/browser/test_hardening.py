@@ -17,8 +17,8 @@ SLOW_FORMULA = "exp(-a)+1234"
 # No real formula is too slow on every machine, so in this app the figures of that one never finish.
 STALLING_APP = """
 from calib_core import cli, threads
-from calib_core.views import panel
-from calib_core.runtime import limits
+from calib_core.app.views import panel
+from calib_core.app.runtime import limits
 scene, limits.CPU_SECONDS_PER_RUN = panel.Panel.scene, 2
 def stalling(self):
     while "1234" in self.view.entry("loss"):

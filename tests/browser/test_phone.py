@@ -1,7 +1,7 @@
 import pytest
 from playwright.sync_api import expect
 
-from calib_core.views.distribution import PRESETS, write_points
+from calib_core.app.views.distribution import PRESETS, write_points
 
 
 @pytest.fixture

@@ -16,7 +16,9 @@ def far(visit, address):
 
 
 def test_a_reply_neither_closes_a_menu_nor_submits_half_a_number(far):
-    far.open().page.evaluate("window.sent = []; calibDesk.desk.listeners.add(() => sent.push(...calibDesk.desk.queue))")
+    far.open().page.evaluate(
+        "window.sent = []; const it = calibDispatcher.dispatcher; it.listeners.add(() => sent.push(...it.queue)); 0"
+    )
     far.enter("gamma", "0.3")
     far.click("More")
     box = far.page.get_by_role("textbox", name="Surrogate regret")

@@ -4,13 +4,13 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import calib_core as cc
-from calib_core.classifiers import spoilt_classifiers
 from calib_core.costs.guarantees import objection
 from calib_core.costs.mailing import Mailing
 from calib_core.costs.noise_families import FAMILIES
 from calib_core.costs.simulation import estimate_gap
-from calib_core.rates import measured_slope
-from tests.losses import brute_force, losses, reference, rounded
+from calib_core.theory.classifiers import spoilt_classifiers
+from calib_core.theory.rates import measured_slope
+from tests.sample_losses import brute_force, losses, reference, rounded
 
 CLASSICS = ("hinge", "squared", "exponential", "logistic")
 

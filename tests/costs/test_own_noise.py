@@ -7,10 +7,10 @@ import pytest
 from scipy import stats
 
 import calib_core as cc
-from calib_core.navigation.sitemap import snippet_of
-from calib_core.views.costs import TABS, Costs
-from calib_core.views.panel import Panel
-from calib_core.views.residuals import pasted
+from calib_core.app.navigation.sitemap import snippet_of
+from calib_core.app.views.costs import TABS, Costs
+from calib_core.app.views.panel import Panel
+from calib_core.app.views.residuals import pasted
 
 H = np.array([-30, -3, 0.2, 0.5, 0.9, 4, 11])
 

@@ -4,11 +4,12 @@ import io
 import numpy as np
 import pytest
 
+from calib_core._util.errors import InputError
 from calib_core.data import features
-from calib_core.data.dataset import make_dataset, scores_csv
+from calib_core.data.dataset import make_dataset
 from calib_core.data.outcomes import working_gamma
+from calib_core.data.scores import scores_csv
 from calib_core.data.table import read_table
-from calib_core.errors import InputError
 from calib_core.training.comparison import compare_methods
 
 
@@ -203,10 +204,14 @@ def _beside_a_gift():
     rng = np.random.default_rng(0)
     gift = np.where(rng.random(200) < 0.4, rng.gamma(2, 12, 200), 0).round(2)
     honest = {"age": rng.integers(18, 90, 200), "last": (gift + rng.gamma(2, 6, 200)).round(), "gift": gift}
+    honest["amount_paid"] = rng.choice(10**5, 200, replace=False)
     return honest, {
         "row": np.arange(200),
         "shuffled": rng.permutation(200) + 5000,
         "donor_id": rng.choice(10**6, 200, replace=False),
+        "donor": rng.choice(10**6, 200, replace=False) + 10**6,
+        "ticked": np.where(gift > 0, "x", ""),
+        "mistyped": np.append(gift[:-1], 900),
         "net": gift - 0.68,
         "rounded": (1.1 * gift).round(),
         "log": np.log1p(gift).round(3),
@@ -220,6 +225,6 @@ def test_an_identifier_or_a_twin_of_the_outcome_is_a_feature_only_if_it_is_chose
     honest, others = _beside_a_gift()
     read = table(**honest, **{name: others[name]})
     data = make_dataset(read, gamma=5, outcome="gift")
-    assert data.features == ("age", "last")
+    assert data.features == ("age", "last", "amount_paid")
     assert f"“{name}”" in data.notes[0] and "choose it as a feature" in data.notes[0]
     assert make_dataset(read, gamma=5, outcome="gift", features=[name]).features == (name,)

@@ -6,9 +6,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from calib_core._util.errors import InputError
 from calib_core.data.dataset import make_dataset
 from calib_core.data.table import read_table
-from calib_core.errors import InputError
 
 ROWS = "34,12\n51,0\n28,7\n45,3\n"
 AROUND = {
@@ -132,7 +132,14 @@ def test_every_line_is_data_or_skipped_or_the_file_is_refused(odd_rows, data):
             assert any("runs over several lines" in note for note in table.notes)
 
 
-@pytest.mark.parametrize("rows", ['1,2,"\n3,4,"\n', '1,",2\n3,",4\n', '",1,2\n\n",3,4\n', '1,2,"\n3,4,x\n'])
+@pytest.mark.parametrize(
+    "rows", ['1,2,"\n3,4,"\n', '1,",2\n3,",4\n', '",1,2\n\n",3,4\n', '1,2,"\n3,4,x\n', '1,2,"a\n3,4,"b"\n']
+)
 def test_a_ditto_mark_swallows_no_row(rows):
     with pytest.raises(InputError, match="Line 3 opens a quotation mark"):
         read_table(f"a,b,c\n5,6,7\n{rows}8,9,10\n".encode())
+
+
+def test_an_address_over_two_lines_is_one_cell():
+    table = read_table(b'gift,address\n0,"Ann Smith\n12, High Street"\n5,Bern\n')
+    assert table.lines.tolist() == [2, 4] and "runs over several lines" in table.notes[0]

@@ -3,9 +3,10 @@ import gzip
 import numpy as np
 import pytest
 
+from calib_core._util.errors import InputError
 from calib_core.data import limits, rand, table
-from calib_core.data.table import MAX_COLUMNS, MAX_ROWS, read_table
-from calib_core.errors import InputError
+from calib_core.data.limits import MAX_COLUMNS, MAX_ROWS
+from calib_core.data.table import read_table
 
 CLEAN = "town,age,gift\nZürich,34,1250.5\nBern,,0\nZürich,51,-12.25\nBern,28,35\n"
 GERMAN = CLEAN.replace(",", ";").replace(".", ",")

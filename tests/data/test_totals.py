@@ -3,9 +3,9 @@
 import numpy as np
 import pytest
 
+from calib_core._util.errors import InputError
 from calib_core.data.dataset import make_dataset
 from calib_core.data.table import read_table
-from calib_core.errors import InputError
 
 TOWNS = ["Aarau", "Basel", "Bern", "Chur", "Genf", "Luzern", "Sitten", "Thun", "Zug", "Zürich", "Olten", "Biel"]
 HEADER = ["donor", "town", "age", "earlier", "gift"]
@@ -161,6 +161,34 @@ def test_a_missing_value_in_an_ordinary_row_needs_no_question():
         for row in (rows[0], rows[-1], rows[17]):
             row[rng.integers(4)] = ""
         assert read(rows).skipped == ()
+
+
+NAMED = [
+    [f"{first} {last}", TOWNS[at % 3], 20 + at * 7 % 40, at * 5 % 13]
+    for at, (first, last) in enumerate(zip(TOWNS, TOWNS[::-1], strict=True))
+]
+
+
+@pytest.mark.parametrize(
+    ("closing", "is_data"),
+    [
+        ([["Overall", "", "", 33.5]], False),
+        ([["Average", "", 47.2, 3.3], ["Target", "", "", 500]], False),
+        ([[name, "-", 7, 3] for name in ("count", "mean", "std", "min", "25%", "50%", "75%", "max")], False),
+        ([["Max Meier", "Bern", 44, 0]], True),
+        ([["Ann Lee", "Bern", "", 4]], True),
+    ],
+)
+def test_what_closes_a_list_of_names(closing, is_data):
+    assert read(NAMED + closing, ["name", "town", "age", "gift"]).row_count == len(NAMED) + is_data * len(closing)
+
+
+@pytest.mark.parametrize("label", ["Razem", "{}計", ""])
+def test_a_doubt_about_one_subtotal_covers_the_others(label):
+    rows = donors(np.random.default_rng(3), 16, 4)
+    stale = [Total([*row[:4], row[4] + 40]) if isinstance(row, Total) else row for row in with_subtotals(rows, label)]
+    truth, skipped, asked = found(stale)
+    assert skipped | asked == truth
 
 
 def test_a_last_row_rated_average_is_data_even_with_a_gap():

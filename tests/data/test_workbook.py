@@ -6,9 +6,9 @@ import numpy as np
 import openpyxl
 import pytest
 
+from calib_core._util.errors import InputError
 from calib_core.data import limits
 from calib_core.data.table import read_table
-from calib_core.errors import InputError
 
 SAVED = sorted((Path(__file__).parent / "workbooks").glob("donors.*"))
 each_kind = pytest.mark.parametrize("path", SAVED, ids=[path.suffix for path in SAVED])

@@ -5,9 +5,9 @@ import pytest
 from scipy import special
 
 import calib_core as cc
-from calib_core.formula.evaluate import plain
+from calib_core.formula.numerics.evaluate import plain
 from calib_core.formula.parse import parse_formula
-from tests.losses import reference
+from tests.sample_losses import reference
 
 ETA = np.linspace(0.025, 0.975, 20)
 

@@ -6,8 +6,8 @@ import pytest
 import calib_core as cc
 from calib_core.engine import sides
 from calib_core.engine.sides import COARSE, FormulaSide
+from calib_core.formula.numerics.specialise import specialise
 from calib_core.formula.parse import parse_formula
-from calib_core.formula.specialise import specialise
 from tests.engine.random_losses import random_loss
 
 TWO_SIDED = ["exp(-y*t) + exp(t)", "log(cosh(0.01*(y - 2*t) + 1))", "(y - t)^2"]

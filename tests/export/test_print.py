@@ -10,14 +10,14 @@ from matplotlib.figure import Figure
 from matplotlib.mathtext import MathTextParser
 
 import calib_core as cc
+from calib_core.app.navigation.sitemap import VIEWS
+from calib_core.app.views.explorer import Explorer
+from calib_core.app.views.panel import Panel
 from calib_core.cli import main
 from calib_core.export import pgfplots
 from calib_core.export.drawing import Drawing
 from calib_core.export.labels import in_latex, in_mathtext
 from calib_core.export.paper import figure_file
-from calib_core.navigation.sitemap import VIEWS
-from calib_core.views.explorer import Explorer
-from calib_core.views.panel import Panel
 
 BOUND = cc.cost_bound("squared", cc.CostModel([0, 1.5, 2.2, 5], cc.noise("gaussian"), gamma=2))
 CHARTS = [

@@ -13,23 +13,23 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import calib_core as cc
+from calib_core.app.course import folder
+from calib_core.app.views.bound import Bound
+from calib_core.app.views.decks import Decks
+from calib_core.app.views.exercises import Exercises
+from calib_core.app.views.explorer import Explorer
+from calib_core.app.views.lessons import Lessons
+from calib_core.app.views.panel import Panel
+from calib_core.app.views.probabilities import Probabilities
+from calib_core.app.views.training import Training
 from calib_core.cli import main
-from calib_core.course import folder
 from calib_core.export import offline
+from calib_core.export.offline import offline_file
 from calib_core.export.site import building, output
 from calib_core.export.site.figures import computed
 from calib_core.export.site.grids import Allowance, coarse_sliders
 from calib_core.export.site.layout import Layout
 from calib_core.export.site.links import Links
-from calib_core.navigation.sitemap import page_of
-from calib_core.views.bound import Bound
-from calib_core.views.decks import Decks
-from calib_core.views.exercises import Exercises
-from calib_core.views.explorer import Explorer
-from calib_core.views.lessons import Lessons
-from calib_core.views.panel import Panel
-from calib_core.views.probabilities import Probabilities
-from calib_core.views.training import Training
 from tests.export.published import Frames, variants_in, write_course
 
 OLD = {"index.html": b"old", "lessons/a.html": b"a", "figures/1.js": b"1"}
@@ -84,7 +84,7 @@ def test_frames_that_are_too_large_get_fewer_stops():
 )
 def test_any_page_as_one_file(view, monkeypatch):
     monkeypatch.setattr(offline, "_MOST_SCENES", 200)
-    html = page_of(view).offline(view).decode()
+    html = offline_file(view).decode()
     markup = re.sub(r"<script>.*?</script>", "", html, flags=re.DOTALL)
     assert not re.search(r' (src|href)="(?!data:|\?)|url\((?!data:)', markup)
     for variant in variants_in(html):

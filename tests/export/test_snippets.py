@@ -2,13 +2,13 @@ import re
 
 import pytest
 
-from calib_core.navigation.sitemap import snippet_of
-from calib_core.views.bound import Bound
-from calib_core.views.costs import Costs
-from calib_core.views.explorer import Explorer
-from calib_core.views.panel import Panel
-from calib_core.views.probabilities import Probabilities
-from calib_core.views.training import Training
+from calib_core.app.navigation.sitemap import snippet_of
+from calib_core.app.views.bound import Bound
+from calib_core.app.views.costs import Costs
+from calib_core.app.views.explorer import Explorer
+from calib_core.app.views.panel import Panel
+from calib_core.app.views.probabilities import Probabilities
+from calib_core.app.views.training import Training
 
 VIEWS = [
     Explorer(),

@@ -5,14 +5,14 @@ import re
 
 import pytest
 
-from calib_core.export.offline import explorer_file
+from calib_core.app.views.bound import Bound
+from calib_core.app.views.costs import Costs
+from calib_core.app.views.explorer import Explorer
+from calib_core.app.views.panel import Panel
+from calib_core.app.views.training import Training
+from calib_core.export.offline import offline_file
 from calib_core.export.site.figures import computed
 from calib_core.export.site.grids import Allowance
-from calib_core.views.bound import Bound
-from calib_core.views.costs import Costs
-from calib_core.views.explorer import Explorer
-from calib_core.views.panel import Panel
-from calib_core.views.training import Training
 from tests.export.published import Frames, variants_in
 
 LATEX = r"\frac{1}{\ln 2}\ln\left(1+e^{-k z}\right)"
@@ -69,7 +69,7 @@ def test_a_caption_gives_the_parameters_of_every_loss():
 
 
 def saved_picture(view):
-    return json.loads(variants_in(explorer_file(view).decode())[0]["picture"])
+    return json.loads(variants_in(offline_file(view).decode())[0]["picture"])
 
 
 def test_an_offline_file_opens_on_the_saved_state():

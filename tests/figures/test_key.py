@@ -5,11 +5,11 @@ import pytest
 from matplotlib.figure import Figure
 
 import calib_core as cc
+from calib_core.app.navigation.sitemap import VIEWS
+from calib_core.app.views.addresses import view_at
+from calib_core.app.views.panel import Panel
 from calib_core.cli import main
 from calib_core.figures.key import key_entries
-from calib_core.navigation.sitemap import VIEWS
-from calib_core.views.addresses import view_at
-from calib_core.views.panel import Panel
 
 VARIANTS = "loss=focal&p.p=5&compare=focal&q.1.p=0.5"
 

@@ -9,7 +9,7 @@ from scipy.special import expit, ndtr
 
 import calib_core as cc
 from calib_core.formula.parse import parse_formula
-from tests.losses import margin_formulas, reference
+from tests.sample_losses import margin_formulas, reference
 
 T = np.array([-2.5, -0.3, 0.0, 0.4, 3.0])
 P = expit(T)

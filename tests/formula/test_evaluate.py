@@ -5,10 +5,10 @@ import numpy as np
 import pytest
 from hypothesis import given, seed, settings
 
-from calib_core.formula.evaluate import evaluate, plain, with_error
+from calib_core.formula.numerics.evaluate import evaluate, plain, with_error
+from calib_core.formula.numerics.specialise import specialise
 from calib_core.formula.operations import OPERATIONS
 from calib_core.formula.parse import parse_formula
-from calib_core.formula.specialise import specialise
 from calib_core.formula.tree import call, with_label
 from tests.formula.exact_trees import TREES, OutOfReachError, T, exact_value
 

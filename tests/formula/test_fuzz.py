@@ -8,7 +8,7 @@ from pathlib import Path
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from calib_core.errors import InputError
+from calib_core._util.errors import InputError
 from calib_core.formula.parse import parse_formula, parse_side
 from calib_core.formula.printing import to_latex, to_text
 from calib_core.formula.reading.functions import CALLABLE

@@ -6,8 +6,8 @@ from statistics import NormalDist
 import pytest
 
 import calib_core as cc
+from calib_core.app.views.exercises import Exercises
 from calib_core.formula.parse import parse_formula
-from calib_core.views.exercises import Exercises
 from tests.formula.plain_evaluator import value_of
 
 A = 0.3

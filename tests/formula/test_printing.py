@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from calib_core.errors import InputError
+from calib_core._util.errors import InputError
 from calib_core.formula.parse import parse_formula
 from calib_core.formula.printing import to_latex, to_text
 from calib_core.formula.tree import Number, Parameter, Variable, call

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from calib_core.errors import InputError
+from calib_core._util.errors import InputError
 from calib_core.formula.parse import parse_formula, parse_side
 
 TYPED = json.loads((Path(__file__).parents[1] / "reference/typed_losses.json").read_text(encoding="utf-8"))

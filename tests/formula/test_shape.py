@@ -7,7 +7,7 @@ from hypothesis import given, seed, settings
 from hypothesis import strategies as st
 
 from calib_core.formula.parse import parse_formula
-from calib_core.formula.shape import is_convex
+from calib_core.formula.proofs.shape import is_convex
 from calib_core.formula.tree import Number, Variable, call, substitute
 from tests.formula.exact_trees import TREES, OutOfReachError, T, exact_value
 

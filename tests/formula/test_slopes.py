@@ -7,7 +7,7 @@ from hypothesis import given, seed, settings
 from hypothesis import strategies as st
 
 from calib_core.formula.parse import parse_formula
-from calib_core.formula.slopes import slopes_at
+from calib_core.formula.proofs.slopes import slopes_at
 from calib_core.formula.tree import Number, call, substitute
 from tests.formula.exact_trees import ARITY, TREES, OutOfReachError, T, exact_value
 

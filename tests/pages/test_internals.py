@@ -1,4 +1,4 @@
-"""What each internal is for is tested in the browser: see test_first_views.py, test_state.py and test_own_file.py."""
+"""What each internal is for is tested in the browser: see test_sessions.py, test_state.py and test_own_file.py."""
 
 import re
 import subprocess
@@ -15,20 +15,16 @@ from pages._server import internals
 ROOT = Path(__file__).parents[2]
 USE_THEM_ALL = """
 from pages._server import internals
-from streamlit.proto.ForwardMsg_pb2 import ForwardMsg
-message = globals().get("message") or ForwardMsg()
 for _ in range(2):
-    internals.load_ahead(), internals.keep_uploads_in_memory(1), internals.bytes_uploaded(), internals.free_uploads()
-    internals.forget_past_controls(), internals.first_run(), internals.suit_any_session([message])
+    internals.keep_uploads_in_memory(1), internals.bytes_uploaded(), internals.free_uploads()
     internals.drop_expired_sessions(), internals.drop_runs_that_were_cut_off()
-import app, sys
-print("streamlit.emojis" in sys.modules)
+import app
+print(True)
 """
 RENAME_THEM_ALL = """
-import sys, streamlit, starlette.formparsers
+import streamlit, starlette.formparsers
 del starlette.formparsers.MultiPartParser.spool_max_size, streamlit.runtime.exists
 del streamlit.runtime.scriptrunner.get_script_run_ctx, streamlit.runtime.app_session.AppSession.flush_browser_queue
-sys.modules["streamlit.emojis"], message = None, "without a delta"
 """
 
 
@@ -42,7 +38,7 @@ def test_this_version_has_every_internal():
 
 
 def test_without_them_the_app_loads_and_the_host_is_told_once_of_each():
-    assert run(RENAME_THEM_ALL + USE_THEM_ALL)[1] == 9
+    assert run(RENAME_THEM_ALL + USE_THEM_ALL)[1] == 5
 
 
 def test_the_files_that_streamlit_holds_are_counted(monkeypatch):

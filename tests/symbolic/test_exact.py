@@ -11,12 +11,12 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import calib_core as cc
-from calib_core.closed_forms import closed_forms
-from calib_core.runtime import limits
+from calib_core.app.runtime import limits
+from calib_core.app.views.derivation import blackboard
 from calib_core.symbolic import deriving, formulas
 from calib_core.symbolic.printing import printed
-from calib_core.views.derivation import blackboard
-from tests.losses import margin_formulas, reference
+from calib_core.theory.closed_forms import closed_forms
+from tests.sample_losses import margin_formulas, reference
 
 ETA, EPS, T, R = sp.symbols("eta epsilon t r")
 HALF = sp.S.Half

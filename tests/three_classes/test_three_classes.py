@@ -10,13 +10,13 @@ from pytest import approx
 from scipy.special import expit, xlogy
 
 import calib_core as cc
+from calib_core._util.values import forget_everything
 from calib_core.three_classes import search
 from calib_core.three_classes.coordinates import lattice
 from calib_core.three_classes.margin import Margin
 from calib_core.three_classes.regions import regions_of
 from calib_core.three_classes.rules import RULES
-from calib_core.values import forget_everything
-from tests.losses import reference
+from tests.sample_losses import reference
 from tests.three_classes.oracle import hinge_class_risk, risk, searched_class_risk
 
 EPS = np.array([0, 0.013, 0.2, 0.337, 0.5, 0.503, 0.61, 0.77, 0.995, 1])

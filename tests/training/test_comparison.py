@@ -5,8 +5,9 @@ from calib_core import InputError, Loss
 from calib_core.data.dataset import Dataset, make_dataset
 from calib_core.data.table import read_table
 from calib_core.training import comparison, rows
-from calib_core.training.comparison import EVERYONE, IGNORING_COSTS, NO_ONE, REGRESSION, compare_methods, profit, tied
+from calib_core.training.comparison import compare_methods, profit, tied
 from calib_core.training.linear import fit_linear
+from calib_core.training.methods import EVERYONE, IGNORING_COSTS, NO_ONE, REGRESSION
 
 HINGE = [Loss.parse("hinge")]
 

@@ -4,14 +4,14 @@ import numpy as np
 import pytest
 
 import calib_core as cc
+from calib_core.app.views.panel import Panel
+from calib_core.app.views.real_data import compare, profit_scene
+from calib_core.app.views.training import Training
 from calib_core.costs.noise_families import FAMILIES
 from calib_core.data.dataset import make_dataset
 from calib_core.data.table import read_table
 from calib_core.training.town import GRID, Town
 from calib_core.training.trials import boosting_trial, learning_curves, linear_trial, town_bound
-from calib_core.views.panel import Panel
-from calib_core.views.real_data import compare, profit_scene
-from calib_core.views.training import Training
 
 SQUARED, LOGISTIC = cc.Loss.parse("squared"), cc.Loss.parse("logistic")
 

@@ -10,20 +10,20 @@ from matplotlib.axes import Axes
 from matplotlib.cbook import normalize_kwargs
 from matplotlib.lines import Line2D
 
-from calib_core.arrays import number
-from calib_core.calibration import Calibration
+from calib_core._util.arrays import number
+from calib_core._util.errors import InputError
+from calib_core.app.views.wording.three_classes import RULE_NAMES
 from calib_core.costs.bound import CostBound
-from calib_core.errors import InputError
 from calib_core.export import on_axes
 from calib_core.export.drawing import Drawing, Series
 from calib_core.figures import calibration, cost_bounds, probabilities, three_classes
 from calib_core.figures.chart import Axis, Chart, in_full, round_up
 from calib_core.figures.key import with_values
-from calib_core.links.link import Link
-from calib_core.loss import Loss
-from calib_core.loss_settings import FLIP, FLIP_NEG, FLIP_POS, THRESHOLD
+from calib_core.losses.changes import FLIP, FLIP_NEG, FLIP_POS, THRESHOLD
+from calib_core.losses.loss import Loss
+from calib_core.theory.calibration import Calibration
+from calib_core.theory.links.link import Link
 from calib_core.three_classes.analysis import ThreeClasses
-from calib_core.views.wording.three_classes import RULE_NAMES
 
 # By name, a chart with its mark at some η or surrogate regret.
 _Charts = dict[str, Callable[[float], Chart]]
@@ -133,7 +133,7 @@ def _cost_charts(bound: CostBound) -> _Charts:
 
 
 def _link_charts(link: Link) -> _Charts:
-    ranges = probabilities.Ranges.fitting([link], with_weights=True, with_table=False)
+    ranges = probabilities.LinkRanges.fitting([link], with_weights=True, with_table=False)
     return {
         "reliability": lambda eta: probabilities.reliability_chart([link], eta),
         "link": lambda eta: probabilities.link_chart([link], eta, ranges),

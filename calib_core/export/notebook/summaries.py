@@ -7,18 +7,18 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from calib_core.calibration import Calibration, calibrate
+from calib_core.app.views.wording import three_classes
+from calib_core.app.views.wording.calibration import BASIS, verdict_sentence
+from calib_core.app.views.wording.probabilities import link_sentence
+from calib_core.app.views.wording.quoting import rounded_up
 from calib_core.costs.bound import CostBound
 from calib_core.figures.chart import in_full, shown
-from calib_core.links.link import Link
-from calib_core.loss import Loss
+from calib_core.losses.loss import Loss
+from calib_core.theory.calibration import Calibration, calibrate
+from calib_core.theory.links.link import Link
+from calib_core.theory.verdict import unresolved
 from calib_core.three_classes.analysis import ThreeClasses
 from calib_core.three_classes.rules import RULES
-from calib_core.verdict import unresolved
-from calib_core.views.wording import three_classes
-from calib_core.views.wording.calibration import BASIS, verdict_sentence
-from calib_core.views.wording.probabilities import link_sentence
-from calib_core.views.wording.quoting import rounded_up
 
 _SHARES, _ETAS, _SCORES = (
     np.array([0.05, 0.1, 0.25, 0.5, 0.75, 1]),

@@ -10,16 +10,16 @@ import numpy as np
 import orjson
 import traitlets
 
-from calib_core.arrays import number
-from calib_core.errors import InputError
+from calib_core._util.arrays import number
+from calib_core._util.errors import InputError
+from calib_core.app.views.loss_choice import LossChoice
+from calib_core.app.views.panel import Panel, View
+from calib_core.app.views.state import SEPARATOR, write_number
 from calib_core.export.drawing import Drawing
 from calib_core.export.paper import MEDIA_TYPES, figure_file
 from calib_core.figures import assets
 from calib_core.figures.scene import moving_groups
-from calib_core.loss import Loss
-from calib_core.views.loss_choice import LossChoice
-from calib_core.views.panel import Panel, View
-from calib_core.views.state import SEPARATOR, write_number
+from calib_core.losses.loss import Loss
 
 
 @cache

@@ -6,15 +6,15 @@ import threading
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor, as_completed
 
-from calib_core.errors import InputError
+from calib_core._util.errors import InputError
+from calib_core.app.runtime import pools
+from calib_core.app.runtime.progress import budget_for, reporting
+from calib_core.app.views.panel import Panel
 from calib_core.export.site import document
-from calib_core.export.site.figures import Figure, computed
+from calib_core.export.site.figures import SiteFigure, computed
 from calib_core.export.site.grids import Allowance, coarse_sliders
 from calib_core.export.site.layout import Layout, root_from
 from calib_core.export.site.licences import licences
-from calib_core.runtime import pools
-from calib_core.runtime.progress import budget_for, reporting
-from calib_core.views.panel import Panel
 
 _MOST_WORKERS = 8
 
@@ -39,15 +39,17 @@ def site_files(progress: Callable[[float], object] = lambda share: None) -> dict
 
 
 @pools.PUBLISHING.runs()
-def _figure(panel: Panel, allowance: Allowance) -> Figure:
+def _figure(panel: Panel, allowance: Allowance) -> SiteFigure:
     return computed(panel, allowance, budget_for("Computing").progress)
 
 
-def _all_figures(wanted: Sequence[tuple[str, Panel, Allowance]], progress: Callable[[float], object]) -> list[Figure]:
+def _all_figures(
+    wanted: Sequence[tuple[str, Panel, Allowance]], progress: Callable[[float], object]
+) -> list[SiteFigure]:
     sizes = [math.prod(len(it.stops) for it in coarse_sliders(panel.sliders, most)) for _, panel, most in wanted]
     shares, is_cancelled = [0.0] * len(wanted), threading.Event()
 
-    def compute(at: int) -> Figure:
+    def compute(at: int) -> SiteFigure:
         def report(share: float, _: str = "") -> None:
             if is_cancelled.is_set():
                 raise _CancelledError

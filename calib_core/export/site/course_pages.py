@@ -3,14 +3,14 @@
 from dataclasses import replace
 from html import escape
 
-from calib_core.course.prose import Relink, as_html
+from calib_core.app.course.prose import Relink, as_html
+from calib_core.app.views.decks import Decks
+from calib_core.app.views.exercises import Exercises
+from calib_core.app.views.lessons import Lesson, Lessons
+from calib_core.app.views.panel import Panel
+from calib_core.app.views.slides import slide_content
 from calib_core.export.site.document import Document, Variant
 from calib_core.export.site.grids import Allowance
-from calib_core.views.decks import Decks
-from calib_core.views.exercises import Exercises
-from calib_core.views.lessons import Lesson, Lessons
-from calib_core.views.panel import Panel
-from calib_core.views.slides import slide_content
 
 # With the scripts and fonts, a lesson then stays under 1.5 MB.
 ONE_STEP = Allowance(900, 200, 800_000)

@@ -12,11 +12,11 @@ from importlib.resources import files
 from string import Template
 from typing import Any, NamedTuple
 
-from calib_core.export.site.figures import Figure
+from calib_core.app.views.panel import Panel
+from calib_core.export.site.figures import SiteFigure
 from calib_core.export.site.grids import Allowance
 from calib_core.export.site.licences import licences
 from calib_core.figures import assets, katex
-from calib_core.views.panel import Panel
 
 _POLICY = (
     "default-src 'none'; img-src data: blob: https:; style-src 'unsafe-inline'{0}; font-src data:{0}; script-src {1}"
@@ -25,7 +25,7 @@ _POLICY = (
 _OWN_FILES = " 'self' file:"
 
 
-class Option(NamedTuple):
+class PageOption(NamedTuple):
     """One answer in a row of choices: the row's URL key and name, then the answer's value and name."""
 
     key: str
@@ -39,7 +39,7 @@ class Variant(NamedTuple):
 
     panel: Panel
     allowance: Allowance
-    options: tuple[Option, ...] = ()
+    options: tuple[PageOption, ...] = ()
     formula: str = ""
     lecture: Mapping[str, Any] | None = None
 
@@ -88,13 +88,13 @@ def _json(value: object) -> str:
     return json.dumps(value, separators=(",", ":")).replace("<", "\\u003c")
 
 
-def figure_file(figure: Figure) -> tuple[str, bytes]:
+def figure_file(figure: SiteFigure) -> tuple[str, bytes]:
     """A script, since a page that is opened from a disk may load nothing else."""
     content = _json({"picture": figure.picture, "frames": b64encode(figure.frames).decode()})
     return _named("figures", "js", f"document.currentScript.figure = {content};\n".encode())
 
 
-def in_a_site(document: Document, figures: Sequence[Figure], root: str, header: str, footer: str) -> str:
+def in_a_site(document: Document, figures: Sequence[SiteFigure], root: str, header: str, footer: str) -> str:
     """`root` leads from the page to the site's folder. The first picture is in the page, so it waits for no frames."""
     paths = {role: root + path for role, (path, _) in shared_files().items()}
     sources = [{"src": root + figure_file(figure)[0]} for figure in figures]
@@ -107,7 +107,7 @@ def in_a_site(document: Document, figures: Sequence[Figure], root: str, header: 
     return _page(document, _POLICY.format(_OWN_FILES, _OWN_FILES), head, header, footer + data)
 
 
-def as_one_file(document: Document, figures: Sequence[Figure]) -> str:
+def as_one_file(document: Document, figures: Sequence[SiteFigure]) -> str:
     """
     >>> "<h1>Notes</h1>" in as_one_file(Document("Notes", "text", "<h1>Notes</h1>"), [])
     True
@@ -128,7 +128,7 @@ def as_one_file(document: Document, figures: Sequence[Figure]) -> str:
 
 
 def _data(
-    document: Document, figures: Sequence[Figure], sources: Sequence[dict[str, str]], rest: dict[str, str]
+    document: Document, figures: Sequence[SiteFigure], sources: Sequence[dict[str, str]], rest: dict[str, str]
 ) -> str:
     variants = [
         {"options": it.options, "formula": it.formula, "lecture": it.lecture, **source}

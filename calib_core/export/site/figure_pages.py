@@ -4,14 +4,14 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from html import escape
 
+from calib_core.app.views.costs import POINTS_IN_A_DRAG, Costs
+from calib_core.app.views.explorer import Explorer
+from calib_core.app.views.loss_choice import LossChoice
+from calib_core.app.views.panel import Panel
+from calib_core.app.views.state import SEPARATOR
 from calib_core.export.site.course_pages import PANEL
-from calib_core.export.site.document import Document, Option, Variant
+from calib_core.export.site.document import Document, PageOption, Variant
 from calib_core.export.site.grids import Allowance
-from calib_core.views.costs import POINTS_IN_A_DRAG, Costs
-from calib_core.views.explorer import Explorer
-from calib_core.views.loss_choice import LossChoice
-from calib_core.views.panel import Panel
-from calib_core.views.state import SEPARATOR
 
 WHOLE_PAGE = Allowance(2400, 340, 4_000_000)
 CALIBRATION, NOISE = "Is this loss calibrated?", "What noise does to the bound"
@@ -27,19 +27,19 @@ def figure_document(title: str, variants: Sequence[Variant], more: str = "") -> 
     return Document(title, "explorer", body, tuple(variants))
 
 
-def loss_option(view: LossChoice) -> Option:
+def loss_option(view: LossChoice) -> PageOption:
     chosen = view.chosen
-    return Option("loss", "Loss", view.course_name or chosen.name, chosen.short_name)
+    return PageOption("loss", "Loss", view.course_name or chosen.name, chosen.short_name)
 
 
-def variant(view: LossChoice, *options: Option, allowance: Allowance = WHOLE_PAGE) -> Variant:
+def variant(view: LossChoice, *options: PageOption, allowance: Allowance = WHOLE_PAGE) -> Variant:
     return Variant(Panel(view), allowance, options, view.chosen.latex or "")
 
 
 def by_tab(view: LossChoice, names: dict[str, str]) -> list[Variant]:
     """The present tab comes first."""
     tabs = dict.fromkeys([view.entry("tab"), *names])
-    return [variant(view.with_key("tab", tab), Option("tab", "Figures", tab, names[tab])) for tab in tabs]
+    return [variant(view.with_key("tab", tab), PageOption("tab", "Figures", tab, names[tab])) for tab in tabs]
 
 
 def by_compared_loss(view: Explorer) -> Iterator[Variant]:
@@ -59,9 +59,9 @@ def by_compared_loss(view: Explorer) -> Iterator[Variant]:
 def together_and_in_detail(view: Costs, allowance: Allowance = WHOLE_PAGE) -> list[Variant]:
     """The bounds of all compared losses, and then each loss with its guarantees."""
     view = replace(view, tab="main", n=min(view.n, POINTS_IN_A_DRAG))
-    together, apart = (Option("tab", "Figures", *each) for each in _COST_TABS.items())
+    together, apart = (PageOption("tab", "Figures", *each) for each in _COST_TABS.items())
     values, labels = zip(*(loss_option(view.with_focus(loss.name))[2:] for loss in view.compared), strict=True)
-    group = Option("losses", "Losses", SEPARATOR.join(values), ", ".join(labels))
+    group = PageOption("losses", "Losses", SEPARATOR.join(values), ", ".join(labels))
     detailed = (replace(view.with_focus(loss.name), tab="guarantees") for loss in view.compared)
     return [
         # Without the person x, there is room for finer steps of γ and σ.

@@ -7,12 +7,12 @@ from functools import cache
 from itertools import product
 from typing import Any, NamedTuple
 
-from calib_core.errors import InputError
+from calib_core._util.errors import InputError
+from calib_core.app.views.panel import Panel, draft_at
 from calib_core.export.site.grids import Allowance, coarse_sliders
 from calib_core.figures import payload
 from calib_core.figures.chart import in_full
 from calib_core.figures.scene import Scene, Slider
-from calib_core.views.panel import Panel, draft_at
 
 # Takes the share that is done. It may raise to stop the work.
 Progress = Callable[[float], object]
@@ -21,7 +21,7 @@ _MARGIN = 0.85
 _NO_FIGURE = InputError("These values give no figure.")
 
 
-class Figure(NamedTuple):
+class SiteFigure(NamedTuple):
     """What the player is given. `steps` says at which values the sliders stop, and `fixed` which had no room."""
 
     picture: str
@@ -30,10 +30,10 @@ class Figure(NamedTuple):
     fixed: str
 
 
-def computed(panel: Panel, allowance: Allowance, progress: Progress = lambda share: None) -> Figure:
+def computed(panel: Panel, allowance: Allowance, progress: Progress = lambda share: None) -> SiteFigure:
     """Raises InputError if the panel cannot be drawn, or cannot be made to fit.
 
-    >>> from calib_core.views.explorer import Explorer
+    >>> from calib_core.app.views.explorer import Explorer
     >>> figure = computed(Panel(Explorer(), ("risk",), ("eta",)), Allowance(30, 30, 10**6))
     >>> figure.steps
     'η in steps of 0.05'
@@ -62,7 +62,7 @@ def _parts(scene: Scene) -> object:
     return table, [len(chart.traces) for chart in scene.charts.values()]
 
 
-def _on_grid(panel: Panel, sliders: Sequence[Slider], progress: Progress) -> Figure:
+def _on_grid(panel: Panel, sliders: Sequence[Slider], progress: Progress) -> SiteFigure:
     view, live = panel.view, {slider.key for slider in sliders}
     held = [slider for slider in view.sliders() if slider.key not in live and not _is_parameter(slider)]
     fixed, dropped = _settings(held), [slider for slider in panel.sliders if slider.key not in live]
@@ -96,4 +96,4 @@ def _on_grid(panel: Panel, sliders: Sequence[Slider], progress: Progress) -> Fig
 
     frames = payload.frames(scenes() if stops else (), stops, panel.base, {}, final=True)
     steps = ", ".join(f"{slider.symbol} in steps of {slider.step:g}" for slider in sliders)
-    return Figure(payload.picture(first, sliders, panel.base, about), frames, steps, _settings(dropped))
+    return SiteFigure(payload.picture(first, sliders, panel.base, about), frames, steps, _settings(dropped))

@@ -7,26 +7,26 @@ from dataclasses import dataclass, field, replace
 from html import escape
 from urllib.parse import urlencode
 
-from calib_core import catalog
-from calib_core.course.front import Front, read_front
-from calib_core.course.prose import as_html
-from calib_core.errors import InputError
+from calib_core._util.errors import InputError
+from calib_core.app.course.front import Front, read_front
+from calib_core.app.course.prose import as_html
+from calib_core.app.views.costs import Costs
+from calib_core.app.views.decks import Decks
+from calib_core.app.views.exercises import Exercises
+from calib_core.app.views.explorer import Explorer
+from calib_core.app.views.lessons import Lessons
+from calib_core.app.views.loss_choice import LossChoice
+from calib_core.app.views.mailing_choice import MAX_LOSSES
+from calib_core.app.views.panel import Panel
 from calib_core.export.site import figure_pages
 from calib_core.export.site.course_pages import ONE_STEP, deck_document, exercise_document, lesson_document
-from calib_core.export.site.document import Document, Option, Variant
+from calib_core.export.site.document import Document, PageOption, Variant
 from calib_core.export.site.figure_pages import figure_document, loss_option, variant
 from calib_core.export.site.grids import Allowance
 from calib_core.export.site.links import Links, page_path
 from calib_core.export.site.reference_page import reference_document
 from calib_core.export.site.sheet import sheet_document
-from calib_core.views.costs import Costs
-from calib_core.views.decks import Decks
-from calib_core.views.exercises import Exercises
-from calib_core.views.explorer import Explorer
-from calib_core.views.lessons import Lessons
-from calib_core.views.loss_choice import LossChoice
-from calib_core.views.mailing_choice import MAX_LOSSES
-from calib_core.views.panel import Panel
+from calib_core.losses import catalog
 
 # A site has many of these, and each is fetched when it is picked.
 _ONE_OF_MANY = Allowance(2100, 340, 3_400_000)
@@ -177,7 +177,7 @@ def _explorer_variants(losses: Sequence[str]) -> Iterator[Variant]:
     for text in losses:
         for weighted, label in _WEIGHTING.items():
             view = Explorer(loss=text, weighted=weighted)
-            form = Option("weighted", "Form", str(int(weighted)), label)
+            form = PageOption("weighted", "Form", str(int(weighted)), label)
             yield variant(view, loss_option(view), form, allowance=_SELDOM_PICKED if weighted else _ONE_OF_MANY)
 
 

@@ -5,13 +5,13 @@ import re
 from dataclasses import dataclass, field, replace
 from urllib.parse import urlencode, urlsplit
 
-from calib_core.course.prose import Relink, in_the_app
-from calib_core.errors import InputError
-from calib_core.views import addresses, reference
-from calib_core.views.decks import SLIDE_PAGES, Decks, slide_at
-from calib_core.views.exercises import Exercises
-from calib_core.views.lessons import Lessons
-from calib_core.views.panel import Panel, View
+from calib_core._util.errors import InputError
+from calib_core.app.course.prose import Relink, in_the_app
+from calib_core.app.views import addresses, reference
+from calib_core.app.views.decks import SLIDE_PAGES, Decks, slide_at
+from calib_core.app.views.exercises import Exercises
+from calib_core.app.views.lessons import Lessons
+from calib_core.app.views.panel import Panel, View
 
 _WHOLE_PAGES = {"": "explorer.html", "costs": "costs.html", "training": "index.html#python"}
 

@@ -11,7 +11,7 @@ from pathlib import Path
 
 from filelock import FileLock, Timeout
 
-from calib_core.errors import InputError
+from calib_core._util.errors import InputError
 
 # Lists the files that Calib wrote, with their hashes. Only a folder that has it is written to again.
 LIST = ".calib-site.json"

@@ -5,9 +5,9 @@ from html import escape
 from itertools import groupby
 from urllib.parse import urlencode
 
-from calib_core.course.prose import as_html
+from calib_core.app.course.prose import as_html
+from calib_core.app.views import reference
 from calib_core.export.site.document import Document
-from calib_core.views import reference
 
 
 def reference_document(explored: Collection[str]) -> Document:

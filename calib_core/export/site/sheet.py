@@ -3,14 +3,14 @@
 from base64 import b64encode
 from html import escape
 
-from calib_core.course.prose import as_html
+from calib_core.app.course.prose import as_html
+from calib_core.app.runtime.pools import TRAINING
+from calib_core.app.views.exercises import Exercises
+from calib_core.app.views.panel import Panel
 from calib_core.export.drawing import Drawing
 from calib_core.export.paper import figure_file
 from calib_core.export.site.course_pages import no_links
 from calib_core.export.site.document import Document
-from calib_core.runtime.pools import TRAINING
-from calib_core.views.exercises import Exercises
-from calib_core.views.panel import Panel
 
 
 @TRAINING.runs(remember=2)

@@ -17,7 +17,7 @@ class Frames {
     Object.assign(this, header);
     this.refused = new Set(header.refused);
     this.keys = Object.keys(header.stops);
-    this.name = [header.base, ...this.keys].join();
+    this.name = [header.base, ...this.keys, header.rows.length].join();
     this.pool = header.pool.map((item) => (typeof item === "string" ? item : numbers.subarray(item[0], item[0] + item[1])));
   }
 
@@ -27,6 +27,12 @@ class Frames {
     const index = this.index(base, values);
     if (index === undefined) return undefined;
     return this.rows[index] && this.rows[index].map((item, slot) => [this.places[slot], this.pool[item]]);
+  }
+
+  // The values, with each of these frames' sliders at its nearest stop.
+  nearest(values) {
+    const closest = (key) => this.stops[key].reduce((best, stop) => (Math.abs(stop - values[key]) < Math.abs(best - values[key]) ? stop : best));
+    return { ...values, ...Object.fromEntries(this.keys.map((key) => [key, closest(key)])) };
   }
 
   // Whether the server would refuse these values, as opposed to having had no time to draw them.

@@ -127,6 +127,7 @@ class Player {
     if (behind()) {
       frame = [...this.frames.values()].map((frames) => frames.at(this.picture.base, this.values)).find((found) => found !== undefined);
       if (frame) this.apply(frame);
+      else if (frame === undefined && this.isHeld) this.approach();
     }
     this.root.dataset.state = !behind() ? "current" : frame === null ? "invalid" : "waiting";
     this.grid.classList.toggle("calib-moving", this.isHeld);
@@ -143,9 +144,20 @@ class Player {
     this.root.dataset.live = [...this.sliders.keys()].filter((key) => this.isLive(key)).join(" ");
   }
 
+  // Until a held slider's frames have all come, the nearest coarse one moves the figures, which stay marked as waiting.
+  approach() {
+    for (const frames of this.frames.values()) {
+      const values = frames.nearest(this.values);
+      const frame = frames.keys.every((key) => this.sliders.get(key)?.held) && frames.at(this.picture.base, values);
+      if (frame) return this.apply(frame, values);
+    }
+  }
+
   isLive(key) {
+    const { low, high, step } = this.picture.sliders.find((slider) => slider.key === key);
+    const isWhole = (frames) => frames.keys.length > 1 || frames.stops[key].length > Math.round((high - low) / step);
     return [...this.frames.values()].some(
-      (frames) => key in frames.stops && frames.at(this.picture.base, { ...this.values, [key]: frames.stops[key][0] }) !== undefined,
+      (frames) => key in frames.stops && isWhole(frames) && frames.at(this.picture.base, { ...this.values, [key]: frames.stops[key][0] }) !== undefined,
     );
   }
 
@@ -157,7 +169,7 @@ class Player {
     return [...this.sliders.values()].some((slider) => slider.held);
   }
 
-  apply(frame) {
+  apply(frame, values = this.values) {
     // Axes stay still under the hand.
     const { isHeld } = this;
     for (const [place, value] of frame) {
@@ -165,7 +177,7 @@ class Player {
       else if (place.length === 3) this.charts.get(place[0]).set(place[1], place[2], value);
       else if (!isHeld) this.charts.get(place[0]).reshape(value);
     }
-    this.shown = { ...this.values };
+    this.shown = { ...values };
   }
 
   write(key, text) {

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from calib_core.errors import InputError
+from calib_core._util.errors import InputError
 from calib_core.formula.reading.functions import CALLABLE, IGNORED_KEYWORDS, KEYWORD_SYNONYMS, LIBRARY_SIGN
 from calib_core.formula.reading.library_losses import FLAGS
 from calib_core.formula.reading.tokens import Token

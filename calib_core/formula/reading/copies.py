@@ -3,7 +3,7 @@
 import re
 from collections import Counter
 
-from calib_core.errors import InputError
+from calib_core._util.errors import InputError
 from calib_core.formula.reading.functions import FUNCTIONS
 from calib_core.formula.reading.normalise import normalise
 from calib_core.formula.reading.vocabulary import GREEK_NAMES

@@ -2,7 +2,7 @@
 
 import re
 
-from calib_core.errors import InputError
+from calib_core._util.errors import InputError
 from calib_core.formula.reading.normalise import Source
 
 _WHERE = "where(condition, value, otherwise)"

@@ -6,7 +6,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial, reduce
 
-from calib_core.errors import InputError
+from calib_core._util.errors import InputError
 from calib_core.formula.operations import OPERATIONS
 from calib_core.formula.reading.library_losses import LIBRARY_LOSSES
 from calib_core.formula.reading.tokens import Token

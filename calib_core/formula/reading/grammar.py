@@ -3,11 +3,11 @@
 from collections.abc import Sequence
 from functools import cache
 from importlib.resources import files
-from typing import cast
+from typing import Any, cast
 
 import lark
 
-from calib_core.errors import InputError
+from calib_core._util.errors import InputError
 from calib_core.formula.reading.lowering import Carrier, Lowering
 from calib_core.formula.reading.operators import decimal_comma, is_decimal_comma
 from calib_core.formula.reading.tokens import OPERAND_ENDS, OPERAND_STARTS, Token, at, outermost
@@ -32,10 +32,11 @@ _ADVICE = {
 @cache
 def _parser() -> lark.Lark:
     grammar = files(__package__).joinpath("formula.lark").read_text(encoding="utf-8")
-    return lark.Lark(grammar, parser="lalr", lexer="basic", transformer=Lowering())
+    return lark.Lark(grammar, parser="lalr", lexer="basic")
 
 
-def build_tree(tokens: Sequence[Token]) -> Node:
+def syntax_tree(tokens: Sequence[Token]) -> lark.Tree[Any]:
+    """How the tokens nest. No name has a role yet."""
     _refuse_statements(tokens)
     parser = _parser().parse_interactive("")
     for index, token in enumerate([*tokens, Token("$END", "", tokens[-1].position)]):
@@ -43,7 +44,15 @@ def build_tree(tokens: Sequence[Token]) -> Node:
             result = parser.feed_token(Carrier.of(token))
         except lark.UnexpectedToken as error:
             raise _syntax_error(tokens, index, error.expected) from None
-    return cast(Node, result)
+    return cast(lark.Tree[Any], result)
+
+
+def lowered(syntax: lark.Tree[Any]) -> Node:
+    """The formula, once each name's token has its meaning."""
+    try:
+        return Lowering(visit_tokens=False).transform(syntax)
+    except lark.exceptions.VisitError as error:
+        raise error.orig_exc from None
 
 
 def _refuse_statements(tokens: Sequence[Token]) -> None:

@@ -6,7 +6,7 @@ The libraries' guards against log(0) are left out: they change a loss only withi
 from collections.abc import Callable
 from functools import partial
 
-from calib_core.errors import InputError
+from calib_core._util.errors import InputError
 from calib_core.formula.reading.tokens import Token
 from calib_core.formula.terms import Term, term
 from calib_core.formula.tree import Node, Number, Parameter

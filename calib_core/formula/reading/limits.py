@@ -1,6 +1,6 @@
 """How large a formula may be."""
 
-from calib_core.errors import InputError
+from calib_core._util.errors import InputError
 from calib_core.formula.tree import Call, Node
 
 MAX_CHARACTERS = 5000

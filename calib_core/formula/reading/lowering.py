@@ -1,4 +1,4 @@
-"""Build the tree, one grammar rule at a time. Lark calls these bottom-up, so nothing here recurses."""
+"""From the syntax tree to a formula, one grammar rule at a time. Lark calls these bottom-up, without recursion."""
 
 import math
 from collections.abc import Callable
@@ -8,7 +8,7 @@ from typing import Any
 
 import lark
 
-from calib_core.errors import InputError
+from calib_core._util.errors import InputError
 from calib_core.formula.reading.calls import Argument, ArgumentValue, apply
 from calib_core.formula.reading.cases import chain
 from calib_core.formula.reading.functions import CALLABLE, INVERSES, ONE, ZERO, binomial, condition, negate, power
@@ -48,7 +48,7 @@ def _unloading(rule: Callable[..., Any], _name: str, children: list[Any], _meta:
 
 
 @lark.v_args(wrapper=_unloading)
-class Lowering(lark.Transformer[Any, Node]):
+class Lowering(lark.visitors.Transformer_NonRecursive[Any, Node]):
     def start(self, value: Value) -> Node:
         return value.node
 

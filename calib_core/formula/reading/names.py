@@ -2,7 +2,7 @@
 
 from collections.abc import Collection, Mapping, Sequence
 
-from calib_core.errors import InputError
+from calib_core._util.errors import InputError
 from calib_core.formula.reading.operators import unknown_function
 from calib_core.formula.reading.tokens import Token, at, inside, split_at
 from calib_core.formula.reading.vocabulary import (

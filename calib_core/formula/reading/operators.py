@@ -3,7 +3,7 @@
 from collections.abc import Collection, Sequence
 from dataclasses import replace
 
-from calib_core.errors import InputError
+from calib_core._util.errors import InputError
 from calib_core.formula.reading.functions import (
     BEFORE_A_BRACKET,
     BRACKETS_OPTIONAL,

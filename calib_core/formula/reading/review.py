@@ -4,11 +4,11 @@ from collections.abc import Iterator, Mapping, Sequence
 
 import numpy as np
 
-from calib_core.formula.evaluate import evaluate
+from calib_core.formula.numerics.evaluate import evaluate
+from calib_core.formula.numerics.singular import unremarkable_values
+from calib_core.formula.numerics.specialise import specialise
 from calib_core.formula.reading.functions import FUNCTIONS, ONE, REDUCTION
 from calib_core.formula.reading.tokens import Token
-from calib_core.formula.singular import unremarkable_values
-from calib_core.formula.specialise import specialise
 from calib_core.formula.tree import LABEL, MARGIN, SCORE, Call, Node, Number, Variable, call, walk
 
 # Clear of round numbers, where two forms of a step may differ by convention.

@@ -3,10 +3,10 @@
 import math
 import re
 from collections.abc import Iterable
-from functools import cache
 
 import numpy as np
-import scipy
+
+from calib_core._util import special
 
 _KEYBOARD_ROWS = ("qwertyuiop", "asdfghjkl", "zxcvbnm")
 # Functions that neither Python, NumPy nor SciPy has under these names.
@@ -19,6 +19,8 @@ _ELSEWHERE = re.compile(
 )
 # In a shorter name, one letter more or another letter usually makes another function.
 _LONG_NAME = 6
+
+_LIBRARY_NAMES = frozenset({*dir(math), *dir(np), *special.NAMES})
 
 
 def misspelt(word: str, names: Iterable[str]) -> str | None:
@@ -37,13 +39,7 @@ def is_real_function(word: str) -> bool:
     >>> is_real_function("lgamma"), is_real_function("sigmod")
     (True, False)
     """
-    return bool(_ELSEWHERE.fullmatch(word)) or word in _library_names()
-
-
-@cache
-def _library_names() -> frozenset[str]:
-    """A function, so that `scipy.special` is loaded only when it is asked for."""
-    return frozenset({*dir(math), *dir(np), *dir(scipy.special)})
+    return bool(_ELSEWHERE.fullmatch(word)) or word in _LIBRARY_NAMES
 
 
 def _is_slip(word: str, name: str) -> bool:

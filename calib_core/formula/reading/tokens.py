@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from calib_core.errors import InputError
+from calib_core._util.errors import InputError
 from calib_core.formula.tree import Node
 
 OPENERS = frozenset({"OPEN", "LEFT_FENCE", "BEGIN"})

@@ -3,7 +3,7 @@
 import streamlit as st
 
 from calib_core import InputError
-from calib_core.views.real_data import Outcome
+from calib_core.app.views.real_data import Outcome
 from pages._ui.messages import showing_progress
 
 # The session's keys. Those that start with "uploaded " go when the file is removed.

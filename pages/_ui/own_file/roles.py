@@ -8,12 +8,12 @@ from typing import TYPE_CHECKING, Any
 import streamlit as st
 
 from calib_core import InputError
-from calib_core.runtime.upload_task import UploadTask
-from calib_core.runtime.uploads import dataset_of
-from calib_core.views import preview
-from calib_core.views.real_data import Outcome, compare
-from calib_core.views.state import write_number
-from calib_core.views.training import Training
+from calib_core.app.runtime.upload_task import UploadTask
+from calib_core.app.runtime.uploads import dataset_of
+from calib_core.app.views import preview
+from calib_core.app.views.real_data import Outcome, compare
+from calib_core.app.views.state import write_number
+from calib_core.app.views.training import Training
 from pages._ui.controls import text_box
 from pages._ui.messages import bullets, note, plain, refusal
 from pages._ui.own_file.memory import COMPARING, OUTCOME, PRESSED, UPLOAD, finish, kept_outcome, stop_comparing
@@ -25,7 +25,7 @@ if TYPE_CHECKING:
 _TARGETS = ("an outcome Z", "a label and a cost", "a label and four costs")
 _FOUR_COSTS = ("False positive", "False negative", "True positive", "True negative")
 _PLAN = "uploaded plan"
-_GAMMA_HELP = "It starts near the mean outcome, so that there is something to learn. Enter what acting really costs."
+_GAMMA_HELP = "Enter what acting really costs. Until you do, or if you empty the box, it is near the mean outcome."
 
 
 def _key(name: str) -> str:

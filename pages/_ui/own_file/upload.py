@@ -11,18 +11,19 @@ from typing import TYPE_CHECKING, Any
 import streamlit as st
 
 from calib_core import InputError
+from calib_core.app.runtime.upload_task import UploadTask
+from calib_core.app.runtime.uploads import ReadingChoices, Upload, read_upload
+from calib_core.app.views.preview import first_rows, lines_meant
 from calib_core.data.cells import plural
 from calib_core.data.limits import MAX_BYTES, MAX_COLUMNS, MAX_ROWS
-from calib_core.runtime.upload_task import UploadTask
-from calib_core.runtime.uploads import ReadingChoices, Upload, read_upload
-from calib_core.views.preview import first_rows, lines_meant
 from pages._server.internals import free_uploads
 from pages._server.upload_bytes import expect_an_upload
 from pages._ui.messages import bullets, note, plain
 from pages._ui.own_file.memory import OUTCOME, PRESSED, READING, REFUSED, UPLOAD, finish, forget, stop_comparing
 
 if TYPE_CHECKING:
-    from calib_core.data.table import Skipped, Table
+    from calib_core.data.grid import Skipped
+    from calib_core.data.table import Table
 
 _TRIES, _NONE_LOST = "upload number", "no file was lost"
 _BUSY_HELP = "If a large file fails to arrive, other visitors' files are being read. Try again in a minute."

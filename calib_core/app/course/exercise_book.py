@@ -1,0 +1,234 @@
+"""An exercise: what its answer is compared with, and the texts that it gets if its file gives none."""
+
+from dataclasses import dataclass, field, replace
+from typing import NamedTuple
+
+import numpy as np
+
+from calib_core._util.arrays import Array
+from calib_core._util.errors import InputError
+from calib_core._util.values import remembered
+from calib_core.costs.model import CostModel
+from calib_core.costs.noise import noise
+from calib_core.formula.printing import to_latex
+from calib_core.formula.tree import Parameter
+from calib_core.losses.loss import Loss
+from calib_core.theory.calibration import Calibration, calibrate
+from calib_core.theory.checking_formulas import (
+    QUANTITIES,
+    Feedback,
+    NamedVariable,
+    Quantity,
+    Target,
+    judge,
+    judge_for,
+    sample_points,
+    target_of,
+)
+from calib_core.theory.links.link import link
+
+MAX_TERMS = 30
+_ASKED = {
+    "optimal_risk": r"the least conditional risk $C^*(\eta)$",
+    "wrong_sign_risk": r"$C^-(\eta)$, the least conditional risk of a score of the wrong sign",
+    "gap": r"the gap $H(\eta) = C^-(\eta) - C^*(\eta)$",
+    "nu": r"$\nu(\varepsilon)$, the smaller gap at $\eta = \gamma \pm \varepsilon/2$",
+    "psi": r"$\psi(\varepsilon)$, the convex hull of $\nu$",
+    "series": r"$c_k$ in $\psi(\varepsilon) = \sum_{k \ge 1} c_k\,\varepsilon^{2k}$, as a formula in $k$",
+    "inverse_link": r"the $\eta$ for which the score $t$ is best, as a formula in $t$",
+}
+KINDS = (*_ASKED, "eta_pos", "proof")
+_RELATIONS = {None: ("=", "="), "lower": ("≥", r"\ge"), "upper": ("≤", r"\le")}
+_LOGISTIC_COEFFICIENTS = "1/(2k(2k - 1))"
+
+
+class Fault(NamedTuple):
+    """Why an exercise cannot be set, and the key of its table that is to blame."""
+
+    key: str
+    cause: str
+
+
+@dataclass(frozen=True)
+class Exercise:
+    """One table of exercises.toml; docs/exercises.md explains the keys. `loss_name` is the course's own for `loss`.
+
+    >>> exercise = Exercise("", "", "psi", "", loss="hinge", answer="eps").completed()
+    >>> exercise.title, exercise.mark("2*eps").outcome
+    ('ψ for hinge', 'factor')
+    """
+
+    title: str
+    question: str
+    quantity: str
+    solution: str
+    hints: tuple[str, ...] = ()
+    loss: str = "logistic"
+    answer: str = ""
+    bound: bool = False
+    sigma: float = 1.0
+    gamma: float = 0.5
+    params: tuple[tuple[str, float], ...] = ()
+    weighted: bool = False
+    id: str = ""
+    loss_name: str = ""
+    # The line of its heading, if it names no loss.
+    unnamed_loss_line: int = field(default=0, compare=False)
+    answer_line: int = field(default=0, compare=False)
+
+    @property
+    def is_proof(self) -> bool:
+        return self.quantity == "proof"
+
+    @property
+    def plain_loss(self) -> Loss:
+        return Loss.parse(self.loss, dict(self.params))
+
+    @property
+    def calibration(self) -> Calibration:
+        return calibrate(self.plain_loss.cost_weighted(self.gamma) if self.weighted else self.plain_loss, self.gamma)
+
+    def curve(self, quantity: str) -> Target:
+        return target_of(self.calibration, quantity)
+
+    @property
+    def target(self) -> Target:
+        return _target(self)
+
+    @property
+    def label(self) -> str:
+        """What stands before the answer."""
+        quantity = self.target.quantity
+        name = quantity.symbol if self.quantity == "series" else f"{quantity.symbol}({quantity.argument.symbol})"
+        return f"{name} {_RELATIONS[quantity.side if self.bound else None][0]}"
+
+    def completed(self) -> "Exercise | Fault":
+        """With a title, a question and a solution, or why it cannot be set."""
+        key = "loss"
+        try:
+            Loss.parse(self.loss)
+            key = "params"
+            _ = self.plain_loss
+            key = "sigma" if self.quantity == "eta_pos" else "gamma"
+            _ = self.target.values if self.quantity == "eta_pos" else self.calibration
+            key = "answer" if self.quantity == "series" else "quantity"
+            _ = self.is_proof or self.target
+            key = "answer"
+            if self.bound and self.quantity in QUANTITIES:
+                self._model_answer("With bound = true, answer must give the bound that is asked for.")
+            solution = self.solution or self._own_solution()
+            key = "question"
+            return replace(
+                self,
+                title=self.title or self._own_title(),
+                question=self.question or self._own_question(),
+                solution=solution,
+            )
+        except InputError as error:
+            return Fault(key, str(error))
+
+    def _model_answer(self, if_missing: str) -> str:
+        if self.is_proof or not self.answer.strip():
+            raise InputError(if_missing)
+        return self.target.read(self.answer).latex.replace(r"\epsilon", r"\varepsilon")
+
+    def _own_title(self) -> str:
+        if self.quantity not in _ASKED:
+            return self.id
+        return f"{self.target.quantity.symbol} for {self.loss_name or self.plain_loss.short_name}"
+
+    def _own_question(self) -> str:
+        if self.quantity not in _ASKED or self.bound:
+            raise InputError("The key question is missing.")
+        loss = self.plain_loss
+        values = (f"${to_latex(Parameter(name), head=False)} = {value:.12g}$" for name, value in loss.params.items())
+        given = [f"the loss ${loss.latex}$", *values]
+        if self.weighted or self.gamma != 0.5 or self.quantity == "nu":
+            given.append(rf"the threshold $\gamma = {self.gamma:.12g}$")
+        weights = r" Weight the loss by $2(1 - \gamma)$ for $y = +1$ and by $2\gamma$ for $y = -1$."
+        return f"Take {', '.join(given)}.{weights if self.weighted else ''} Find {_ASKED[self.quantity]}."
+
+    def _own_solution(self) -> str:
+        latex = self._model_answer("It needs a solution" + ("." if self.is_proof else ", or an answer to show as one."))
+        quantity = self.target.quantity
+        return f"$${quantity.latex} {_RELATIONS[quantity.side if self.bound else None][1]} {latex}$$"
+
+    def mark(self, text: str) -> Feedback:
+        if self.quantity not in QUANTITIES:
+            return judge(self.target.read(text))
+        feedback = judge_for(self.calibration, self.target.read(text), exact=not self.bound)
+        return self._as_bound(feedback) if self.bound and feedback.outcome != "undecided" else feedback
+
+    def _as_bound(self, feedback: Feedback) -> Feedback:
+        """Where a bound is asked for, any valid one that is as strong as the model answer is right."""
+        side = self.target.quantity.side
+        a_bound = "an upper bound" if side == "upper" else "a lower bound"
+        if not feedback.is_bound:
+            return replace(feedback, message=f"{feedback.message} So it is not {a_bound}.")
+        wanted = replace(self.target, function=self.target.read(self.answer))
+        values = feedback.claim(wanted.points)
+        gain = wanted.values - values if side == "upper" else values - wanted.values
+        if wanted.matches(values):
+            message = f"Right: this is the {side} bound asked for, and it holds at every point tried."
+        elif (gain >= -wanted.tolerance).all():
+            message = f"Right: at every point tried this is {a_bound}, and at least as strong as the one asked for."
+        else:
+            return replace(feedback, message=f"{feedback.message} A stronger one is asked for.")
+        return Feedback("right", message, feedback.claim, is_bound=True)
+
+
+@remembered(64)
+def _target(exercise: Exercise) -> Target:
+    match exercise.quantity:
+        case "series":
+            return _coefficients(exercise.calibration, exercise.answer or _LOGISTIC_COEFFICIENTS)
+        case "inverse_link":
+            return _inverse_link(exercise.calibration.loss)
+        case "eta_pos":
+            return _two_point_cost(exercise.sigma, exercise.gamma)
+    target = exercise.curve(exercise.quantity)
+    has_two_sides = exercise.bound and exercise.quantity == "optimal_risk" and exercise.answer.strip()
+    return _from_the_answers_side(target, exercise.answer) if has_two_sides else target
+
+
+def _from_the_answers_side(target: Target, answer: str) -> Target:
+    """Both bounds on C* are of use. The lower is asked for, unless the model answer lies above the curve."""
+    try:
+        values = replace(target, quantity=target.quantity._replace(side=None)).read(answer)(target.points)
+    except InputError:  # `completed` reports it, under its own key.
+        return target
+    is_upper = target.is_bounded_by(values, "upper") and not target.matches(values)
+    return replace(target, quantity=target.quantity._replace(side="upper" if is_upper else "lower"))
+
+
+def _coefficients(cal: Calibration, answer: str) -> Target:
+    """Thirty coefficients cannot be recovered from the engine's values. So the answer's are taken, if they sum to ψ."""
+    quantity, k = Quantity("cₖ", "c_k", NamedVariable("k", ("k", "n"))), np.arange(1.0, MAX_TERMS + 1)
+    blank = Target(quantity, np.zeros_like, (1, MAX_TERMS), k, 1.0, cal.loss.params)
+    claim, psi = blank.read(answer), target_of(cal, "psi")
+    coefficients = claim(k)
+    # Far enough from ε = 1 for the terms that are left out not to count.
+    near_zero = replace(psi, points=psi.points[psi.points < 0.6 * cal.max_eps])
+    with np.errstate(all="ignore"):
+        sums = near_zero.points[:, None] ** (2 * k) @ coefficients
+    if not near_zero.matches(sums):
+        raise InputError("answer must give the coefficient of ε^(2k) in this loss's ψ, but its series has another sum.")
+    return replace(blank, function=claim, scale=float(np.abs(coefficients).max()) or 1.0)
+
+
+def _inverse_link(loss: Loss) -> Target:
+    found = link(loss)
+    if not found.recovery.nearly_holds:
+        raise InputError("η cannot be recovered from this loss's best score, so its link has no inverse to ask for.")
+    low, high = sorted(np.asarray(found.score([0.005, 0.995])).tolist())
+    quantity = Quantity("η", r"\eta(t)", NamedVariable("t", ("t", "f")))
+    return Target(quantity, found.probability, (low, high), sample_points(low, high), 1.0, found.loss.params)
+
+
+def _two_point_cost(sigma: float, gamma: float) -> Target:
+    def eta_pos(h: Array) -> Array:
+        return CostModel(h.ravel(), noise("two_point", sigma), gamma).eta_pos.reshape(h.shape)
+
+    span = (gamma - 2.5 * sigma, gamma + 2.5 * sigma)
+    quantity, params = Quantity("η₁", r"\eta_1(h)", NamedVariable("h", ("h",))), {"sigma": sigma, "gamma": gamma}
+    return Target(quantity, eta_pos, span, sample_points(*span), sigma, params)

@@ -1,0 +1,237 @@
+"""A view's live panel: the current picture, and the frames that let each slider move without Python."""
+
+import hashlib
+import time
+from abc import ABC, abstractmethod
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from itertools import product
+from typing import Any, NamedTuple, Self
+
+from calib_core._util.errors import InputError
+from calib_core.app.runtime.pools import BACKGROUND, PICTURES
+from calib_core.app.runtime.progress import checkpoint
+from calib_core.app.views import state
+from calib_core.app.views.state import State, write_number
+from calib_core.figures import payload
+from calib_core.figures.scene import Scene, Slider, moving_groups
+from calib_core.losses.loss import Loss
+
+# Stops that are not reached in this time get no frame: the slider still works there, on release.
+_COARSE_STEPS = 5
+CPU_SECONDS_PER_SLIDER = 6
+
+
+@dataclass(frozen=True)
+class View(State, ABC):
+    """A page's state, and how to draw it. In the lecture view, slide 0 is the one that shows this state.
+
+    `work` holds a student's answers so far. They are in no link, and change no figure.
+    """
+
+    lecture: bool = state.flag()
+    slide: int = state.whole(0, 0, 99)
+    hide: bool = state.flag()
+    work: Mapping[str, str] = field(default_factory=dict, compare=False, repr=False, kw_only=True)
+
+    @abstractmethod
+    def check(self) -> None:
+        """Raise InputError if the values, each valid alone, cannot be drawn."""
+
+    @abstractmethod
+    def charts(self) -> tuple[str, ...]:
+        """The names of the charts that the page shows."""
+
+    @abstractmethod
+    def sliders(self) -> list[Slider]: ...
+
+    @abstractmethod
+    def ranges(self) -> Any:
+        """A hashable choice of axes, which all frames of this state share."""
+
+    @abstractmethod
+    def scene(self, names: Sequence[str], ranges: Any, draft: bool) -> Scene:
+        """A draft may trade the last digits for speed."""
+
+    def slides(self) -> list["Slide"]:
+        """The steps of the lecture view."""
+        return [Slide("", Panel(self))]
+
+    @property
+    def slide_number(self) -> int:
+        slides = self.slides()
+        here = (number for number, slide in enumerate(slides, 1) if slide.panel.view == self)
+        return min(self.slide, len(slides)) or next(here, 1)
+
+    @property
+    def subject(self) -> str:
+        """What an exported figure must say besides its sliders' values, such as the loss."""
+        return ""
+
+    @property
+    def typed_losses(self) -> list[Loss]:
+        """The losses in the figures that have no name but their formula. A slide typesets them."""
+        return []
+
+    def typeset(self, charts: Sequence[str]) -> list[str]:
+        """The LaTeX for the top of a slide with these charts."""
+        return [loss.latex for loss in self.typed_losses if loss.latex]
+
+    def moved(self, values: Mapping[str, float]) -> Self:
+        view = self
+        for key, value in values.items():
+            view = view.with_key(key, write_number(value))
+        return view
+
+    def acted(self, name: str, value: str) -> Self:
+        """The state after the control `name` is used. Raises InputError if `value` will not do.
+
+        Any URL key is such a name. A subclass adds its buttons, as in `Bound().acted("add point", "")`.
+        """
+        if name in ("start lecture", "leave lecture"):
+            return replace(self, lecture=name == "start lecture", slide=0, hide=False)
+        if name.startswith("move "):  # Several sliders at once, as in ("move p1 p2", "0.2 0.7").
+            view, keys, values = self, name.split()[1:], value.split()
+            if len(keys) != len(values) or not all(map(self.has_key, keys)):
+                raise InputError("That control is no longer on this page.")
+            for key, each in zip(keys, values, strict=True):
+                view = view.with_key(key, each)
+            return view
+        if name.startswith(("add to ", "remove from ")):
+            key = name.split()[-1]
+            others = [item for item in self.entry(key).split(state.SEPARATOR) if item != value]
+            return self.with_key(key, state.SEPARATOR.join([*others, value] if name.startswith("add") else others))
+        if not self.has_key(name):
+            raise InputError("That control is no longer on this page.")
+        return self.with_key(name, value)
+
+    def clears(self, control: str, name: str) -> bool:
+        """Whether the action `name` takes refused typing out of a `control`, as picking a loss does for the formula."""
+        return False
+
+    @classmethod
+    def from_link(cls, query: Mapping[str, str]) -> tuple[Self, list[str]]:
+        """Like `from_query`, but always drawable: as much of the link as works together is kept."""
+        view, notes = cls.from_query(query)
+        try:
+            view.check()
+        except InputError as error:
+            notes.append(f"Part of the link was left out. {error}")
+            wanted, view = view.to_query(), cls()
+            for key, value in wanted.items():
+                try:
+                    view.with_key(key, value).check()
+                except InputError:
+                    continue
+                view = view.with_key(key, value)
+        return view, notes
+
+
+@dataclass(frozen=True)
+class Panel:
+    """A view's charts and sliders: all that its page shows, or those named. `axes` replaces the view's own ranges."""
+
+    view: View
+    chart_names: tuple[str, ...] | None = None
+    slider_keys: tuple[str, ...] | None = None
+    axes: Any = None
+
+    @property
+    def ranges(self) -> Any:
+        return self.axes or _ranges(self.view)
+
+    @property
+    def charts(self) -> tuple[str, ...]:
+        return self.view.charts() if self.chart_names is None else self.chart_names
+
+    @property
+    def sliders(self) -> list[Slider]:
+        wanted = self.slider_keys
+        return [each for each in self.view.sliders() if wanted is None or each.key in wanted]
+
+    @property
+    def base(self) -> str:
+        """A name for everything but the sliders' values."""
+        keys = [slider.key for slider in self.sliders]
+        rest = {key: value for key, value in self.view.to_query().items() if key not in keys}
+        return hashlib.sha256(repr((type(self.view).__name__, rest, self.charts, keys)).encode()).hexdigest()[:16]
+
+    def scene(self) -> Scene:
+        return self.view.scene(self.charts, self.ranges, draft=False)
+
+    @PICTURES.runs(remember=64)
+    def picture(self) -> str:
+        return payload.picture(self.scene(), self.sliders, self.base, self.view.subject)
+
+    def frame_stops(self) -> list[dict[str, Sequence[float]]]:
+        """The frames to send, in order. Each stop of a parameter is a new loss, so a few of those go ahead."""
+        stops = {slider.key: slider.stops for slider in self.sliders}
+        whole: list[dict[str, Sequence[float]]] = [
+            {key: stops[key] for key in group} for group in moving_groups(self.sliders)
+        ]
+        slow = [key for key in stops if "p" in key.split(".")[-2:-1]]
+        coarse: list[dict[str, Sequence[float]]] = [
+            {key: stops[key][:: max((len(stops[key]) - 1) // _COARSE_STEPS, 1)]} for key in slow
+        ]
+        return [*whole[:1], *coarse, *whole[1:]] if whole and not whole[0].keys() & {*slow} else [*coarse, *whole]
+
+    def frames_of(self, keys: Sequence[str]) -> bytes:
+        """Frames for all stops of these sliders."""
+        return self.frames({slider.key: slider.stops for slider in self.sliders if slider.key in keys})
+
+    def frames(self, stops: Mapping[str, Sequence[float]]) -> bytes:
+        """Frames for every combination of these sliders' stops, with the others held still."""
+        held = tuple((slider.key, slider.value) for slider in self.sliders if slider.key not in stops)
+        # The moving sliders' own values do not matter, and leaving them out lets the cache answer.
+        start = replace(self, view=self.view.moved({key: values[0] for key, values in stops.items()}))
+        grid = tuple((key, tuple(values)) for key, values in stops.items())
+        return _frames(start.view, self.charts, self.ranges, grid, self.base, held)
+
+
+class Slide(NamedTuple):
+    """The texts are a course's Markdown. `notes` are the speaker's; with `starts_hidden`, answers wait for Reveal."""
+
+    title: str
+    panel: Panel
+    question: str = ""
+    answer: str = ""
+    notes: str = ""
+    starts_hidden: bool = False
+
+
+@PICTURES.runs(remember=64)
+def _ranges(view: View) -> Any:
+    return view.ranges()
+
+
+@BACKGROUND.runs(remember=96)
+def _frames(
+    view: View,
+    charts: tuple[str, ...],
+    ranges: Any,
+    grid: tuple[tuple[str, tuple[float, ...]], ...],
+    base: str,
+    held: tuple[tuple[str, float], ...],
+) -> bytes:
+    stops: dict[str, Sequence[float]] = dict(grid)
+    deadline = time.thread_time() + CPU_SECONDS_PER_SLIDER * len(stops) ** 2
+
+    def scene(values: tuple[float, ...]) -> Scene | InputError | None:
+        checkpoint()
+        if time.thread_time() > deadline:
+            return None
+        return draft_at(view, charts, ranges, dict(zip(stops, values, strict=True)))
+
+    return payload.frames(map(scene, product(*stops.values())), stops, base, dict(held))
+
+
+def draft_at(view: View, charts: Sequence[str], ranges: Any, values: Mapping[str, float]) -> Scene | InputError | None:
+    """The scene with sliders at `values`; or why the page would refuse them; or None if they give no figure."""
+    checked = False
+    try:
+        moved = view.moved(values)
+        moved.check()
+        checked = True
+        return moved.scene(charts, ranges, draft=True)
+    except InputError as error:
+        return None if checked else error
