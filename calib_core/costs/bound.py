@@ -225,18 +225,6 @@ class CostBound(Showable, Value):
     def checked_eps(self, eps: ArrayLike) -> Array:
         """ε as an array within the bound's domain.
 
-        Parameters
-        ----------
-        eps : float or array_like
-            From 0 to `max_eps`. An excess of rounding size is clipped, and a larger one raises InputError.
-
-        Returns
-        -------
-        ndarray
-            In the shape of `eps`.
-
-        Examples
-        --------
         >>> import calib_core as cc
         >>> bound = cc.cost_bound("hinge", cc.CostModel([0.3], cc.noise("gaussian"), gamma=0.1))
         >>> bound.max_eps < 0.2, float(bound.checked_eps(0.2)) == bound.max_eps  # 0.3 − 0.1 rounds down

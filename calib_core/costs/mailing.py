@@ -82,18 +82,6 @@ class Mailing:
     def h(self, x: Array) -> Array:
         """The mean gift E[Z | x].
 
-        Parameters
-        ----------
-        x : ndarray
-            People, in [0, 1].
-
-        Returns
-        -------
-        ndarray
-            In the shape of `x`.
-
-        Examples
-        --------
         >>> import numpy as np
         >>> import calib_core as cc
         >>> cc.Mailing("gaussian", sigma=1, gamma=2).h(np.array([0, 0.5, 1])).tolist()
@@ -184,22 +172,6 @@ class Mailing:
     def draw_at(self, x: Array, n: int, seed: int) -> Array:
         """Simulated gifts of some chosen people.
 
-        Parameters
-        ----------
-        x : ndarray of shape (k,)
-            People, in [0, 1].
-        n : int
-            The number of gifts for each, with n·k from 1 to 2,000,000.
-        seed : int
-            From 0 to 2⁵³.
-
-        Returns
-        -------
-        ndarray of shape (n, k)
-            A column for each x.
-
-        Examples
-        --------
         >>> import numpy as np
         >>> import calib_core as cc
         >>> gifts = cc.Mailing("gaussian", sigma=1, gamma=2).draw_at(np.array([0, 1]), 10_000, seed=0)
@@ -211,19 +183,6 @@ class Mailing:
     def quantile(self, x: Array, rank: float) -> Array:
         """A quantile of the gift Z at each x.
 
-        Parameters
-        ----------
-        x : ndarray of shape (k,)
-            People, in [0, 1].
-        rank : float
-            Strictly between 0 and 1. The median has rank 0.5.
-
-        Returns
-        -------
-        ndarray of shape (k,)
-
-        Examples
-        --------
         >>> import numpy as np
         >>> import calib_core as cc
         >>> cc.Mailing("gaussian", sigma=1, gamma=2).quantile(np.array([0, 1]), 0.975).round(2).tolist()  # h + 1.96σ

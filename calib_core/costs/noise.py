@@ -81,20 +81,6 @@ class Noise(Value):
 
         Raises InputError if σ is neither one number nor one for each point, or if the family allows no such mean.
 
-        Parameters
-        ----------
-        h : ndarray of shape (k,)
-            The mean outcomes.
-        gamma : float
-            The cost γ of acting.
-
-        Returns
-        -------
-        Law
-            It has each point's `sigma`, and the methods `cdf`, `atoms`, `lesser_cost` and `outcomes`.
-
-        Examples
-        --------
         >>> import numpy as np
         >>> import calib_core as cc
         >>> cc.noise("gaussian", sigma=1, power=1).law(np.array([2.5, 4.0]), gamma=2).sigma.tolist()  # 1 / |h − γ|
@@ -116,18 +102,6 @@ class Noise(Value):
     def at(self, rows: ArrayLike) -> "Noise":
         """The noise at some of a model's points.
 
-        Parameters
-        ----------
-        rows : array_like of int
-            Indices of the points, which may repeat.
-
-        Returns
-        -------
-        Noise
-            With those points' σ. If σ is one number, this same noise.
-
-        Examples
-        --------
         >>> import calib_core as cc
         >>> cc.noise("gaussian", sigma=[1, 2, 3]).at([2, 0]).sigma.tolist()
         [3.0, 1.0]
@@ -137,18 +111,6 @@ class Noise(Value):
     def variates(self, ranks: Array) -> Array:
         """What a law's `outcomes` turns into the outcomes of these ranks. They do not depend on σ, h or γ.
 
-        Parameters
-        ----------
-        ranks : ndarray
-            Strictly between 0 and 1.
-
-        Returns
-        -------
-        ndarray
-            The quantiles of U where Z = h + σ·U and U has a density. For the other families, the ranks themselves.
-
-        Examples
-        --------
         >>> import numpy as np
         >>> import calib_core as cc
         >>> cc.noise("gaussian", sigma=5).variates(np.array([0.5, 0.975])).round(2).tolist()

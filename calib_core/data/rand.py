@@ -22,8 +22,11 @@ def rand_table() -> Table:
     Returns
     -------
     Table
-        The column `OUTCOME` is the year's medical spending in dollars, and the other 13 are features.
-        Every call returns the same table.
+        Every call returns the same table. Its outcome `meddol` is the year's medical spending in dollars, without
+        outpatient mental health care. The features are age, sex, family income, years of schooling and family size
+        (`xage`, `female`, `income`, `educdec`, `num`); the coinsurance in percent and a flag for the individual
+        deductible plan (`coins`, `idp`); chronic disease, physical limitation, and general and mental health
+        (`disea`, `physlm`, `xghindx`, `mhi`); and flags for fair and poor self-rated health (`hlthf`, `hlthp`).
 
     Examples
     --------

@@ -98,18 +98,6 @@ class Table:
     def usable(self, column: str) -> Array | Text:
         r"""A column's values, to learn from. One with a fault raises InputError.
 
-        Parameters
-        ----------
-        column : str
-            The exact name, as `find` returns it. Any other raises KeyError.
-
-        Returns
-        -------
-        ndarray or Text
-            The column's entry in `values`.
-
-        Examples
-        --------
         >>> from calib_core.data.table import read_table
         >>> read_table(b"age,gift\n34,$12\n51,$0\n").usable("gift").tolist()
         [12.0, 0.0]
@@ -121,18 +109,6 @@ class Table:
     def find(self, name: str) -> str:
         r"""The column that `name` means, whatever its letter case and spacing.
 
-        Parameters
-        ----------
-        name : str
-            An exact match comes first. A name that fits no column, or several, raises InputError with a hint.
-
-        Returns
-        -------
-        str
-            The name as it is in `columns`.
-
-        Examples
-        --------
         >>> from calib_core.data.table import read_table
         >>> read_table(b"Age,Last Gift\n34,12\n").find(" last  gift")
         'Last Gift'

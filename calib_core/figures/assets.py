@@ -39,11 +39,6 @@ def plotly_script() -> bytes:
     return Path(str(distribution("plotly").locate_file("plotly/package_data/plotly.min.js"))).read_bytes()
 
 
-@cache
-def plotly_gzipped() -> bytes:
-    return gzip.compress(plotly_script(), compresslevel=6, mtime=0)
-
-
 def plotly_core(bundle: bytes) -> bytes:
     """The bundle without its optional trace types: a quarter of its size, and all that scatter plots need.
 

@@ -24,8 +24,6 @@ _LONGEST_NAME = 80
 def find(name: str) -> Entry | None:
     """The entry with this name or alias, in any letter case and spacing.
 
-    Examples
-    --------
     >>> from calib_core.losses import catalog
     >>> catalog.find(" Squared  Hinge").name, catalog.find("exp(-a)")
     ('squared hinge', None)
@@ -38,8 +36,6 @@ def find(name: str) -> Entry | None:
 def rank(name: str) -> int:
     """A name's place in the menu. Any other text comes last.
 
-    Examples
-    --------
     >>> from calib_core.losses import catalog
     >>> sorted(["exp(-a)", "ramp", "hinge"], key=catalog.rank)
     ['hinge', 'ramp', 'exp(-a)']
@@ -50,8 +46,6 @@ def rank(name: str) -> int:
 def suggest(name: str) -> Entry | None:
     """The entry that a misspelt name probably means.
 
-    Examples
-    --------
     >>> from calib_core.losses import catalog
     >>> catalog.suggest("logistc").name
     'logistic'

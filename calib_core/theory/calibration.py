@@ -144,8 +144,6 @@ class Calibration(ConditionalRisks, Showable, Value):
     def nu_and_psi(self, eps: ArrayLike) -> tuple[Values, Values]:
         """`nu(eps)` and `psi(eps)`, for the cost of one.
 
-        Examples
-        --------
         >>> import calib_core as cc
         >>> [round(value, 6) for value in cc.calibrate("truncated hinge").nu_and_psi(0.5)]
         [0.625, 0.5]

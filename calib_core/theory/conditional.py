@@ -174,22 +174,8 @@ class ConditionalRisks:
         return unwrap(2 * np.abs(checked_eta(eta) - self.threshold))
 
     def gaps_at(self, eps: Array) -> tuple[Array, Array]:
-        """The rows η = γ + ε/2 and η = γ − ε/2, and H there.
+        """The rows η = γ + ε/2 and η = γ − ε/2, clipped to [0, 1], and H there; or ∞ where η had left [0, 1].
 
-        Parameters
-        ----------
-        eps : ndarray
-            Values of ε from 0 to `max_eps`. They are not checked.
-
-        Returns
-        -------
-        eta : ndarray of shape (2, *eps.shape)
-            Clipped to [0, 1].
-        gap : ndarray of shape (2, *eps.shape)
-            H, or ∞ where η had left [0, 1].
-
-        Examples
-        --------
         >>> import calib_core as cc
         >>> import numpy as np
         >>> eta, gap = cc.calibrate("squared").gaps_at(np.array([0.5]))

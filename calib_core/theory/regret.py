@@ -189,17 +189,6 @@ class Problem:
     def mean(self, values: ArrayLike) -> Values:
         """The expectation over X, in which a point without mass counts for nothing even if infinite.
 
-        Parameters
-        ----------
-        values : array_like of shape (..., n)
-            One value for each point, along the last axis.
-
-        Returns
-        -------
-        float or ndarray of shape (...)
-
-        Examples
-        --------
         >>> import calib_core as cc
         >>> cc.calibrate("hinge").problem([0.1, 0.5, 0.9], mass=[1, 1, 0]).mean([2, 4, float("inf")])
         3.0
@@ -209,17 +198,6 @@ class Problem:
     def wrong(self, scores: ArrayLike) -> Mask:
         """Where the prediction differs from the best rule's. A score of 0 predicts −1, as that rule does at stake 0.
 
-        Parameters
-        ----------
-        scores : array_like of shape (..., n)
-            One score for each point, along the last axis.
-
-        Returns
-        -------
-        ndarray of bool, of shape (..., n)
-
-        Examples
-        --------
         >>> import calib_core as cc
         >>> problem = cc.calibrate("hinge").problem([0.25, 0.75])
         >>> problem.wrong([0, 0]).tolist()
@@ -230,18 +208,6 @@ class Problem:
     def excess(self, scores: ArrayLike) -> Array:
         """C(x, score) − C*(x) at each x.
 
-        Parameters
-        ----------
-        scores : array_like of shape (..., n)
-            One score for each point, along the last axis.
-
-        Returns
-        -------
-        ndarray of shape (..., n)
-            Never negative. An excess that rounding can explain is reported as 0.
-
-        Examples
-        --------
         >>> import calib_core as cc
         >>> problem = cc.calibrate("hinge").problem([0.25, 0.75])
         >>> problem.excess([-1, 0]).round(6).tolist()  # C* = 2·min(η, 1 − η), and C = 1 at the score 0

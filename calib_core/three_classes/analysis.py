@@ -101,8 +101,6 @@ class ThreeClasses(Showable, Value):
     def losses(self, scores: ArrayLike) -> Array:
         """L(y, v) for each class y. The rule `constrained` needs scores that sum to 0.
 
-        Examples
-        --------
         >>> import calib_core as cc
         >>> cc.multiclass("hinge", "pairwise").losses([1, 0, 0]).tolist()
         [0.0, 3.0, 3.0]
@@ -151,8 +149,6 @@ class ThreeClasses(Showable, Value):
     def class_minimizers(self, p: ArrayLike) -> Array:
         """For each class k, on the last axis but one, the scores that attain C_k. They are as for `minimizer`.
 
-        Examples
-        --------
         >>> import calib_core as cc
         >>> cc.multiclass("hinge", "constrained").class_minimizers([0.6, 0.3, 0.1]).round(6).tolist()[1]
         [0.5, 0.5, -1.0]
@@ -255,8 +251,6 @@ class ThreeClasses(Showable, Value):
     def curves(self) -> tuple[Array, Array, Array]:
         """ε, ν and ψ at enough points to draw them.
 
-        Examples
-        --------
         >>> import calib_core as cc
         >>> [float(each[-1].round(6)) for each in cc.multiclass("hinge", "max").curves]
         [1.0, 1.0, 1.0]

@@ -229,22 +229,8 @@ def tied(profits: Array, best: Array, overlap: float) -> bool:
     """Whether Nadeau and Bengio's corrected paired t-test finds no difference at `LEVEL`, two-sided.
 
     Splits share rows, so more of them cannot shrink the variance of the mean below `overlap` times the variance
-    over splits.
+    over splits. It is the held-out rows over the training rows.
 
-    Parameters
-    ----------
-    profits, best : ndarray of shape (splits,)
-        The profits of two methods on the same splits.
-    overlap : float
-        Held-out rows over training rows.
-
-    Returns
-    -------
-    bool
-        True if these splits do not tell the two apart, and always for a single split.
-
-    Examples
-    --------
     >>> import numpy as np
     >>> from calib_core.training.comparison import tied
     >>> best = np.array([10.0, 20.0, 30.0])

@@ -141,17 +141,6 @@ def fit_linear(
 def checked_penalty(lam: float) -> float:
     """The penalty λ as a float. Without a penalty there may be no optimum, and there is no gap to certify one.
 
-    Parameters
-    ----------
-    lam : float
-        From 1e-12 to 1e100. Any other value raises InputError.
-
-    Returns
-    -------
-    float
-
-    Examples
-    --------
     >>> from calib_core.training.linear import checked_penalty
     >>> checked_penalty(1)
     1.0

@@ -59,17 +59,6 @@ class Town:
     def h(self, x: Array) -> Array:
         """The mean gift E[Z | x]. For a 0/1 outcome it is divided by 4.2, to make it a probability.
 
-        Parameters
-        ----------
-        x : ndarray of shape (n, 2)
-            People's features, in [−1, 1].
-
-        Returns
-        -------
-        ndarray of shape (n,)
-
-        Examples
-        --------
         >>> import numpy as np
         >>> from calib_core.training.town import Town
         >>> Town("straight").h(np.array([[0, 0], [1, 1]])).round(6).tolist()  # 2.3 + 1.1·x₁ + 0.7·x₂

@@ -83,19 +83,6 @@ class LearningCurve:
 def town_bound(town: Town, loss: Loss) -> CostBound:
     """The `cost_bound` of a loss on a town's grid. Recent results are remembered.
 
-    Parameters
-    ----------
-    town : Town
-        The population.
-    loss : Loss
-        The surrogate.
-
-    Returns
-    -------
-    CostBound
-
-    Examples
-    --------
     >>> import calib_core as cc
     >>> from calib_core.training.town import Town
     >>> from calib_core.training.trials import town_bound
@@ -112,29 +99,8 @@ def _judged(town: Town, loss: Loss, scores: Array, note: str | None) -> Trial:
 def linear_trial(
     town: Town, loss: Loss, n: int, seed: int, lam: float, ignore_costs: bool = False, deadline: float | None = None
 ) -> Trial:
-    """Train a linear classifier on a sample of a town, and find its regrets.
+    """Train a linear classifier on a sample of a town, and find its regrets, which count the true costs either way.
 
-    Parameters
-    ----------
-    town : Town
-        The population.
-    loss : Loss
-        The surrogate, for both the fit and its surrogate regret.
-    n, seed : int
-        The sample, as for `Town.draw`.
-    lam : float
-        The penalty λ, as for `fit_linear`.
-    ignore_costs : bool, default False
-        Whether to train as if every mistake cost 1. The regrets count the true costs either way.
-    deadline : float, optional
-        A value of `time.monotonic()`, after which the best fit so far is judged.
-
-    Returns
-    -------
-    Trial
-
-    Examples
-    --------
     Under skewed noise the median gift is below the mean, so a fit that ignores costs mails too few.
 
     >>> import calib_core as cc
@@ -165,24 +131,6 @@ def boosting_trial(
 ) -> Trial:
     """Train boosted trees on a sample of a town, and find their regrets after every round.
 
-    Parameters
-    ----------
-    town : Town
-        The population.
-    loss : Loss
-        The surrogate, for both the fit and its surrogate regret.
-    n, seed : int
-        The sample, as for `Town.draw`. The seed also goes to `fit_boosting`.
-    rounds, progress, deadline
-        As for `fit_boosting`.
-
-    Returns
-    -------
-    Trial
-        With rounds + 1 rows of scores. The first is the score 0, which acts on no one.
-
-    Examples
-    --------
     >>> import calib_core as cc
     >>> from calib_core.training.town import Town
     >>> from calib_core.training.trials import boosting_trial

@@ -10,25 +10,19 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from calib_core.figures import assets
 
-_STEM = f"calib-assets/plotly-{assets.plotly_version()}"
-PLOTLY_PATH = f"{_STEM}.js"
-CORE_PATH = f"{_STEM}.core.js"
+CORE_PATH = f"calib-assets/plotly-{assets.plotly_version()}.core.js"
 
 
 def plotly_route() -> Route:
-    """Serves the whole bundle and its core, which is what the pages load."""
-
     def serve(request: Request) -> Response:
-        if (ending := request.path_params["ending"]) not in ("js", "core.js"):
-            return Response(status_code=404)
-        packed = assets.plotly_gzipped() if ending == "js" else assets.plotly_core_gzipped()
+        packed = assets.plotly_core_gzipped()
         headers = {"Cache-Control": "public, max-age=31536000, immutable", "Vary": "Accept-Encoding"}
         if "gzip" not in request.headers.get("accept-encoding", ""):
             return Response(gzip.decompress(packed), headers=headers, media_type="text/javascript")
         return Response(packed, headers=headers | {"Content-Encoding": "gzip"}, media_type="text/javascript")
 
     # Streamlit does not put its base path before a custom route, so this one accepts any.
-    return Route(f"/{{base:path}}{_STEM}.{{ending}}", serve)
+    return Route(f"/{{base:path}}{CORE_PATH}", serve)
 
 
 def preloading(app: ASGIApp) -> ASGIApp:

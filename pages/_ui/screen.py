@@ -8,7 +8,6 @@ from calib_core.app.views.panel import View
 from pages._ui.dispatcher import Standing, Width, part
 from pages._ui.messages import note
 
-V = TypeVar("V", bound=View)
 V_co = TypeVar("V_co", bound=View, covariant=True)
 
 
