@@ -3,18 +3,18 @@ PYTHON ?= $(shell for python in python3 python3.13 python3.12 python3.11 python;
 	$$python -c 'import sys; sys.exit(sys.version_info < (3, 11))' 2>/dev/null && echo $$python && break; done)
 BIN := .venv/bin
 
-.PHONY: run quick test test-latest test-browsers lint bench
+.PHONY: run quick test test-latest test-browsers lint compiled bench screenshots
 
 run: .venv/installed
 	$(BIN)/calib $(ARGS)
 
 # For daily work: all but the browser.
-quick: lint
+quick: lint compiled
 	$(BIN)/pytest --numprocesses 2 --dist worksteal --ignore tests/browser $(ARGS)
 
-test: lint
+test: lint compiled
 	$(BIN)/python tests/browser/chromium.py
-	$(BIN)/pytest --numprocesses 2 --dist worksteal $(ARGS)
+	$(BIN)/pytest --numprocesses 3 --dist worksteal $(ARGS)
 
 # As a user's install: the wheel, away from the checkout, with the newest versions that pyproject.toml allows.
 test-latest: .venv/installed-dev
@@ -30,9 +30,17 @@ lint: .venv/installed-dev
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
+# The tests start hundreds of processes, which may not be allowed to keep the bytecode that they make.
+compiled: .venv/installed
+	$(BIN)/python -m compileall -q calib_core pages
+
 bench: .venv/installed-dev
 	$(BIN)/python tests/browser/chromium.py
 	$(BIN)/python -m benchmarks $(ARGS)
+
+screenshots: .venv/installed-dev
+	$(BIN)/python tests/browser/chromium.py
+	PYTHONPATH=. $(BIN)/python docs/screenshots.py
 
 .venv/installed: pyproject.toml requirements.txt
 	@test -n "$(PYTHON)" || { echo "Calib needs Python 3.11 or later." >&2; exit 1; }

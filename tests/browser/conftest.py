@@ -24,22 +24,34 @@ def address():
 @pytest.fixture(scope="session")
 def browser():
     with sync_playwright() as playwright:
-        yield launch(playwright)
+        yield launch(playwright, is_light=True)
+
+
+@pytest.fixture(scope="session")
+def returning(browser, address):
+    """A profile that has the app's scripts already, which saves a third of a page's loading."""
+    return Visitor(browser, address).context
 
 
 @pytest.fixture
-def visit(browser, address):
+def visit(browser, address, returning):
     """Makes visitors. None may meet an error, or a request to another host."""
     visitors = []
 
     def make(at=address, **options):
-        visitors.append(Visitor(browser, at, **options))
+        is_usual = at == address and not options and not visitors
+        visitors.append(Visitor(browser, at, context=returning if is_usual else None, **options))
         return visitors[-1]
 
     yield make
     for visitor in visitors:
         exceptions = visitor.page.get_by_test_id("stException").count()
-        visitor.context.close()
+        if visitor.context is returning:
+            for page in returning.pages:
+                page.close()
+            returning.set_offline(False)
+        else:
+            visitor.context.close()
         assert (visitor.errors, exceptions) == ([], 0)
         assert [
             url for url in visitor.requests if not url.startswith(("http://127.0.0.1:", "blob:", "data:", "file:"))

@@ -65,8 +65,8 @@ def server(command=None, cwd=ROOT, base="", port=None):
 class Visitor:
     """One browser tab. It records errors, requests and the messages that it sends to the server."""
 
-    def __init__(self, browser, address, width=1366, height=768, **options):
-        self.context = browser.new_context(viewport={"width": width, "height": height}, **options)
+    def __init__(self, browser, address, width=1366, height=768, context=None, **options):
+        self.context = context or browser.new_context(viewport={"width": width, "height": height}, **options)
         self.context.set_default_timeout(PATIENCE_MS)
         self.page, self.address = self.context.new_page(), address
         self.errors, self.requests, self.sent = [], [], []
@@ -97,15 +97,19 @@ class Visitor:
         self.page.goto(f"{self.address}{path}?{urlencode(query)}")
         return self.settle()
 
+    def wait(self, condition, arg=None):
+        # Playwright would ask at every frame, and painting those takes the cores from the work that is awaited.
+        self.page.wait_for_function(condition, arg=arg, polling=30)
+
     def settle(self):
         """Wait until the server is idle, the figures are current and every slider has its frames."""
-        self.page.wait_for_function(SETTLED)
+        self.wait(SETTLED)
         return self
 
     def idle(self):
         """Wait until the server has been idle for a moment, on any page."""
         self.page.evaluate("window.busyAt = performance.now()")
-        self.page.wait_for_function(
+        self.wait(
             """() => {
                 const answered = document.documentElement.dataset.calibUnanswered === "0";
                 const running = !document.querySelector("[data-test-script-state=notRunning]");
@@ -117,7 +121,7 @@ class Visitor:
     def answered(self):
         """Wait until every action has its answer and its picture. Unlike `idle`, this does not wait for frames."""
         self.page.evaluate("window.busyAt = performance.now()")
-        self.page.wait_for_function(
+        self.wait(
             """() => {
                 const panels = [...document.querySelectorAll(".calib-panel")].map((panel) => panel.dataset);
                 const drawn = panels.length && panels.every((it) => it.state === "current" && it.confirmed === "true");
@@ -130,9 +134,7 @@ class Visitor:
         return self
 
     def expect_query(self, key, value):
-        self.page.wait_for_function(
-            "([key, value]) => new URLSearchParams(location.search).get(key) === value", arg=[key, value]
-        )
+        self.wait("([key, value]) => new URLSearchParams(location.search).get(key) === value", arg=[key, value])
         return self.settle()
 
     def slider(self, key):

@@ -9,14 +9,15 @@ import pytest
 from playwright.sync_api import expect
 
 from calib_core.figures import assets
-from pages._server.plotly_script import CORE_PATH, PLOTLY_PATH
+from pages._server.plotly_script import CORE_PATH
 from tests.browser.driver import ROOT, free_port, serving
 
 MARKUP = '<img src=x onerror="document.title=1">**b** [a](x) $x$'
 SLOW_FORMULA = "exp(-a)+1234"
 # No real formula is too slow on every machine, so in this app the figures of that one never finish.
 STALLING_APP = """
-from calib_core import cli, threads
+from calib_core import cli
+from calib_core._util import threads
 from calib_core.app.views import panel
 from calib_core.app.runtime import limits
 scene, limits.CPU_SECONDS_PER_RUN = panel.Panel.scene, 2
@@ -164,9 +165,8 @@ def test_a_long_formula_leaves_room_for_the_numbers(user):
     assert user.open("/training", loss=loss).fits_on_screen(".calib-chart")
 
 
-def test_both_forms_of_plotly_are_served(user):
-    whole, core = (user.page.request.get(f"{user.address}/{path}").body() for path in (PLOTLY_PATH, CORE_PATH))
-    assert (whole, core) == (assets.plotly_script(), assets.plotly_core(whole))
+def test_a_page_loads_only_the_core_of_plotly(user):
+    assert user.page.request.get(f"{user.address}/{CORE_PATH}").body() == assets.plotly_core(assets.plotly_script())
     user.open("/costs")
     assert [url for url in user.requests if "plotly" in url.lower()] == [f"{user.address}/{CORE_PATH}"]
 
