@@ -14,7 +14,7 @@ quick: lint compiled
 
 test: lint compiled
 	$(BIN)/python tests/browser/chromium.py
-	$(BIN)/pytest --numprocesses 3 --dist worksteal $(ARGS)
+	$(BIN)/pytest --numprocesses 2 --dist worksteal $(ARGS)
 
 # As a user's install: the wheel, away from the checkout, with the newest versions that pyproject.toml allows.
 test-latest: .venv/installed-dev

@@ -58,8 +58,10 @@ class Guest:
                 self.errors += element.HasField("exception") or 'calib-error" role' in element.html.body
                 self.folds[message.delta.add_block.expandable.label] = message.delta.add_block.expandable.id
                 self._note(element.bidi_component)
+                if begun and "ahead" in element.bidi_component.id:  # A lecture's next slide: this one is whole.
+                    return time.perf_counter() - start
                 if begun and element.bidi_component.component_name in ("calib_player", "calib_frames"):
-                    self.arrivals += [] if "ahead" in element.bidi_component.id else [time.perf_counter() - start]
+                    self.arrivals.append(time.perf_counter() - start)
                 finished = kind == "script_finished" and message.script_finished == ForwardMsg.FINISHED_SUCCESSFULLY
                 pictured = element.bidi_component.component_name == "calib_player" and not frames
                 if begun and (finished or pictured):

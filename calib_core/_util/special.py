@@ -1,7 +1,7 @@
 """The one door to the SciPy functions that the mathematics uses."""
 
 import scipy.special
-from scipy.optimize import isotonic_regression
+from scipy.optimize import isotonic_regression, minimize, minimize_scalar
 from scipy.special import erf, erfc, erfcx, erfinv, expit, gamma, log_ndtr, logit, ndtr, ndtri, poch, stdtr, stdtrit
 
 __all__ = [
@@ -14,6 +14,8 @@ __all__ = [
     "isotonic_regression",
     "log_ndtr",
     "logit",
+    "minimize",
+    "minimize_scalar",
     "ndtr",
     "ndtri",
     "poch",

@@ -25,7 +25,7 @@ class _Once(argparse.Action):
         setattr(options, self.dest, value)
 
 
-class _Parser(argparse.ArgumentParser):
+class _Arguments(argparse.ArgumentParser):
     def __init__(self, **settings: Any) -> None:
         super().__init__(**settings)
         self.register("action", None, _Once)
@@ -39,7 +39,7 @@ class _Parser(argparse.ArgumentParser):
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
-    parser = _Parser(prog="calib", description="Explore surrogate losses. With no command, start the app.")
+    parser = _Arguments(prog="calib", description="Explore surrogate losses. With no command, start the app.")
     serve.configure(parser)
     commands = parser.add_subparsers(title="commands", metavar="COMMAND")
     report.configure(commands.add_parser("report", help="print a loss's verdict, and its table of ν and ψ"))

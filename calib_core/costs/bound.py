@@ -237,14 +237,14 @@ def _restored(loss: Loss, model: CostModel, draft: bool) -> CostBound:
     return CostBound(loss, model, loss.curve.draft if draft else loss.curve)
 
 
-class _PowerLaw(NamedTuple):
+class _Continuation(NamedTuple):
     eps: float
     gap: float
     order: float
 
 
 @remembered(64)
-def _power_law(loss: Loss, sign: int) -> _PowerLaw | None:
+def _power_law(loss: Loss, sign: int) -> _Continuation | None:
     """H on one side of ½, at the least ε = |2η − 1| where it stands well clear of rounding.
 
     None unless it already has its final order there, as only then can it be continued toward 0.
@@ -257,7 +257,7 @@ def _power_law(loss: Loss, sign: int) -> _PowerLaw | None:
     clear = np.flatnonzero(gap[:-1] > 10 * _CLEAR * max(float(cal.curve.infima(0.5, 0.5).noise), cal.curve.rounding))
     if not clear.size or abs(np.log2(gap[clear[0] + 1] / gap[clear[0]]) - law.order) > _SAME_ORDER:
         return None
-    return _PowerLaw(eps[clear[0]], gap[clear[0]], law.order)
+    return _Continuation(eps[clear[0]], gap[clear[0]], law.order)
 
 
 def cost_bound(loss: LossLike, model: CostModel) -> CostBound:

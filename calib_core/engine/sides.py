@@ -46,7 +46,7 @@ def onset_of(samples: Samples, magnitude: float) -> int:
     return int(np.argmax(moved >= min(magnitude / 4, moved.max() / 2)))
 
 
-class _Trial(NamedTuple):
+class _FloatCheck(NamedTuple):
     """A formula's samples in one direction, and between which distances plain floats do. `noise` is how noisy they are
     there, and up to `finite_until` an infinite value is more likely theirs than the formula's."""
 
@@ -65,14 +65,14 @@ class _Trial(NamedTuple):
         return np.asarray((u >= 0) & (u < np.inf) & untried)
 
 
-def _tried_both_ways(tree: Node) -> dict[float, _Trial]:
+def _tried_both_ways(tree: Node) -> dict[float, _FloatCheck]:
     """A trial for each direction. Much of precise arithmetic's cost is per call, so one call serves both."""
     u, ways = np.append(0.0, COARSE), (1.0, -1.0)
     exact, error = with_error(tree, np.outer(ways, u))
     return {way: _tried(tree, way, u, exact[row], error[row]) for row, way in enumerate(ways)}
 
 
-def _tried(tree: Node, direction: float, u: Array, exact: Array, error: Array) -> _Trial:
+def _tried(tree: Node, direction: float, u: Array, exact: Array, error: Array) -> _FloatCheck:
     with np.errstate(all="ignore"):
         quick, sizes = plain(tree, direction * u), np.abs(exact)
         off, size = np.where(quick == exact, 0.0, np.abs(quick - exact)), sizes[0] if sizes[0] < np.inf else 0.0
@@ -87,7 +87,7 @@ def _tried(tree: Node, direction: float, u: Array, exact: Array, error: Array) -
         run = slice(starts[around_one[0]], stops[around_one[0]] + 1) if around_one.size else slice(0)
         noise = 2 * off[run][(off[run] > 4 * EPS * sizes[run]) & (sizes[run] < 4 * size)].max(initial=0.0)
     nearest, farthest = u[run].min(initial=1.0), u[run].max(initial=0.0)
-    return _Trial(Samples(exact[1:], error[1:]), nearest, farthest, noise, u[np.isfinite(exact)].max(initial=0.0))
+    return _FloatCheck(Samples(exact[1:], error[1:]), nearest, farthest, noise, u[np.isfinite(exact)].max(initial=0.0))
 
 
 @dataclass(frozen=True)
@@ -96,7 +96,7 @@ class FormulaSide:
 
     tree: Node
     label: float
-    _trials: dict[float, _Trial] = field(default_factory=dict, compare=False, repr=False)
+    _trials: dict[float, _FloatCheck] = field(default_factory=dict, compare=False, repr=False)
 
     def __reduce__(self) -> tuple[Any, ...]:
         return FormulaSide, (self.tree, self.label)
@@ -119,7 +119,7 @@ class FormulaSide:
             values[doubtful] = evaluate(self.tree, t[doubtful])
         return values
 
-    def _trial(self, direction: float) -> _Trial:
+    def _trial(self, direction: float) -> _FloatCheck:
         if direction not in self._trials:
             self._trials.update(_tried_both_ways(self.tree))
         return self._trials[direction]

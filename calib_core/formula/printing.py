@@ -55,7 +55,7 @@ def to_text(node: Node, head: bool | None = None) -> str:
     >>> to_text(tree), to_text(tree, head=True)
     ('max(0, 1 - a)^2', 'phi(a) = max(0, 1 - a)^2')
     """
-    return _Text(node).formula(head)
+    return _PlainPrinter(node).formula(head)
 
 
 def to_latex(node: Node, head: bool | None = None) -> str:
@@ -102,7 +102,7 @@ class _Binding(IntEnum):
 _Printed = tuple[str, _Binding]
 
 
-class _Text:
+class _PlainPrinter:
     """The layout that both notations share, spelled as plain text."""
 
     margin_function = "phi"
@@ -234,10 +234,10 @@ class _Text:
         return f"not ({self.test(test)})"
 
 
-class _Latex(_Text):
+class _Latex(_PlainPrinter):
     margin_function = r"\varphi"
     signs: ClassVar = dict(
-        zip(_Text.signs, ("<", r"\le", ">", r"\ge", "=", r"\ne", r"\text{ and }", r"\text{ or }"), strict=True)
+        zip(_PlainPrinter.signs, ("<", r"\le", ">", r"\ge", "=", r"\ne", r"\text{ and }", r"\text{ or }"), strict=True)
     )
     constants: ClassVar = {math.e: "e", math.pi: r"\pi", math.inf: r"\infty"}
 

@@ -1,5 +1,7 @@
 """The slopes and kinks of a loss's two sides, for the link, the verdict and training, and the best score from them.
 
+Training takes its kinks from here. Between them it differences the values, since its certificate bounds those.
+
 The engine compares values, which fixes a smooth minimum to half of a float's digits, and not at all where the risk is
 level to rounding. Slopes keep their digits in both places.
 """

@@ -35,7 +35,7 @@ def odds_of(piece: Piece) -> sp.Expr:
 def options(shape: PiecewiseForm, has_limit: Callable[[int], bool], at: Point) -> list[ScoreOption]:
     """`has_limit(±1)` says whether both sides stay finite toward ±∞."""
     found = [_fixed(corner, corner.low, compared(value(corner.low, at), 0), at) for corner in shape.corners]
-    solved: dict[tuple[sp.Expr, sp.Expr], list[_Branch]] = {}
+    solved: dict[tuple[sp.Expr, sp.Expr], list[_StationaryScore]] = {}
     for index, piece in enumerate(shape.pieces):
         if not all(mp.isfinite(value(side, _within(piece, at))) for side in piece[2:]):
             continue
@@ -82,7 +82,7 @@ def limit_of(expr: sp.Expr, end: sp.Expr, outward: int, at: Point) -> sp.Expr:
     return found.xreplace({abs(dummy): each * sp.sign(dummy) for each, dummy in signed.items()})
 
 
-class _Branch(NamedTuple):
+class _StationaryScore(NamedTuple):
     """A stationary score and its risk, in two weights that `weights` gives in terms of η."""
 
     score: sp.Expr
@@ -90,7 +90,9 @@ class _Branch(NamedTuple):
     weights: dict[sp.Expr, sp.Expr]
 
 
-def _stationary(piece: Piece, solved: dict[tuple[sp.Expr, sp.Expr], list[_Branch]], at: Point) -> Iterator[Stretch]:
+def _stationary(
+    piece: Piece, solved: dict[tuple[sp.Expr, sp.Expr], list[_StationaryScore]], at: Point
+) -> Iterator[Stretch]:
     """Each solution of ∂C/∂t = 0, on the stretches of η where it lies in the piece."""
     if not (piece.pos.has(T) and piece.neg.has(T) and (odds := odds_of(piece)).has(T)):
         return
@@ -130,7 +132,7 @@ def _marks(piece: Piece, odds: sp.Expr, at: Point) -> Iterator[sp.Expr]:
             yield normal(limit / (1 + limit), at)
 
 
-def _branches(piece: Piece, odds: sp.Expr, at: Point) -> list[_Branch]:
+def _branches(piece: Piece, odds: sp.Expr, at: Point) -> list[_StationaryScore]:
     """With odds = c·g^e, the weights η = c·a^e and 1 − η = b^e leave g = a/b, and no roots to get in the way."""
     u, a, b = sp.symbols("u a b", cls=sp.Dummy)
     sides, unknown, score, point = sp.Tuple(odds, piece.pos, piece.neg), T, T, dict(at)
@@ -144,10 +146,12 @@ def _branches(piece: Piece, odds: sp.Expr, at: Point) -> list[_Branch]:
     weights = {a: (ETA / constant) ** (1 / exponent), b: (1 - ETA) ** (1 / exponent)}
     risk = constant * a**exponent * sides[1] + b**exponent * sides[2]
     roots = solutions(core, unknown, a / b, point)
-    return [_Branch(score.xreplace({unknown: root}), risk.xreplace({unknown: root}), weights) for root in roots]
+    return [
+        _StationaryScore(score.xreplace({unknown: root}), risk.xreplace({unknown: root}), weights) for root in roots
+    ]
 
 
-def _in_eta(branch: _Branch, at: Point) -> tuple[sp.Expr, sp.Expr]:
+def _in_eta(branch: _StationaryScore, at: Point) -> tuple[sp.Expr, sp.Expr]:
     """The risk and the score."""
     point = {**at, **{weight: value(each, at) for weight, each in branch.weights.items()}}
     simplest = sorted(set(forms(branch.risk, point)), key=lambda form: (size(form), sp.default_sort_key(form)))[:2]

@@ -8,9 +8,9 @@ from contextlib import suppress
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.optimize import minimize
 
 from calib_core._util.arrays import Array
+from calib_core._util.special import minimize
 from calib_core.training.pieces import Pieces
 from calib_core.training.rows import RowCosts, dot, expired
 
@@ -42,7 +42,7 @@ class Solution:
 
 
 @dataclass(frozen=True, eq=False)
-class _Point:
+class _Iterate:
     """The rounded objective at w. The gap is `unsolved`, which Newton steps remove, plus `slack`, which stages do."""
 
     w: Array
@@ -84,7 +84,7 @@ class Solver:
 
     def solve(self, start: Array) -> Solution:
         self._width, self._lower = _WIDEST * self._scale, -np.inf
-        self._best = _Point(start, np.inf, np.inf, start, start, [], np.inf, np.inf)
+        self._best = _Iterate(start, np.inf, np.inf, start, start, [], np.inf, np.inf)
         self._shares = [np.full((side.kinks.size, self._cost[rows].size), 0.5) for rows, side in self._blocks]
         point, stalls = self._evaluate(start), 0
         for _ in range(_STAGES):
@@ -110,13 +110,13 @@ class Solver:
             w, objective, float(gap), bool(gap <= _ACCEPTED * max(abs(objective), self._negligible) < np.inf)
         )
 
-    def _stage(self, start: _Point) -> _Point:
+    def _stage(self, start: _Iterate) -> _Iterate:
         """The minimum of the objective as it is now rounded, as nearly as is worthwhile."""
         latest = lowest = start
         unit, size = self._unit, max(abs(start.rounded), self._negligible) or 1.0
         position = start.w / unit
 
-        def at(v: Array) -> _Point:
+        def at(v: Array) -> _Iterate:
             nonlocal latest, lowest, position
             if not np.array_equal(v, position):
                 latest, position = self._evaluate(v * unit), v.copy()
@@ -145,7 +145,7 @@ class Solver:
             return self._polished(lowest)
         return lowest
 
-    def _polished(self, point: _Point) -> _Point:
+    def _polished(self, point: _Iterate) -> _Iterate:
         """Plain Newton steps, which still shrink the gradient when rounding hides the fall in value."""
         for _ in range(3):
             following = self._evaluate(point.w - np.linalg.solve(self._hessian(point), point.gradient))
@@ -157,7 +157,7 @@ class Solver:
                 break
         return point
 
-    def _solved(self, point: _Point) -> bool:
+    def _solved(self, point: _Iterate) -> bool:
         return self._closed(_GOAL) or expired(self._deadline) or (self._kinked and point.unsolved < point.slack)
 
     def _gap(self) -> float:
@@ -172,7 +172,7 @@ class Solver:
     def _penalty(self, w: Array) -> float:
         return self._lam / 2 * float(w @ w)
 
-    def _evaluate(self, w: Array) -> _Point:
+    def _evaluate(self, w: Array) -> _Iterate:
         """Also records the best point, and the best lower bound: the optimum with each row's loss put as a line."""
         scores = self._design @ w
         slopes, curvatures = np.empty_like(scores), np.empty_like(scores)
@@ -201,19 +201,19 @@ class Solver:
         gradient = self._lam * w + (self._cost * slopes) @ self._design
         unsolved = float(gradient @ gradient) / (2 * self._lam)
         if not np.isfinite(objective + unsolved + slack):
-            return _Point(w, np.inf, np.inf, np.zeros_like(w), curvatures, all_shares, np.inf, np.inf)
-        point = _Point(w, objective, objective + rounding, gradient, curvatures, all_shares, unsolved, slack)
+            return _Iterate(w, np.inf, np.inf, np.zeros_like(w), curvatures, all_shares, np.inf, np.inf)
+        point = _Iterate(w, objective, objective + rounding, gradient, curvatures, all_shares, unsolved, slack)
         self._record(point)
         return point
 
-    def _record(self, point: _Point) -> None:
+    def _record(self, point: _Iterate) -> None:
         self._lower = max(self._lower, point.objective - point.unsolved - point.slack)
         # Without convexity a gap speaks only for its own point, so a stationary one is kept over a slightly lower one.
         stationary = not self._convex and point.unsolved + point.slack <= _GOAL * abs(point.objective)
         if point.objective - (_ACCEPTED * abs(point.objective) if stationary else 0.0) <= self._best.objective:
             self._best = point
 
-    def _hessian(self, point: _Point) -> Array:
+    def _hessian(self, point: _Iterate) -> Array:
         weights = self._cost * (np.maximum(point.curvature, 0.0) if self._convex else point.curvature)
         design, curved = self._design, np.flatnonzero(weights)
         if 2 * curved.size < weights.size:

@@ -9,7 +9,7 @@ import streamlit as st
 
 from calib_core import InputError
 from calib_core.app.runtime.limits import BusyError, UnfinishedError
-from calib_core.app.runtime.pools import put_first
+from calib_core.app.runtime.pools import put_last
 from calib_core.app.views.panel import Panel, View
 from calib_core.figures import assets, payload
 from calib_core.figures.scene import Scene
@@ -71,7 +71,7 @@ def _send_frames(panel: Panel, key: str) -> None:
 
 
 def _send_ahead(panel: Panel, lecture: dict[str, Any], serial: int) -> None:
-    put_first(False)  # Nobody waits for the next slide yet.
+    put_last()
     with suppress(InputError, UnfinishedError):  # It is reported if that slide is turned to.
         slide = {"serial": serial, "picture": panel.picture(), "lecture": lecture}
         component("calib_frames", js=_DELIVER_FRAMES)(key=f"ahead-{serial}", data=[slide])

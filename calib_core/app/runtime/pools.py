@@ -31,6 +31,8 @@ F = TypeVar("F", bound=Callable[..., Any])
 WORKERS_EACH = 2
 # Places in a line, by who waits.
 _LECTURE, _VISITOR, _NOBODY = range(3)
+# Frames do not make way, so only one lecture's at a time may have a worker that is meant for pictures.
+_FRAMES_AMONG_PICTURES = threading.Lock()
 
 
 @dataclass
@@ -41,7 +43,7 @@ class Run:
     worker: Worker | InServer | None = None
     cpu_seconds: float = 0.0
     is_slow: bool = False
-    is_lecture: bool = False
+    rank: int = _VISITOR
 
 
 _run: ContextVar[Run | None] = ContextVar("run", default=None)
@@ -59,7 +61,12 @@ def one_run() -> Iterator[Run]:
 
 def put_first(is_lecture: bool) -> None:
     """Say whether the rest of this run is for a lecture view."""
-    (_run.get() or Run()).is_lecture = is_lecture
+    (_run.get() or Run()).rank = _LECTURE if is_lecture else _VISITOR
+
+
+def put_last() -> None:
+    """Say that nobody waits for the rest of this run."""
+    (_run.get() or Run()).rank = _NOBODY
 
 
 class Pool:
@@ -121,9 +128,12 @@ class Pool:
             job = replace(job, known={**job.known, needed: needed.function(*needed.args)})
 
     def _attempt(self, job: Job, run: Run) -> Any:
-        pool, rank = (PICTURES, _LECTURE) if run.is_lecture else (self, _NOBODY)
-        with pool._turn((rank, run.began), run.worker) as worker:
-            return worker.run(job, _to_the_visitor()).result
+        pool, rank = self, _LECTURE if run.rank == _LECTURE else _NOBODY
+        with ExitStack() as held:
+            if rank == _LECTURE and _FRAMES_AMONG_PICTURES.acquire(blocking=False):
+                held.callback(_FRAMES_AMONG_PICTURES.release)
+                pool = PICTURES
+            return held.enter_context(pool._turn((rank, run.began), run.worker)).run(job, _to_the_visitor()).result
 
     def _turn(self, rank: tuple[float, ...], preferred: Any = None, waiting: Callable[[], object] = checkpoint) -> Any:
         if (line := self.line) is None:
@@ -135,7 +145,7 @@ class _MakeWayError(Exception):
     pass
 
 
-class _Pictures(Pool):
+class _PicturePool(Pool):
     """What a visitor waits for. A slow job that holds others up starts again in the background, ahead of the frames."""
 
     def warm_up(self, function: Callable[[], object]) -> None:
@@ -157,19 +167,17 @@ class _Pictures(Pool):
         threading.Thread(target=start_each, daemon=True).start()
 
     def _attempt(self, job: Job, run: Run) -> Any:
-        pass_on, rank = _to_the_visitor(), _LECTURE if run.is_lecture else _VISITOR
+        pass_on = _to_the_visitor()
+        patience = limits.QUICK_CPU_SECONDS * (limits.LECTURE_PATIENCE if run.rank == _LECTURE else 1)
 
         def tell(progress: Progress) -> None:
-            is_slow = progress.cpu_seconds > limits.QUICK_CPU_SECONDS * (
-                limits.LECTURE_PATIENCE if run.is_lecture else 1
-            )
-            if is_slow and not run.is_slow and self.line and self.line.is_waited_for:
+            if progress.cpu_seconds > patience and not run.is_slow and self.line and self.line.is_waited_for:
                 raise _MakeWayError
             pass_on(progress)
 
         job = replace(job, cpu_seconds=limits.CPU_SECONDS_PER_RUN - run.cpu_seconds)
         try:
-            with (BACKGROUND if run.is_slow else self)._turn((rank, run.began), run.worker) as worker:
+            with (BACKGROUND if run.is_slow else self)._turn((run.rank, run.began), run.worker) as worker:
                 run.worker = worker
                 done = worker.run(job, tell)
         except _MakeWayError:
@@ -184,7 +192,7 @@ class _Pictures(Pool):
         return done.result
 
 
-class _Training(Pool):
+class _TrainingPool(Pool):
     """Jobs of up to a minute. They show their progress, and no other pool's worker waits for them."""
 
     def _within(self, job: Job, call: NamedCall, function: Callable[..., Any]) -> Any:
@@ -240,10 +248,10 @@ def _shared(function: Callable[..., Any], most: int) -> Callable[..., Any]:
     return remembered(most)(once)
 
 
-PICTURES = _Pictures("pictures", niceness=0, jobs_remembered=64)
+PICTURES = _PicturePool("pictures", niceness=0, jobs_remembered=64)
 # The sliders' frames. A slider works on release until they come, so nobody needs to be told of that wait.
 BACKGROUND = Pool("background", niceness=15, jobs_remembered=6)
-TRAINING = _Training("training", niceness=15, jobs_remembered=6)
+TRAINING = _TrainingPool("training", niceness=15, jobs_remembered=6)
 # Opened only by `calib publish`, where nobody else is waiting.
 PUBLISHING = Pool("publishing", niceness=0, jobs_remembered=4, is_patient=True)
 

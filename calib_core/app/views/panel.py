@@ -17,8 +17,8 @@ from calib_core.figures import payload
 from calib_core.figures.scene import Scene, Slider, moving_groups
 from calib_core.losses.loss import Loss
 
-# Stops that are not reached in this time get no frame: the slider still works there, on release.
 _COARSE_STEPS = 5
+# Stops that are not reached in this time get no frame: the slider still works there, on release.
 CPU_SECONDS_PER_SLIDER = 6
 
 
@@ -169,9 +169,9 @@ class Panel:
         whole: list[dict[str, Sequence[float]]] = [
             {key: stops[key] for key in group} for group in moving_groups(self.sliders)
         ]
-        slow = [key for key in stops if "p" in key.split(".")[-2:-1]]
+        slow = [key for key in stops if "p" in key.split(".")[-2:-1] and len(stops[key]) > 2 * _COARSE_STEPS]
         coarse: list[dict[str, Sequence[float]]] = [
-            {key: stops[key][:: max((len(stops[key]) - 1) // _COARSE_STEPS, 1)]} for key in slow
+            {key: stops[key][:: (len(stops[key]) - 1) // _COARSE_STEPS]} for key in slow
         ]
         return [*whole[:1], *coarse, *whole[1:]] if whole and not whole[0].keys() & {*slow} else [*coarse, *whole]
 

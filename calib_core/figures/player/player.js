@@ -127,7 +127,7 @@ class Player {
     if (behind()) {
       frame = [...this.frames.values()].map((frames) => frames.at(this.picture.base, this.values)).find((found) => found !== undefined);
       if (frame) this.apply(frame);
-      else if (frame === undefined && this.isHeld) this.approach();
+      else if (this.isHeld && !this.refuses()) frame = this.approach() ? undefined : frame;
     }
     this.root.dataset.state = !behind() ? "current" : frame === null ? "invalid" : "waiting";
     this.grid.classList.toggle("calib-moving", this.isHeld);
@@ -149,7 +149,8 @@ class Player {
     for (const frames of this.frames.values()) {
       const values = frames.nearest(this.values);
       const frame = frames.keys.every((key) => this.sliders.get(key)?.held) && frames.at(this.picture.base, values);
-      if (frame) return this.apply(frame, values);
+      if (frame) this.apply(frame, values);
+      if (frame) return true;
     }
   }
 
@@ -162,7 +163,8 @@ class Player {
   }
 
   refuses(key, value) {
-    return [...this.frames.values()].some((frames) => frames.refuses(this.picture.base, { ...this.values, [key]: value }));
+    const values = key ? { ...this.values, [key]: value } : this.values;
+    return [...this.frames.values()].some((frames) => frames.refuses(this.picture.base, values));
   }
 
   get isHeld() {

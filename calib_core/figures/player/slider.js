@@ -9,7 +9,7 @@ const DECIMAL = new RegExp(`^[-+]?(?:${DIGITS}(?:[.,](?:${DIGITS})?)?|[.,]${DIGI
 const THOUSANDS_OR_DECIMALS = /^[-+]?[1-9]\d{0,2},\d{3}(?:[eE][-+]?\d+)?$/;
 const GROUPED = /^[-+]?\d{1,3}(?:[.,'’\s]\d{2,3})*[.,'’\s]\d{3}(?:[.,]\d+)?$/;
 
-// The twin of calib_core/numerals.py; one table tests both. Throws a RangeError that names the cause.
+// The twin of calib_core/_util/numerals.py; one table tests both. Throws a RangeError that names the cause.
 function typedNumber(text) {
   const plain = text.replace(/[−–]/g, "-").replace(/\p{Nd}/gu, digitValue).trim();
   if (/^[-+]?inf(inity)?$/i.test(plain)) return plain.startsWith("-") ? -Infinity : Infinity;

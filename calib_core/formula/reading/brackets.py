@@ -20,15 +20,15 @@ _PAIRS = {
 
 
 @dataclass
-class _Group:
+class _OpenBracket:
     opener: Token
     interval: bool  # follows ∈ or 1_, so that [0, 1) is in order
     holds_condition: bool = False
 
 
 def pair_brackets(tokens: list[Token]) -> None:
-    groups: list[_Group] = []
-    closed: _Group | None = None
+    groups: list[_OpenBracket] = []
+    closed: _OpenBracket | None = None
     for index, token in enumerate(tokens):
         if token.type == "BAR":
             token.type = _meaning_of_bar(tokens, index, groups, closed)
@@ -41,7 +41,7 @@ def pair_brackets(tokens: list[Token]) -> None:
             token.type = "FACTORIAL"
         if token.type in OPENERS:
             interval = at(tokens, index - 1).type == "IN" or subscripts_indicator(tokens, index)
-            groups.append(_Group(token, interval))
+            groups.append(_OpenBracket(token, interval))
             if len(groups) > MAX_BRACKET_DEPTH:
                 raise token.refusal(f"Brackets are nested too deeply: the limit is {MAX_BRACKET_DEPTH}.")
         elif token.type in CLOSERS:
@@ -52,12 +52,12 @@ def pair_brackets(tokens: list[Token]) -> None:
         raise groups[-1].opener.refusal(f"Unbalanced brackets: {_describe(groups[-1])} is never closed.")
 
 
-def _describe(group: _Group) -> str:
+def _describe(group: _OpenBracket) -> str:
     opener = group.opener
     return f"the {_PAIRS[opener.text][1]} {opener.text} at character {opener.position + 1}"
 
 
-def _close(groups: list[_Group], closer: Token) -> _Group:
+def _close(groups: list[_OpenBracket], closer: Token) -> _OpenBracket:
     place = f"{closer.text} at character {closer.position + 1}"
     if not groups:
         raise closer.refusal(f"Unbalanced brackets: the {place} was never opened.")
@@ -68,7 +68,7 @@ def _close(groups: list[_Group], closer: Token) -> _Group:
     return group
 
 
-def _meaning_of_bar(tokens: list[Token], index: int, groups: list[_Group], closed: _Group | None) -> str:
+def _meaning_of_bar(tokens: list[Token], index: int, groups: list[_OpenBracket], closed: _OpenBracket | None) -> str:
     previous, following = at(tokens, index - 1), at(tokens, index + 1)
     positive_part = previous.type == "PLUS" and at(tokens, index - 2).type in ("UNDERSCORE", "POWER")
     if previous.type not in OPERAND_ENDS and not positive_part:

@@ -88,6 +88,13 @@ def test_a_lecture_has_its_frames_computed_among_the_pictures(workers):
         assert (jobs.background_process() != usual) == bool(workers)
 
 
+def test_a_second_lecture_leaves_the_workers_for_pictures_alone(workers):
+    usual = jobs.background_process()
+    with pools.one_run(), pools._FRAMES_AMONG_PICTURES:
+        pools.put_first(True)
+        assert jobs.background_process() == usual
+
+
 def test_a_runs_jobs_share_one_time_limit_and_the_host_is_told(workers, monkeypatch, caplog):
     monkeypatch.setattr(limits, "CPU_SECONDS_PER_RUN", 0.5)
     compute = PICTURES.runs()(jobs.compute)
