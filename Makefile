@@ -8,9 +8,9 @@ BIN := .venv/bin
 run: .venv/installed
 	$(BIN)/calib $(ARGS)
 
-# For daily work: all but the browser.
+# For daily work: all but the browser and the random property tests.
 quick: lint compiled
-	$(BIN)/pytest --numprocesses 2 --dist worksteal --ignore tests/browser $(ARGS)
+	$(BIN)/pytest --numprocesses 2 --dist worksteal --ignore tests/browser -m "not hypothesis" $(ARGS)
 
 test: lint compiled
 	$(BIN)/python tests/browser/chromium.py

@@ -1,5 +1,6 @@
 """Dragging in a figure: the triangle, and the marks on the other pages."""
 
+import pytest
 from playwright.sync_api import expect
 
 import calib_core as cc
@@ -89,11 +90,10 @@ def test_the_marks_on_the_other_pages_and_zoom_beside_them(user):
     assert abs(user.settle().value("f.3") - 1.5) <= 0.075 and list(user.query) == ["f.3"]
 
 
-def test_a_parameter_moves_the_figures_coarsely_until_its_frames_have_come(user):
+@pytest.mark.parametrize("lose", ["calibStore.frames.delete(name)", "it.rows.fill(null)"], ids=["late", "cut short"])
+def test_a_parameter_moves_the_figures_coarsely_where_its_frames_are_missing(user, lose):
     user.open("/probabilities")
-    user.page.evaluate(
-        "for (const [name, it] of calibStore.frames) if (it.rows.length > 9) calibStore.frames.delete(name)"
-    )
+    user.page.evaluate(f"for (const [name, it] of calibStore.frames) if (it.rows.length > 9) {lose}")
     before = user.drawn("reliability")
     user.hold("p.p", 0.4, 0.87)
     assert user.drawn("reliability") != before

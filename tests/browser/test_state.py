@@ -54,7 +54,7 @@ def test_a_clicker_goes_on_through_a_dropped_connection(far):
 
 
 def test_the_page_stays_when_the_connection_drops_in_the_middle_of_a_run(far):
-    panel = far.open("/training", tab="boosting", seed=731).panel.element_handle()
+    panel = far.open("/training", tab="boosting", seed=731, n=20000).panel.element_handle()
     far.page.get_by_text("Draw again").click()
     expect(far.page.get_by_role("progressbar")).to_be_attached()
     far.network.cut(600)
