@@ -16,12 +16,8 @@ class Result:
     met: bool
 
     def __str__(self) -> str:
-        figures = " | ".join(
-            [
-                *(f"{float(f'{x:.3g}'):g} {self.unit}".strip() for x in (self.value, self.baseline)),
-                f"{self.value / self.baseline:.3g}",
-            ]
-        )
+        shown = (x if isinstance(x, int) else float(f"{x:.3g}") for x in (self.value, self.baseline))
+        figures = " | ".join([*(f"{x:g} {self.unit}".strip() for x in shown), f"{self.value / self.baseline:.3g}"])
         return f"| {self.what} | {figures} | {self.target} | {'yes' if self.met else 'NO'} |"
 
 
