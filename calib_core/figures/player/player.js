@@ -127,7 +127,7 @@ class Player {
     if (behind()) {
       frame = [...this.frames.values()].map((frames) => frames.at(this.picture.base, this.values)).find((found) => found !== undefined);
       if (frame) this.apply(frame);
-      else if (this.isHeld && !this.refuses()) frame = this.approach() ? undefined : frame;
+      else if (this.isHeld && !this.isRefused(this.values) && this.approach()) frame = undefined;
     }
     this.root.dataset.state = !behind() ? "current" : frame === null ? "invalid" : "waiting";
     this.grid.classList.toggle("calib-moving", this.isHeld);
@@ -149,9 +149,12 @@ class Player {
     for (const frames of this.frames.values()) {
       const values = frames.nearest(this.values);
       const frame = frames.keys.every((key) => this.sliders.get(key)?.held) && frames.at(this.picture.base, values);
-      if (frame) this.apply(frame, values);
-      if (frame) return true;
+      if (frame) {
+        this.apply(frame, values);
+        return true;
+      }
     }
+    return false;
   }
 
   isLive(key) {
@@ -163,7 +166,10 @@ class Player {
   }
 
   refuses(key, value) {
-    const values = key ? { ...this.values, [key]: value } : this.values;
+    return this.isRefused({ ...this.values, [key]: value });
+  }
+
+  isRefused(values) {
     return [...this.frames.values()].some((frames) => frames.refuses(this.picture.base, values));
   }
 
