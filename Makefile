@@ -12,9 +12,10 @@ run: .venv/installed
 quick: lint compiled
 	$(BIN)/pytest --numprocesses 2 --dist worksteal --ignore tests/browser -m "not hypothesis" $(ARGS)
 
+# At a low priority of their own, the tests leave the app's background workers a share of the cores.
 test: lint compiled
 	$(BIN)/python tests/browser/chromium.py
-	$(BIN)/pytest --numprocesses 2 --dist worksteal $(ARGS)
+	nice -n 12 $(BIN)/pytest --numprocesses 3 --dist worksteal $(ARGS)
 
 # As a user's install: the wheel, away from the checkout, with the newest versions that pyproject.toml allows.
 test-latest: .venv/installed-dev

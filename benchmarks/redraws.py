@@ -58,15 +58,22 @@ def run() -> Iterator[Result]:
         user = Visitor(launch(playwright), address)
         page = user.page
         for name, path, query, least in PANELS:
-            sliders = user.open(path, **query).page.locator("[data-slider]")
+            sliders = user.open(path, **query).settle().page.locator("[data-slider]")
             for key in sliders.evaluate_all("(all) => all.map((node) => node.dataset.slider)"):
-                steps = user.open(path, **query).slider(key).evaluate("(it) => Math.round((it.max - it.min) / it.step)")
+                steps = (
+                    user.open(path, **query)
+                    .settle()
+                    .slider(key)
+                    .evaluate("(it) => Math.round((it.max - it.min) / it.step)")
+                )
                 (left, y), (right, _) = user.point(key, 0), user.point(key, 1)
                 ours = _rate(page, {"x": left, "y": y, "width": right - left}, steps, _OUR_REDRAWS)
                 # Letting go over the page would make the server compute during the baseline's turn.
                 user.page.goto("about:blank")
                 page.mouse.up()
-                plotly = _rate(page, user.open(path, **query).page.evaluate(baseline, key), steps, "window.drawn")
+                plotly = _rate(
+                    page, user.open(path, **query).settle().page.evaluate(baseline, key), steps, "window.drawn"
+                )
                 page.mouse.up()
                 target = f"≥ {least} and ≥ baseline"
                 yield Result(f"Redraws: {name}, {key}", ours, plotly, "/s", target, ours >= max(least, plotly))

@@ -73,7 +73,7 @@ def run() -> Iterator[Result]:
             user = Visitor(browser, address)
 
             def typical(path: str, change: Callable[[str, str], None], label: str, values: list[str]) -> float:
-                user.open(path)
+                user.open(path).settle()
                 return median(delay(user.settle(), lambda: change(label, value)) for value in values)  # noqa: B023
 
             formulas = [SHAPES[at % 3].format(k=1.5 + at / 10) for at in range(REPEATS)]

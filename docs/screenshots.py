@@ -20,7 +20,7 @@ VIEWS = {
 with serving() as address, sync_playwright() as playwright:
     user = Visitor(launch(playwright), address)
     for name, (path, query) in VIEWS.items():
-        user.open(path, **query).page.screenshot(path=IMAGES / f"{name}.png")
+        user.open(path, **query).settle().page.screenshot(path=IMAGES / f"{name}.png")
     user.click("Derive the formulas")
     section = user.page.get_by_test_id("stExpander").filter(has_text="Derive the formulas")
     section.get_by_text("Copy as LaTeX").wait_for()

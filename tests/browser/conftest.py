@@ -5,6 +5,7 @@ from playwright.sync_api import sync_playwright
 
 from tests.browser.chromium import launch
 from tests.browser.driver import Visitor, serving
+from tests.browser.network import slow_network
 
 # A page that evaluated a loss in the server's own process would hold everyone up. Here it shows an exception.
 NO_FORMULA_IN_THE_SERVER = """
@@ -28,34 +29,56 @@ def browser():
 
 
 @pytest.fixture(scope="session")
-def returning(browser, address):
-    """A profile that has the app's scripts already, which saves a third of a page's loading."""
-    return Visitor(browser, address).context
+def network(address):
+    """The same server behind a slow link."""
+    with slow_network(address) as network:
+        yield network
+
+
+@pytest.fixture(scope="session")
+def spare_tabs():
+    """A tab that has run the app's scripts before loads a page in half the time."""
+    return []
 
 
 @pytest.fixture
-def visit(browser, address, returning):
+def visit(browser, address, network, spare_tabs):
     """Makes visitors. None may meet an error, or a request to another host."""
-    visitors = []
+    visitors, lent = [], []
+    network.restore()
 
-    def make(at=address, **options):
-        is_usual = at == address and not options and not visitors
-        visitors.append(Visitor(browser, at, context=returning if is_usual else None, **options))
-        return visitors[-1]
+    def make(at=address, width=1366, height=768, permissions=(), is_new=False, **options):
+        if is_new or options or at not in (address, network.address):
+            visitors.append(Visitor(browser, at, width, height, permissions=list(permissions), **options))
+            return visitors[-1]
+        tab = spare_tabs.pop() if spare_tabs else browser.new_context().new_page()
+        _wipe(tab, at)
+        tab.set_viewport_size({"width": width, "height": height})
+        tab.context.grant_permissions(permissions) if permissions else tab.context.clear_permissions()
+        lent.append(Visitor(browser, at, tab=tab))
+        return lent[-1]
 
     yield make
+    exceptions = sum(visitor.page.get_by_test_id("stException").count() for visitor in visitors + lent)
     for visitor in visitors:
-        exceptions = visitor.page.get_by_test_id("stException").count()
-        if visitor.context is returning:
-            for page in returning.pages:
-                page.close()
-            returning.set_offline(False)
-        else:
-            visitor.context.close()
-        assert (visitor.errors, exceptions) == ([], 0)
-        assert [
-            url for url in visitor.requests if not url.startswith(("http://127.0.0.1:", "blob:", "data:", "file:"))
-        ] == []
+        visitor.context.close()
+    for visitor in lent:
+        spare_tabs.append(visitor.leave())
+    assert ([error for visitor in visitors + lent for error in visitor.errors], exceptions) == ([], 0)
+    local = ("http://127.0.0.1:", "blob:", "data:", "file:")
+    assert [url for visitor in visitors + lent for url in visitor.requests if not url.startswith(local)] == []
+
+
+def _wipe(tab, address):
+    tab.mouse.up()
+    tab.context.set_offline(False)
+    tab.emulate_media(media="null")
+    tab.goto(f"{address}/_stcore/health")
+    tab.evaluate("sessionStorage.clear(); localStorage.clear()")
+    tab.goto("about:blank")
+    tools = tab.context.new_cdp_session(tab)
+    tools.send("Page.resetNavigationHistory")
+    tools.detach()
 
 
 @pytest.fixture

@@ -25,6 +25,17 @@ SETTLED = """() => {
         && keys.every((key) => panel.dataset.live.split(" ").includes(key));
 }"""
 
+# The frames' container comes last on a page, and anything stale is left from the run before.
+SHOWN = """() => {
+    const panel = document.querySelector(".calib-panel[data-draws]");
+    const isStale = (node) => node.offsetHeight && !node.closest("[class*=st-key-unseen-]");
+    const hasEnded = document.querySelector("[data-test-script-state=notRunning]");
+    return document.documentElement.dataset.calibUnanswered === "0"
+        && panel?.dataset.state === "current" && panel.dataset.confirmed === "true"
+        && (hasEnded || (document.querySelector(".st-key-unseen-panel")
+            && ![...document.querySelectorAll("[data-stale=true], [data-testid=stSkeleton]")].some(isStale)));
+}"""
+
 
 def free_port():
     with socket.create_server(("127.0.0.1", 0)) as probe:
@@ -65,15 +76,27 @@ def server(command=None, cwd=ROOT, base="", port=None):
 class Visitor:
     """One browser tab. It records errors, requests and the messages that it sends to the server."""
 
-    def __init__(self, browser, address, width=1366, height=768, context=None, **options):
-        self.context = context or browser.new_context(viewport={"width": width, "height": height}, **options)
+    def __init__(self, browser, address, width=1366, height=768, tab=None, **options):
+        self.page = tab or browser.new_context(viewport={"width": width, "height": height}, **options).new_page()
+        self.context, self.address = self.page.context, address
         self.context.set_default_timeout(PATIENCE_MS)
-        self.page, self.address = self.context.new_page(), address
         self.errors, self.requests, self.sent = [], [], []
-        self.page.on("pageerror", lambda error: self.errors.append(str(error)))
-        self.page.on("console", self._console)
-        self.page.on("request", lambda request: self.requests.append(request.url))
-        self.page.on("websocket", lambda socket: socket.on("framesent", lambda frame: self.sent.append(frame)))
+        self._listeners = {
+            "pageerror": lambda error: self.errors.append(str(error)),
+            "console": self._console,
+            "request": lambda request: self.requests.append(request.url),
+            "websocket": lambda socket: socket.on("framesent", lambda frame: self.sent.append(frame)),
+        }
+        for event, listener in self._listeners.items():
+            self.page.on(event, listener)
+
+    def leave(self):
+        """The tab, blank and no longer watched."""
+        for event, listener in self._listeners.items():
+            self.page.remove_listener(event, listener)
+        for other in self.context.pages:
+            other.goto("about:blank") if other is self.page else other.close()
+        return self.page
 
     def _console(self, message):
         # On a deep link Streamlit first tries its endpoints under the page's path, by design.
@@ -95,11 +118,16 @@ class Visitor:
 
     def open(self, path="/", **query):
         self.page.goto(f"{self.address}{path}?{urlencode(query)}")
-        return self.settle()
+        return self.shown()
 
     def wait(self, condition, arg=None):
         # Playwright would ask at every frame, and painting those takes the cores from the work that is awaited.
         self.page.wait_for_function(condition, arg=arg, polling=30)
+
+    def shown(self):
+        """Wait until the whole page is there. Frames are slow to compute, and only a slider needs them."""
+        self.wait(SHOWN)
+        return self
 
     def settle(self):
         """Wait until the server is idle, the figures are current and every slider has its frames."""
@@ -135,7 +163,7 @@ class Visitor:
 
     def expect_query(self, key, value):
         self.wait("([key, value]) => new URLSearchParams(location.search).get(key) === value", arg=[key, value])
-        return self.settle()
+        return self.shown()
 
     def slider(self, key):
         return self.page.locator(f'[data-slider="{key}"] input[type=range]')
@@ -143,12 +171,18 @@ class Visitor:
     def value(self, key):
         return float(self.slider(key).input_value())
 
+    def live(self, key):
+        """The slider, once all its frames have come."""
+        self.wait(f"""document.querySelector('.calib-panel[data-live~="{key}"]')""")
+        return self.slider(key)
+
     def point(self, key, share):
         box = self.slider(key).bounding_box()
         return box["x"] + 8 + share * (box["width"] - 16), box["y"] + box["height"] / 2
 
     def hold(self, key, start, end, steps=12):
         """Press the slider and move it, by shares of its length, without letting go."""
+        self.live(key)
         self.page.mouse.move(*self.point(key, start))
         self.page.mouse.down()
         self.page.mouse.move(*self.point(key, end), steps=steps)

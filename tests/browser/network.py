@@ -8,9 +8,12 @@ from urllib.parse import urlsplit
 
 
 class Network:
-    def __init__(self, port, round_trip):
-        self.port, self.delay = port, round_trip / 2
-        self.loop, self.writers, self.back_at = asyncio.new_event_loop(), set(), 0.0
+    def __init__(self, port):
+        self.port, self.address, self.loop, self.writers = port, None, asyncio.new_event_loop(), set()
+        self.restore()
+
+    def restore(self, round_trip=0.3):
+        self.delay, self.back_at = round_trip / 2, 0.0
 
     def cut(self, seconds):
         """Drop every connection, with whatever is on its way, and take no new one for this long."""
@@ -43,9 +46,9 @@ class Network:
 
 
 @contextmanager
-def slow_network(address, round_trip=0.3):
-    """The address of the server at `address` as seen through the proxy, and the proxy."""
-    network = Network(urlsplit(address).port, round_trip)
+def slow_network(address):
+    """A proxy, with an `address` of its own, for the server at `address`."""
+    network = Network(urlsplit(address).port)
     thread = Thread(target=network.loop.run_forever, daemon=True)
     thread.start()
 
@@ -57,8 +60,9 @@ def slow_network(address, round_trip=0.3):
         await asyncio.gather(*(asyncio.all_tasks() - {asyncio.current_task()}), return_exceptions=True)
 
     listener = run(asyncio.start_server(network.relay, "127.0.0.1", 0))
+    network.address = f"http://127.0.0.1:{listener.sockets[0].getsockname()[1]}"
     try:
-        yield f"http://127.0.0.1:{listener.sockets[0].getsockname()[1]}", network
+        yield network
     finally:
         network.cut(60)
         run(stop())

@@ -44,7 +44,7 @@ def test_a_bad_cell_is_named_and_the_table_is_kept(user):
 
 
 def test_playing_the_sequence(user):
-    user.open("/bound", loss="perceptron", tab="consistency", step=44)
+    user.open("/bound", loss="perceptron", tab="consistency", step=44).settle()
     stuck = user.number("regret")
     user.page.get_by_role("button", name="Sweep step").click()
     user.expect_query("step", "50")

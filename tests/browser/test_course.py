@@ -182,7 +182,7 @@ def test_a_course_in_the_app(visit, tmp_path):
 
 
 def test_the_next_slide_is_shown_without_the_server(visit):
-    user, held = visit(), []
+    user, held = visit(is_new=True), []
 
     def relay(socket):
         server = socket.connect_to_server()

@@ -34,7 +34,7 @@ def drag(user, chart, start, end):
 
 
 def test_the_point_in_the_triangle_by_mouse_and_keys(user):
-    user.open("/classes", rule="constrained")
+    user.open("/classes", rule="constrained").settle()
     sent = len(user.sent)
     hold(user, "triangle", at(0.45, 0.35), at(0.1, 0.8))
     expect(user.readout("gap")).to_have_text(f"{cc.multiclass('hinge', 'constrained').gap([0.1, 0.8, 0.1]):.4g}")
@@ -54,7 +54,7 @@ def test_the_point_in_the_triangle_by_mouse_and_keys(user):
 
 def test_the_point_by_touch_in_a_lesson(visit):
     user = visit(width=390, height=800, has_touch=True, is_mobile=True).open("/lessons", lesson="classes")
-    path = [place(user, "triangle", *at(p1, 0.3)) for p1 in (0.6, 0.55, 0.5, 0.4)]
+    path = [place(user.settle(), "triangle", *at(p1, 0.3)) for p1 in (0.6, 0.55, 0.5, 0.4)]
     touch = user.context.new_cdp_session(user.page)
     for kind, (x, y) in zip(("touchStart", "touchMove", "touchMove", "touchMove"), path, strict=True):
         touch.send("Input.dispatchTouchEvent", {"type": kind, "touchPoints": [{"x": x, "y": y}]})
@@ -79,20 +79,20 @@ def test_the_marks_on_the_other_pages_and_zoom_beside_them(user):
     def span(chart):
         return user.page.locator(f'[data-chart="{chart}"] .calib-plot').evaluate("(plot) => plot.layout.xaxis.range")
 
-    whole = user.open() and span("gap")
+    whole = user.open().settle() and span("gap")
     drag(user, "gap", (0.75, 0.5), (0.2, 0.5))
     assert user.expect_query("eta", "0.2").number("gap") == 0.6 and span("gap") == whole
     drag(user, "gap", (0.5, 0.9), (0.9, 0.2))
     user.page.wait_for_function("document.querySelector('[data-chart=gap] .calib-plot').layout.xaxis.range[0] > 0.4")
-    drag(user.open("/costs"), "points", (0.2, 2), (0.2, 3))
+    drag(user.open("/costs").settle(), "points", (0.2, 2), (0.2, 3))
     assert abs(user.settle().value("gamma") - 3) <= 0.05 and "x" not in user.query
-    drag(user.open("/bound"), "scores", (0.7, -0.6), (0.7, 1.5))
+    drag(user.open("/bound").settle(), "scores", (0.7, -0.6), (0.7, 1.5))
     assert abs(user.settle().value("f.3") - 1.5) <= 0.075 and list(user.query) == ["f.3"]
 
 
 @pytest.mark.parametrize("lose", ["calibStore.frames.delete(name)", "it.rows.fill(null)"], ids=["late", "cut short"])
 def test_a_parameter_moves_the_figures_coarsely_where_its_frames_are_missing(user, lose):
-    user.open("/probabilities")
+    user.open("/probabilities").settle()
     user.page.evaluate(f"for (const [name, it] of calibStore.frames) if (it.rows.length > 9) {lose}")
     before = user.drawn("reliability")
     user.hold("p.p", 0.4, 0.87)

@@ -23,7 +23,7 @@ def test_opens_on_the_hinge_with_everything_on_screen(user):
 
 
 def test_curves_move_while_the_slider_is_held_without_the_server(user):
-    user.open(loss="logistic")
+    user.open(loss="logistic").settle()
     before, traffic = user.drawn("risk"), (len(user.sent), len(user.requests))
     user.hold("eta", 0.75, 0.2)
     assert_readouts_match(user, cc.calibrate("logistic"), user.value("eta"))
@@ -61,7 +61,7 @@ def test_weighting_by_cost_restores_calibration(user):
 def test_arrow_keys_move_the_figures_and_report_once(user):
     user.open()
     sent = len(user.sent)
-    user.slider("eta").evaluate(
+    user.settle().slider("eta").evaluate(
         """(range) => { range.focus(); for (let i = 0; i < 4; i++) {
             range.stepUp(); range.dispatchEvent(new Event("input")); } }"""
     )
@@ -72,7 +72,7 @@ def test_arrow_keys_move_the_figures_and_report_once(user):
 
 
 def test_touch(visit):
-    user = visit(has_touch=True).open()
+    user = visit(has_touch=True).open().settle()
     screen = user.context.new_cdp_session(user.page)
     for kind, share in (("touchStart", 0.75), ("touchMove", 0.6), ("touchMove", 0.4), ("touchMove", 0.1)):
         x, y = user.point("eta", share)

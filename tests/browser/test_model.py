@@ -6,8 +6,6 @@ from operator import methodcaller
 
 import pytest
 
-from tests.browser.network import slow_network
-
 STEPS = 16
 ENDINGS = ("Enter", "Tab", None, None)
 
@@ -158,7 +156,7 @@ _SHOWN = """(all) => all.map((node) =>
 def outcome(user, path, seed, after_each):
     hands = Hands(user, seed)
     user.page.goto(user.address + path)
-    user.settle()
+    user.shown()
     for step in range(STEPS):
         action, name = hands.rng.choice(REPERTOIRES[path])
         hands.done.append((*name, action(hands)))
@@ -173,14 +171,13 @@ def outcome(user, path, seed, after_each):
 
 
 @pytest.mark.parametrize("path", REPERTOIRES)
-def test_a_hurried_visitor_on_a_bad_network_ends_where_a_patient_one_does(visit, address, path):
+def test_a_hurried_visitor_on_a_bad_network_ends_where_a_patient_one_does(visit, network, path):
     seed = path + os.environ.get("CALIB_WALK_SEED", "")
     patient = visit()
     expected, done = outcome(patient, path, seed, lambda _: patient.answered())
     cuts = random.Random(seed).sample(range(STEPS), 2)
-    with slow_network(address) as (far, network):
-        hurried = visit(far)
-        found, _ = outcome(hurried, path, seed, lambda step: step in cuts and network.cut(0.5))
+    hurried = visit(network.address)
+    found, _ = outcome(hurried, path, seed, lambda step: step in cuts and network.cut(0.5))
     hurried.forgive_lost_connections()
     for part in expected:
         assert found[part] == expected[part], (part, cuts, done)

@@ -53,7 +53,7 @@ def test_the_reading_can_be_switched_and_is_in_the_link(user):
     user.open(eta=0.75).type("or type one", "max(0, 1-(2*y-1)*t)")
     labels = user.page.get_by_role("combobox", name="Read with labels")
     expect(labels).to_have_value("01")
-    assert user.settle().number("gap") == 0.5
+    assert user.shown().number("gap") == 0.5
     labels.select_option("pm1")
     user.expect_query("labels", "pm1")
     expect(user.readout("headline")).to_contain_text("Not calibrated")
@@ -65,7 +65,7 @@ def test_a_loss_that_is_unbounded_below_is_offered_the_bound(user):
     user.open(eta=0.75).type("or type one", "1 - a")
     user.click("Allow only scores up to B")
     expect(user.slider("bound")).to_be_visible()
-    user.settle().enter("bound", "2")
+    user.shown().enter("bound", "2")
     assert user.expect_query("bound", "2").number("gap") == 2 * abs(2 * 0.75 - 1)
 
 

@@ -39,9 +39,9 @@ def test_a_slider_passes_over_a_value_that_gives_no_loss(user):
     user.open().type("or type one", ALPHA_LOSS)
     expect(message(user, "alpha starts at 2")).to_be_visible()
     user.expect_query("loss", ALPHA_LOSS).drag("p.alpha", 0.5, 0.25)
-    user.expect_query("p.alpha", "1.1").slider("p.alpha").press("ArrowLeft")
-    user.expect_query("p.alpha", "0.9").slider("p.alpha").press("ArrowRight")
-    user.expect_query("p.alpha", "1.1").slider("p.alpha").press("Home")
+    user.expect_query("p.alpha", "1.1").live("p.alpha").press("ArrowLeft")
+    user.expect_query("p.alpha", "0.9").live("p.alpha").press("ArrowRight")
+    user.expect_query("p.alpha", "1.1").live("p.alpha").press("Home")
     user.expect_query("p.alpha", "0.1")
     expect(message(user, "not applied")).to_have_count(0)
     user.enter("p.alpha", "1")
@@ -50,7 +50,7 @@ def test_a_slider_passes_over_a_value_that_gives_no_loss(user):
 
 def test_a_slider_stops_where_the_loss_ends(user):
     user.open(loss="exp(-a)/(1 - q)").drag("p.q", 0.125, 0.8)
-    user.expect_query("p.q", "0.9").slider("p.q").press("ArrowRight")
+    user.expect_query("p.q", "0.9").live("p.q").press("ArrowRight")
     assert user.value("p.q") == 0.9
     user.page.get_by_role("button", name="Sweep q").click()
     expect(user.page.get_by_role("button", name="Sweep q").locator("path")).to_have_attribute("d", "M4 2l10 6-10 6z")
@@ -74,12 +74,12 @@ def test_every_drawn_loss_shows_its_notes(user):
 
 def test_a_lost_plus_is_noted_until_the_formula_is_typed(user):
     user.page.goto(f"{user.address}/?loss=max(0,1-a)+a^2")
-    user.settle().enter("eta", "0.6")
+    user.shown().enter("eta", "0.6")
     user.expect_query("eta", "0.6")
     expect(message(user, "max(0,1-a)+a^2")).to_be_visible()
     user.type("or type one", "2 exp(-a)")
     user.expect_query("loss", "2 exp(-a)")
     expect(message(user, "lost a plus")).to_have_count(0)
     user.page.reload()
-    user.settle()
+    user.shown()
     expect(message(user, "lost a plus")).to_have_count(0)

@@ -75,8 +75,8 @@ def assert_that_the_shapes_lie_as_in_a_full_redraw(user):
 )
 def test_moved_shapes_are_where_plotly_would_draw_them(user, path, query):
     sliders = user.open(path, **query).page.locator("[data-slider]")
-    for key in sliders.evaluate_all("(all) => all.map((node) => node.dataset.slider)")[:2]:
-        user.open(path, **query).hold(key, 0.2, 0.7)
+    for at, key in enumerate(sliders.evaluate_all("(all) => all.map((node) => node.dataset.slider)")[:2]):
+        (user.open(path, **query) if at else user).hold(key, 0.2, 0.7)
         assert_that_the_shapes_lie_as_in_a_full_redraw(user)
         user.page.mouse.up()
 
@@ -104,7 +104,7 @@ def test_a_cloud_is_ordinary_dots_again_on_release_before_the_server_replies(use
 
 
 def test_an_axis_can_be_stretched_only_while_no_slider_moves(user):
-    plot = user.open("/costs").page.locator(".calib-plot").first
+    plot = user.open("/costs").settle().page.locator(".calib-plot").first
 
     def is_stretched_by_a_drag():
         before, end = plot.evaluate("(plot) => plot.layout.xaxis.range"), plot.locator(".edrag").bounding_box()

@@ -4,15 +4,12 @@ import pytest
 from playwright.sync_api import expect
 
 import calib_core as cc
-from tests.browser.network import slow_network
 
 
 @pytest.fixture
-def far(visit, address):
-    with slow_network(address, round_trip=0.6) as (at, _):
-        user = visit(at, permissions=["clipboard-read", "clipboard-write"])
-        yield user
-        user.page.goto("about:blank")
+def far(visit, network):
+    network.restore(round_trip=0.6)
+    return visit(network.address, permissions=["clipboard-read", "clipboard-write"])
 
 
 def test_a_reply_neither_closes_a_menu_nor_submits_half_a_number(far):

@@ -4,18 +4,16 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.browser.driver import free_port, serving
-from tests.browser.network import slow_network
 
 
 @pytest.fixture
-def far(visit, address):
+def far(visit, network):
     """A visitor at a round trip of 300 ms, with their `network`."""
-    with slow_network(address) as (proxy, network):
-        user = visit(proxy)
-        user.network = network
-        yield user
-        user.page.goto("about:blank")
-        user.forgive_lost_connections()
+    user = visit(network.address)
+    user.network = network
+    yield user
+    user.page.goto("about:blank")
+    user.forgive_lost_connections()
 
 
 def box(user, label):
@@ -94,7 +92,7 @@ def test_what_is_done_during_a_restart_is_applied(visit):
 
 def test_back_and_forward_restore_each_step(user):
     user.page.goto(user.address)
-    steps = [(user.settle().page.url, user.figures())]
+    steps = [(user.shown().page.url, user.figures())]
     for action in (
         lambda: user.enter("eta", "0.9"),
         lambda: user.pick("Pick a loss", "squared"),
@@ -103,17 +101,17 @@ def test_back_and_forward_restore_each_step(user):
     ):
         action()
         user.idle()
-        steps.append((user.settle().page.url, user.figures()))
+        steps.append((user.shown().page.url, user.figures()))
     for way, expected in [(-1, step) for step in steps[-2::-1]] + [(1, step) for step in steps[1:]]:
         user.page.evaluate("(way) => history.go(way)", way)
         user.idle()
-        assert (user.settle().page.url, user.figures()) == expected
+        assert (user.shown().page.url, user.figures()) == expected
 
 
 def test_typing_that_back_interrupts_is_there_on_forward(user):
     user.open().click("The bound")
     expect(box(user, "Regret ε")).to_be_visible()
-    box(user.settle(), "or type one").fill("exp(-3*a)")
+    box(user.shown(), "or type one").fill("exp(-3*a)")
     user.page.evaluate("history.back()")
     expect(user.readout("gap")).to_have_text("0.5")
     user.idle()
@@ -127,7 +125,7 @@ def test_quick_steps_can_be_gone_back_over_after_a_reload(far):
         far.enter("eta", eta)
     far.expect_query("eta", "0.3").page.reload()
     for eta in ("0.2", "0.1"):
-        far.settle().page.evaluate("history.back()")
+        far.shown().page.evaluate("history.back()")
         assert far.expect_query("eta", eta).value("eta") == float(eta)
 
 

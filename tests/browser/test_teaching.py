@@ -47,7 +47,7 @@ def test_a_refused_value_is_explained_on_the_slide(user):
 
 
 def test_a_sweep_covers_the_whole_range(user):
-    user.open().page.get_by_role("button", name="Sweep η").click()
+    user.open().settle().page.get_by_role("button", name="Sweep η").click()
     user.page.wait_for_function("(range) => range.value < 0.5", arg=user.slider("eta").element_handle())
     user.expect_query("eta", "1")
 
@@ -68,7 +68,8 @@ def test_a_lecture_from_the_keyboard(user):
     expect(user.page.get_by_role("heading", name="Is this loss calibrated?")).to_be_visible()
 
 
-def test_embedded_in_a_course_page(user):
+def test_embedded_in_a_course_page(visit):
+    user = visit(is_new=True)
     user.page.set_content(f'<iframe src="{user.address}/?embed=true&loss=squared" width="1200" height="720"></iframe>')
     frame = user.page.frame_locator("iframe")
     frame.get_by_label("Exact value of η").fill("0.9")

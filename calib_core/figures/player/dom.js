@@ -47,14 +47,15 @@ function dropDown(attributes, summary, ...content) {
     details.open = false;
     summary.focus();
   };
-  details.addEventListener("toggle", () => {
+  // Not on "toggle", which comes later, so that a quick Escape could miss it.
+  new MutationObserver(() => {
     listening?.abort();
     if (!details.open) return;
     listening = new AbortController();
     const options = { capture: true, signal: listening.signal };
     for (const type of ["pointerdown", "keyup"]) window.addEventListener(type, closeFromOutside, options);
     window.addEventListener("keydown", closeByKey, options);
-  });
+  }).observe(details, { attributeFilter: ["open"] });
   return details;
 }
 
