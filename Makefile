@@ -3,7 +3,7 @@ PYTHON ?= $(shell for python in python3 python3.13 python3.12 python3.11 python;
 	$$python -c 'import sys; sys.exit(sys.version_info < (3, 11))' 2>/dev/null && echo $$python && break; done)
 BIN := .venv/bin
 
-.PHONY: run quick test test-latest test-browsers lint compiled bench screenshots
+.PHONY: run quick test test-latest test-browsers test-libraries lint compiled bench screenshots
 
 run: .venv/installed
 	$(BIN)/calib $(ARGS)
@@ -24,6 +24,12 @@ test-latest: .venv/installed-dev
 
 test-browsers: .venv/installed-dev
 	xvfb-run -a -s '-screen 0 1600x1000x24' $(BIN)/pytest tests/other_browsers $(ARGS)
+
+# The reader of code against PyTorch, Keras, JAX and Optax themselves. They are large, so they get a place of their own.
+test-libraries:
+	$(PYTHON) -m venv .venv/libraries
+	.venv/libraries/bin/pip install --quiet -r requirements.txt -e '.[libraries]'
+	.venv/libraries/bin/pytest tests/libraries $(ARGS)
 
 lint: .venv/installed-dev
 	$(BIN)/ruff check .

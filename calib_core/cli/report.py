@@ -16,7 +16,7 @@ from calib_core.app.views.explorer import Explorer
 from calib_core.app.views.wording.calibration import reasoning, verdict_sentence
 from calib_core.app.views.wording.probabilities import link_reasons, link_sentence
 from calib_core.app.views.wording.quoting import equals
-from calib_core.cli.common import add_reading_flags, real, write_file
+from calib_core.cli.common import add_reading_flags, loss_text, real, write_file
 from calib_core.export.offline import offline_file
 from calib_core.losses.loss import Loss
 from calib_core.symbolic.steps import Blackboard
@@ -37,7 +37,7 @@ def _assignment(text: str) -> tuple[str, float]:
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("loss", metavar="LOSS", help="a catalogue name, or a formula in quotes")
+    parser.add_argument("loss", metavar="LOSS", help="a catalogue name, a formula in quotes, or FILE.py:NAME")
     parser.add_argument("--threshold", metavar="G", type=real, default=0.5, help="γ (default: 0.5)")
     parser.add_argument("--param", metavar="NAME=VALUE", type=_assignment, action="append", default=[])
     add_reading_flags(parser)
@@ -51,6 +51,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(options: argparse.Namespace) -> None:
+    options.loss, *options.compare = map(loss_text, [options.loss, *options.compare])
     try:
         loss = Loss.parse(
             options.loss, dict(options.param), options.labels, prediction=options.prediction, bound=options.bound

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from calib_core._util.errors import InputError
-from calib_core.cli.common import add_reading_flags, real, whole, write_file
+from calib_core.cli.common import add_reading_flags, loss_text, real, whole, write_file
 from calib_core.losses.loss import Loss
 
 if TYPE_CHECKING:
@@ -31,7 +31,9 @@ def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--gamma", metavar="G", type=real, help="γ, the cost of acting on a row; needed with --outcome")
     parser.add_argument("--weight", metavar="COL", help="a column of row weights")
     parser.add_argument("--features", metavar="COL", nargs="+", action="extend", help="default: every other column")
-    parser.add_argument("--loss", metavar="L", default="hinge", help="a catalogue name or a formula (default: hinge)")
+    parser.add_argument(
+        "--loss", metavar="L", default="hinge", help="a name, a formula or FILE.py:NAME (default: hinge)"
+    )
     add_reading_flags(parser)
     parser.add_argument("--lambda", metavar="X", dest="lam", type=real, default=0.01, help="λ (default: 0.01)")
     parser.add_argument("--splits", metavar="N", type=whole, help="also compare held-out profit over N splits")
@@ -57,7 +59,7 @@ def run(options: argparse.Namespace) -> None:
 
     if options.gamma is None and not options.label:
         raise InputError("Give --gamma, the cost of acting on a row.")
-    loss = Loss.parse(options.loss, labels=options.labels, prediction=options.prediction)
+    loss = Loss.parse(loss_text(options.loss), labels=options.labels, prediction=options.prediction)
     keep, skip = options.keep_lines, options.skip_lines
     table = read_table(options.file, sheet=options.sheet, decimal=options.decimal, keep=keep, skip=skip)
     if options.scores and _same_file(options.scores, options.file):

@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass, replace
+from typing import Literal
 
 import numpy as np
 
@@ -174,12 +175,15 @@ def out_of_range(side: Side, score: float) -> bool:
     """Whether the value at this score suffers from the range of floats, as opposed to the formula's domain."""
     if 0 < abs(score) < 1e-100:
         return False
-    try:
-        with np.errstate(all="ignore", over="raise", under="raise", divide="raise" if abs(score) > 10 else "ignore"):
+    # Raising the faults would crash a callable that meets one inside compiled code, as JAX does.
+    faults: list[str] = []
+    divide: Literal["call", "ignore"] = "call" if abs(score) > 10 else "ignore"
+    with np.errstate(all="ignore", over="call", under="call", divide=divide, call=lambda kind, _: faults.append(kind)):
+        try:
             side.raw(np.array([score]))
-    except FloatingPointError:
-        return True
-    return False
+        except FloatingPointError:
+            return True
+    return bool(faults)
 
 
 def refuse_undefined(side: Side, scores: Array) -> None:

@@ -193,7 +193,7 @@ class CallableSide:
         try:
             return float(self.function(score))
         except OverflowError:
-            if np.geterr()["over"] == "raise":
+            if np.geterr()["over"] == "call":
                 raise FloatingPointError from None
             return math.nan
         except (ValueError, ZeroDivisionError):

@@ -5,6 +5,7 @@ from collections.abc import Collection, Sequence
 from itertools import count
 
 from calib_core._util.errors import InputError
+from calib_core.formula.code.read import read_code
 from calib_core.formula.reading.copies import without_flat_copy
 from calib_core.formula.reading.draft import Draft
 from calib_core.formula.reading.limits import check_length
@@ -63,7 +64,7 @@ def _read(text: str, spellings: list[str], symbol: str, parameters: Collection[s
     # Every name goes in as a parameter, so that the spellings may be mixed.
     head, known = f"phi({variables[0]}) = ", {*variables, *parameters}
     try:
-        tree = Draft(head + body, known).literally().tree
+        tree = (read_code(head + body, known) or Draft(head + body, known).literally()).tree
     except InputError as error:
         position = (error.position or 0) - len(head)
         # The grammar would blame a left-hand side that was never typed.

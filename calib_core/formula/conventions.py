@@ -1,7 +1,7 @@
 """What a formula's label and prediction stand for, and the same loss in Calib's terms: y = ±1 and a score t."""
 
 import operator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Literal
 
 from calib_core._util.errors import InputError
@@ -29,6 +29,8 @@ class Convention:
         Its other variable: the score or margin, the probability σ(t) of the label 1, or σ(y·t), that of the true class.
     name : str
         What it calls that variable.
+    label_name : str
+        What code calls its label.
 
     Examples
     --------
@@ -40,6 +42,7 @@ class Convention:
     labels: Labels | None = None
     prediction: Prediction = "score"
     name: str = "t"
+    label_name: str = field(default="y", repr=False, compare=False)
 
     @property
     def is_plain(self) -> bool:
@@ -64,7 +67,8 @@ class Convention:
     def in_words(self) -> str:
         """Such as "labels 0 and 1, and z as the score"."""
         variable = f"{self.name} as {self.role}"
-        return f"labels {LABEL_WORDS[self.labels]}, and {variable}" if self.labels else variable
+        held = "" if self.label_name == "y" else f" in {self.label_name}"
+        return f"labels {LABEL_WORDS[self.labels]}{held}, and {variable}" if self.labels else variable
 
     @property
     def sentence(self) -> str:

@@ -2,8 +2,12 @@
 
 from collections.abc import Collection
 
+from calib_core._util.errors import InputError
+from calib_core.formula.code.read import read_code
+from calib_core.formula.interpretation import is_in_a_score
 from calib_core.formula.reading.draft import Draft
-from calib_core.formula.tree import Node
+from calib_core.formula.reading.review import FOR_ZERO_AND_ONE
+from calib_core.formula.tree import Node, Number, Parameter, substitute
 
 
 def parse_formula(text: str, parameters: Collection[str] = ()) -> Node:
@@ -29,7 +33,7 @@ def parse_formula(text: str, parameters: Collection[str] = ()) -> Node:
     >>> parse_formula("exp(z)")
     Call(op='exp', args=(Variable(name='a'),))
     """
-    return Draft(text, parameters).read().tree
+    return _tree(text, parameters, one_side=False)
 
 
 def parse_side(text: str, parameters: Collection[str] = ()) -> Node:
@@ -52,4 +56,14 @@ def parse_side(text: str, parameters: Collection[str] = ()) -> Node:
     >>> parse_side("exp(z)")
     Call(op='exp', args=(Variable(name='t'),))
     """
-    return Draft(text, parameters, one_side=True).read().tree
+    return _tree(text, parameters, one_side=True)
+
+
+def _tree(text: str, parameters: Collection[str], one_side: bool) -> Node:
+    if not (code := read_code(text, parameters, one_side)):
+        return Draft(text, parameters, one_side).read().tree
+    if not is_in_a_score(code):
+        raise InputError(f"{FOR_ZERO_AND_ONE} Loss.parse reads such labels, and probabilities.", text, 0)
+    # A tree alone has no place for a default.
+    defaults = {Parameter(name): Number(value) for name, value in code.starts.items() if name not in parameters}
+    return substitute(code.tree, lambda leaf: defaults.get(leaf, leaf) if isinstance(leaf, Parameter) else leaf)

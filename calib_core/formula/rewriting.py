@@ -1,7 +1,23 @@
 """Trees from trees: one side of a loss, a loss from its two sides, or a loss on bounded scores."""
 
+from collections.abc import Mapping
+
+from calib_core.formula.numerics.specialise import specialise
 from calib_core.formula.terms import Term, term
-from calib_core.formula.tree import LABEL, MARGIN, SCORE, Call, Node, Number, Variable, call, substitute, with_label
+from calib_core.formula.tree import (
+    LABEL,
+    MARGIN,
+    SCORE,
+    Call,
+    Node,
+    Number,
+    Variable,
+    call,
+    parameter_names,
+    substitute,
+    variables_in,
+    with_label,
+)
 
 
 def by_label(positive: Node, negative: Node) -> Node:
@@ -33,6 +49,19 @@ def clipped(node: Node, bound: float | Term) -> Node:
         return term("max", -bound, term("min", bound, Term(leaf))).node if leaf in (SCORE, MARGIN) else leaf
 
     return substitute(node, held)
+
+
+def settled(node: Node, params: Mapping[str, float] | None = None) -> Node:
+    """Without the cases that constants, or these values of parameters, rule out."""
+    if not isinstance(node, Call):
+        return node
+    args, params = tuple(settled(arg, params) for arg in node.args), params or {}
+    is_decided = node.op == "where" and not variables_in(args[0]) and {*parameter_names(args[0])} <= {*params}
+    if is_decided and (test := specialise(args[0], 1.0, params)) in (Number(0.0), Number(1.0)):
+        return args[1 if test == Number(1.0) else 2]
+    if node.op == "mul" and Number(1.0) in args and Number(1.0) not in node.args:
+        return args[args[0] == Number(1.0)]
+    return Call(node.op, args)
 
 
 def _tidied(node: Node) -> Node:

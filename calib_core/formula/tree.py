@@ -85,5 +85,9 @@ def with_variable_named(node: Node, name: str) -> Node:
     return substitute(node, lambda leaf: Parameter(name) if isinstance(leaf, Variable) else leaf)
 
 
+def variables_in(node: Node) -> set[Node]:
+    return {part for part in walk(node) if isinstance(part, Variable)}
+
+
 def parameter_names(node: Node) -> tuple[str, ...]:
     return tuple(dict.fromkeys(part.name for part in walk(node) if isinstance(part, Parameter)))

@@ -22,7 +22,7 @@ from calib_core.formula import tree
 from calib_core.formula.conventions import Convention, check_choices
 from calib_core.formula.numerics.many_digits import loss_value, real
 from calib_core.formula.printing import abridge, to_latex, to_text, written_latex
-from calib_core.formula.rewriting import side_of
+from calib_core.formula.rewriting import settled, side_of
 from calib_core.formula.tree import Node
 from calib_core.losses import catalog
 from calib_core.losses import sides as loss_sides
@@ -39,6 +39,7 @@ from calib_core.losses.changes import (
     for_costs,
     rounded,
 )
+from calib_core.losses.elementwise import elementwise
 from calib_core.losses.reading import Typed, frozen_params, plainly_read, read_and_scan, scan_sides
 
 _LARGEST_SCORE = 1e100
@@ -113,7 +114,8 @@ class Loss(Showable, Value):
         Parameters
         ----------
         text : str
-            A name, or a formula in the margin a = y·t, or in a label and a score or probability.
+            A name, or a formula in the margin a = y·t, or in a label and a score or probability. It may be Python
+            source: statements, a function with its helpers, or a class. That is read, and never executed.
         params : mapping of str to float, optional
             A parameter that is left out takes its default, else 1. If 1 gives no loss, it takes a value that does, and
             `notes` says so. A name that the loss does not have raises `InputError`.
@@ -190,7 +192,7 @@ class Loss(Showable, Value):
         >>> cc.Loss.from_margin(lambda a: max(0, 1 - a))(-1, 2.0)
         3.0
         """
-        sides = loss_sides.of_margin(function)
+        sides = loss_sides.of_margin(elementwise(function, takes_a_label=False))
         return cls(name, sides, LossCurve.scan(*sides, symmetric=True))
 
     @classmethod
@@ -202,11 +204,12 @@ class Loss(Showable, Value):
         Parameters
         ----------
         function : callable
-            Takes labels and scores: two arrays of one shape, or two numbers.
+            Takes labels and scores: two numbers, or two arrays of NumPy, PyTorch or JAX. It may return their mean or
+            sum. Names such as `(logits, targets)` turn the order round. One that couples examples is refused.
         name : str, default "L"
         labels, prediction : str, default "auto"
-            As for `parse`. Here "auto" gives it ±1 and a score wherever that makes a loss at all, and adds a note if
-            it looks written for 0 and 1.
+            As for `parse`. For arguments such as `(y, t)`, "auto" gives it ±1 and a score wherever that makes a loss
+            at all, and adds a note if it looks written for 0 and 1. With names from training code it takes those.
 
         Returns
         -------
@@ -507,7 +510,12 @@ class Loss(Showable, Value):
     @cached_property
     def notes(self) -> tuple[str, ...]:
         """What is unusual about the loss, but no reason to refuse it."""
-        return (*self.reading_notes, *loss_sides.notes_on(self.curve))
+        rough = ["It computes in single precision, which is too coarse for its link. Use float64, or paste its source."]
+        return (
+            *self.reading_notes,
+            *rough * loss_sides.is_single_precision(self.sides),
+            *loss_sides.notes_on(self.curve),
+        )
 
 
 LossLike: TypeAlias = Loss | str
@@ -537,8 +545,10 @@ def checked_bound(bound: float) -> float:
 def _parse(typed: Typed) -> Loss:
     (params, sides, curve), node, entry, notes, meaning = read_and_scan(typed)
     title = entry.name if entry else " ; ".join(side.strip() for side in typed[:2] if side is not None)
-    abridged, convention = "" if entry else abridge(title, meaning.shown), meaning.convention
-    written = None if convention.is_plain or typed.negative is not None else meaning.shown
+    abridged, convention = "" if entry else meaning.reading.title or abridge(title, meaning.shown), meaning.convention
+    # Code tests its options, and only the branch in use is worth showing.
+    shown = settled(meaning.shown, params) if meaning.reading.is_code else meaning.shown
+    written = None if (convention.is_plain and shown == meaning.shown) or typed.negative is not None else shown
     general = None
     if typed.bound is not None:
         general = GeneralForm(meaning.reading.tree).changed(lambda size: Change(bound=size), (BOUND, typed.bound))

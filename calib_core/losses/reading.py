@@ -16,19 +16,19 @@ from calib_core._util.values import remembered
 from calib_core.engine.infimum import LossCurve
 from calib_core.engine.sides import FormulaSide, Side
 from calib_core.formula import tree
+from calib_core.formula.interpretation import Interpretation, interpret, interpret_side
 from calib_core.formula.numerics.singular import singular_parts
 from calib_core.formula.numerics.specialise import is_beyond_reach, specialise
 from calib_core.formula.parse import parse_formula
 from calib_core.formula.printing import to_text
 from calib_core.formula.reading.draft import Reading
-from calib_core.formula.reading.interpretation import Interpretation, interpret, interpret_side
+from calib_core.formula.reading.limits import MAX_PARAMETERS
 from calib_core.formula.reading.plausibility import Sense, leaves_a_class_out, sense_of, sides_at_scores
 from calib_core.formula.rewriting import by_label, clipped, side_of
 from calib_core.formula.tree import Node, Variable, parameter_names
 from calib_core.losses import catalog
 from calib_core.losses.starting_values import USUAL_START, other_starts, small_starts
 
-MAX_PARAMETERS = 8
 _MOST_STARTS_SCANNED, _MOST_STARTS_TRIED = 8, 40
 # Distances of η from ½. At the nearer ones a true gap may be too small to see.
 _NEARER, _FURTHER = np.geomspace(1e-8, 0.04, 18), np.linspace(0.05, 0.5, 10)
@@ -158,7 +158,7 @@ def _scan_of(meaning: Interpretation, entry: catalog.Entry | None, typed: Typed)
     names = parameter_names(reading.tree)
     if len(names) > MAX_PARAMETERS:
         raise InputError(f"The formula has {len(names)} parameters; the limit is {MAX_PARAMETERS}.")
-    fixed = {name: value for name, value in reading.starts.items() if name in names}
+    fixed = {name: float(value) for name, value in reading.starts.items() if name in names}
     for name, value in given:
         if name not in names:
             raise InputError(f"This loss has no parameter {name}. It has: {', '.join(names) or 'none'}.")

@@ -78,6 +78,15 @@ def _limited(curve: LossCurve, side: Side, label: int, scores: Values) -> Values
     return np.where(infinite, np.where(scores > 0, right, left), finite)
 
 
+def is_single_precision(sides: Sides) -> bool:
+    """Whether a callable that moves with the score stands still over a step that double precision would show."""
+    if not isinstance(sides[0], CallableSide):
+        return False
+    scores = np.outer([1, 1 + 1e-11, 1 + 1e-4], [-2.3, -0.71, -0.13, 0.37, 1.9])
+    here, near, far = np.concatenate([side(scores) for side in sides], axis=1)
+    return bool((here == near).all() and (here != far).any())
+
+
 def notes_on(curve: LossCurve) -> tuple[str, ...]:
     """What the scan shows to be unusual: negative values, or a limit that had to be estimated."""
     notes = []

@@ -27,6 +27,7 @@ def text_box(
     hidden_label: bool = False,
     explained_apart: bool = False,
     value: str | None = None,
+    takes_lines: bool = False,
 ) -> None:
     """A box for a formula or a number. A message calls it `short`, if its label is too long for that.
 
@@ -45,6 +46,7 @@ def text_box(
         placeholder=placeholder,
         help=help,
         hidden_label=hidden_label,
+        takes_lines=takes_lines,
     )
 
 

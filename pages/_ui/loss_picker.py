@@ -25,19 +25,21 @@ if TYPE_CHECKING:
 
 _HELP = (
     "In the margin a, or in a label y and a score t or probability p. Other letters become sliders. "
-    "LaTeX, NumPy, PyTorch and Keras spellings work too."
+    "You can paste LaTeX, or a whole Python function or class. Shift+Enter starts a new line."
 )
 
 
 def loss_picker(screen: Screen[LossChoice], shown: Loss | None = None, share: float = 0.22) -> DeltaGenerator:
     """One row of controls, with `shown` typeset. Returns a container, `share` of the row, for the page's own."""
-    menu, boxes, typeset, spare = st.columns([0.17, 0.26, 0.57 - share, share], vertical_alignment="bottom")
+    is_code = "\n" in screen.view.loss.strip()  # It needs a wide box, and its formula a row to itself.
+    box = 0.82 - share if is_code else 0.26
+    menu, boxes, typeset, spare = st.columns([0.17, box, 0.83 - share - box, share], vertical_alignment="bottom")
     with menu:
         _catalogue_menu(screen, "stretch")
-    with boxes.container(horizontal=True, wrap=False):
+    with boxes.container(horizontal=True, key="formula-boxes"):
         _formula_boxes(screen)
-    typeset.container(key="understood").latex((shown or screen.view.chosen).latex)
     with st.container():
+        (st if is_code else typeset).container(key="understood").latex((shown or screen.view.chosen).latex)
         loss_problem(screen)
         reading_switch(screen)
         for remark in loss_notes(screen.view):
@@ -88,9 +90,9 @@ def _groups(view: LossChoice) -> dict[str, str]:
 
 def _formula_boxes(screen: Screen[LossChoice]) -> None:
     label = "L(+1, t)" if screen.view.neg else "or type one"
-    text_box(screen, "formula", label, short="", help=_HELP, explained_apart=True)
+    text_box(screen, "formula", label, short="", help=_HELP, explained_apart=True, takes_lines=True)
     if screen.view.neg:
-        text_box(screen, "negative side", "L(−1, t)", short="", explained_apart=True)
+        text_box(screen, "negative side", "L(−1, t)", short="", explained_apart=True, takes_lines=True)
 
 
 def loss_list(screen: Screen[LossComparison], label: str, losses: list[Loss]) -> None:

@@ -17,7 +17,8 @@ def reading_switch(screen: Screen[LossChoice]) -> None:
     convention = view.chosen.convention
     with st.container(horizontal=True, vertical_alignment="center", gap="xsmall", key="reading"):
         if convention.labels:
-            select(screen, "labels", "Read with labels", LABEL_WORDS, convention.labels, "content", "beside")
+            lead = "Read with labels" if convention.label_name == "y" else f"Read {convention.label_name} as labels"
+            select(screen, "labels", lead, LABEL_WORDS, convention.labels, "content", "beside")
         lead = "and" if convention.labels else "Read with"
         select(screen, "prediction", f"{lead} {convention.name} as", view.roles, convention.kind, "content", "beside")
     make_room()

@@ -79,7 +79,8 @@ def test_behind_nginx_under_a_sub_path(visit, tmp_path, monkeypatch):
 
 
 CONTROLS = (
-    "button:enabled, input:is([type=range], [type=text], [type=number]):enabled, label:has(input:enabled), summary"
+    "button:enabled, input:is([type=range], [type=text], [type=number]):enabled, "
+    "textarea, label:has(input:enabled), summary"
 )
 OPENS_A_SYSTEM_DIALOG = re.compile("Upload", re.IGNORECASE)
 TYPED = ["0", "1", "0.3", "-2", "7", "1e9", "abc", "exp(-k*a)", "ramp", "max(0,", "1[a<0]", "eps^2"]
@@ -103,7 +104,7 @@ def work_a_control(user, rng):
             user.page.keyboard.press(key)
     elif kind == "range":
         control.click(position={"x": rng.random() * control.bounding_box()["width"], "y": 10})
-    elif kind in ("text", "number"):
+    elif kind in ("text", "textarea", "number"):
         name += " ← " + (text := rng.choice(TYPED[:6] if kind == "number" else TYPED))
         control.fill(text)
         control.press("Enter")

@@ -148,7 +148,7 @@ REPERTOIRES = {
     ],
     "/?lecture=1&hide=1": [does("key", "PageDown", "PageDown", "PageUp"), does("type", "Exact value of γ", "0.{}")],
 }
-_SHOWING = ".calib-control :is(input, select, li), .calib-panel input, [data-readout], h1"
+_SHOWING = ".calib-control :is(input, textarea, select, li), .calib-panel input, [data-readout], h1"
 _SHOWN = """(all) => all.map((node) =>
     ["checkbox", "radio"].includes(node.type) ? node.checked : node.type ? node.value : node.textContent)"""
 

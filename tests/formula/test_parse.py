@@ -83,7 +83,14 @@ SPELLINGS = {
         nn.ReLU()(1-a)
         torch.nn.ReLU(inplace=True)(1 - y*t).mean()
         nn.LeakyReLU(0)(nn.ReLU()(1 - z))
-        nn.ReLU(1 - a)(1 + 0*a)
+        nn.ReLU(1 - a)
+        np.maximum(0, 1 - yt)
+        np.maximum(0, 2 - 2z)/2
+        np.exp(0)(1 - z)_+
+        np.exp(0)*(1 - z)*1[z < 1]
+        L(y, t) = (1 - y*t).clamp(min=0)
+        lambda z: (1 - z)_+
+        z = y*t; max(0, 1 - z)
         (1-z) \mathbb{1}_{(-\infty, 1]}(z)
         (1 − yᵢf(xᵢ))⁺
         max(0, 1 – 𝑦𝑡)
@@ -238,7 +245,8 @@ def test_other_spellings(text, plain):
         ("1_{[0, 3]}(a) + 2*1_{[0, 3)}(a) + 4*1_[3, 4)(a) + 8*1_{(3, 4]}(a)", 5),
         ("nn.Hardtanh(-2, 2)(a)", 2),
         ("Sigmoid(0)(1 + a)", 2),
-        ("a.ReLU()(1 + a)", 12),
+        ("np.exp(0*a)(1 + a)", 4),
+        ("np.abs(a)\n+ 1", 4),
         ("sign(a - 3)", -1),
         ("np.sign(a - 3)", 0),
         ("(a - 3).sign()", 0),

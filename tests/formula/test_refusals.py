@@ -115,7 +115,6 @@ REFUSALS = {
         np.maximum(0, 1 - y*(X @ w))
     """,
     "one expression": r"""
-        z = y*t; max(0, 1 - z)
         max(0, 1 - a) = (1 - a)_+
         max(0, 1 - z), z = yt
     """,
@@ -138,7 +137,11 @@ REFUSALS = {
     """,
     "needs an argument": "1_{[0, 1]} + a",
     "subscript belongs": r"\|y - t\|_0",
-    "differ on the slope": "nn.LeakyReLU()(1 - a)",
+    "differ on the slope": "leaky_relu(1 - a)",
+    "whole text is Python": r"""
+        softplus(-z_+, beta=2)
+        ((1 - z)_+).mean()
+    """,
     "cannot take": "np.clip(a, lo=0)",
     "ends too early": r"""
         1 - a +
@@ -171,7 +174,7 @@ OVERSIZED = {
 # These are well formed; only their values rule them out.
 REFUSED_ON_EVALUATION = ("unbounded", "undefined")
 CAUSES = (
-    *("cross-entropy", "round bracket", "brace", "huber", "m and z", "decimal comma", "empty", "import"),
+    *("cross-entropy", "round bracket", "brace", "huber", "m and z", "decimal comma", "empty"),
     *("__class__", "MATLAB", "R syntax", "Mathematica"),
 )
 
@@ -202,8 +205,8 @@ def test_refusals_name_their_cause(text, cause):
     assert cause in str(refusal(text))
 
 
-def test_two_lines_of_code_are_not_a_product():
-    assert "second statement" in str(refusal("z = y*t\nmax(0, 1 - z)"))
+def test_two_lines_are_not_a_product():
+    assert "second statement" in str(refusal("z = 2y t\n(1 - z)_+"))
 
 
 @pytest.mark.parametrize("name", OVERSIZED)

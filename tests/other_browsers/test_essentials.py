@@ -91,7 +91,7 @@ def test_dragging_moves_the_figures_before_the_release(person):
 
 
 def test_typing_then_changing_page_and_going_back(person):
-    person.open("/").write(".calib-text input", "exp(-2*a)")
+    person.open("/").write(".calib-text textarea", "exp(-2*a)")
     person.press("The bound")
     person.find('[data-slider="f.1"]')
     person.settle().write('[class*="-text-eps"] input', "0.2")

@@ -11,6 +11,7 @@ from functools import lru_cache
 from itertools import pairwise
 
 from calib_core._util.errors import InputError
+from calib_core.formula.code.source import program_in
 from calib_core.formula.reading.draft import Draft
 from calib_core.formula.reading.tokens import OPERAND_ENDS, OPERAND_STARTS, Token, after, after_scripts
 from calib_core.losses import catalog
@@ -66,7 +67,7 @@ def _checksum(formula: str) -> str:
 @lru_cache(maxsize=256)
 def _bare_spaces(text: str) -> tuple[int, ...]:
     """The position of each space that stands between two values, or where a positive part has its plus."""
-    if " " not in text or catalog.find(text) or catalog.suggest(text):
+    if " " not in text or catalog.find(text) or catalog.suggest(text) or _is_python(text):
         return ()
     places = {match.start() for match in _EMPTY_SCRIPT.finditer(text)}
     try:
@@ -80,6 +81,14 @@ def _bare_spaces(text: str) -> tuple[int, ...]:
         if side_by_side and right.gap and " " in between and not _LATEX_SPACE.search(between):
             places.add(left.position + between.rindex(" "))
     return tuple(sorted(places))
+
+
+def _is_python(text: str) -> bool:
+    """There, a space between two values is a syntax error, and no product."""
+    try:
+        return bool((program := program_in(text)) and not program.is_one_formula)
+    except InputError:
+        return True
 
 
 def _argument_starts(tokens: Sequence[Token]) -> Iterator[int]:

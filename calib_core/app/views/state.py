@@ -8,10 +8,11 @@ from calib_core._util.arrays import count, number
 from calib_core._util.errors import InputError
 from calib_core._util.numerals import typed_number
 from calib_core.app.views import lost_plus
+from calib_core.formula.code import source
 
 T = TypeVar("T")
 Pairs = tuple[tuple[str, float], ...]
-MAX_TEXT = 5000
+MAX_TEXT = source.MAX_CHARACTERS
 MAX_KEYS = 64
 # A formula may hold commas and bars, but never this.
 SEPARATOR = ";;"

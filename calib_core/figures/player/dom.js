@@ -64,12 +64,13 @@ class TypedText {
   // Boxes with typing that has not been handed over. On a touch screen, a tap elsewhere need not leave the box.
   static unsent = (window.calibUnsent ??= new Set());
 
-  constructor(attributes, entered) {
+  constructor(attributes, entered, takesLines = false) {
     this.entered = entered;
-    this.node = element("input", { type: "text", autocomplete: "off", autocapitalize: "off", autocorrect: "off", spellcheck: "false", ...attributes });
+    this.node = element(takesLines ? "textarea" : "input", { ...(takesLines ? { rows: 1, wrap: "off" } : { type: "text" }), autocomplete: "off", autocapitalize: "off", autocorrect: "off", spellcheck: "false", ...attributes });
     this.node.addEventListener("input", () => TypedText.unsent.add(this));
     this.node.addEventListener("keydown", (event) => {
-      if (event.key !== "Enter" || event.isComposing) return;
+      if (event.key !== "Enter" || event.isComposing || (takesLines && event.shiftKey)) return;
+      if (takesLines) event.preventDefault();
       // A text may have been refused only because the server was busy, so Enter tries it again.
       if (this.node.getAttribute("aria-invalid") === "true") TypedText.unsent.add(this);
       this.commit();

@@ -122,7 +122,7 @@ class Lecture {
       n: () => this.switchNotes(),
       r: () => this.conceal(!this.concealed),
     };
-    const action = pages[event.key] ?? (event.target.type === "text" ? undefined : others[event.key] ?? others[event.key.toLowerCase()]);
+    const action = pages[event.key] ?? (["text", "textarea"].includes(event.target.type) ? undefined : others[event.key] ?? others[event.key.toLowerCase()]);
     if (!action) return;
     event.preventDefault();
     action();

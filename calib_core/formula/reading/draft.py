@@ -50,6 +50,9 @@ class Reading:
         Remarks for the author.
     advice : str
         What to add to a refusal, should the tree turn out to be no loss.
+    title : str
+        What code calls its function or class.
+    is_code : bool
     """
 
     tree: Node
@@ -57,6 +60,8 @@ class Reading:
     variables: tuple[str, ...] = ()
     notes: tuple[str, ...] = ()
     advice: str = ""
+    title: str = ""
+    is_code: bool = False
 
 
 class Roles(NamedTuple):
@@ -117,7 +122,7 @@ class Draft:
         """The names on the right-hand side. Those in `whole` are not taken apart."""
         with self._pointing():
             head, tokens = self._scanned
-            fixed = {*head.parameters, *head.defaults}
+            fixed = {*head.parameters}
             names = (token.text for token in _classified(split_forms(tokens)[0], fixed, whole) if token.type == "NAME")
         return [name for name in dict.fromkeys(names) if name not in CONSTANTS and name not in fixed]
 
@@ -206,8 +211,7 @@ class Draft:
 
     def _read_form(self, head: Head, tokens: Sequence[Token], given: frozenset[str], roles: Roles) -> Reading:
         one_side, prediction = self.one_side, roles.prediction
-        defaults = {name: value for name, value in head.defaults.items() if name not in given}
-        known = given | {*defaults, *head.parameters}
+        known = given | {*head.parameters}
         declared = _declared_names(read_words(head.arguments, known), one_side)
         if prediction:
             declared += filter(None, [prediction, roles.label])
@@ -226,7 +230,7 @@ class Draft:
             meanings = names.variables_of_side() if one_side else names.variables_of_loss()
         spelling = tuple((token.type, token.text, token.position) for token in tokens)
         names.tokens = self._trees[spelling][0] if spelling in self._trees else tokens
-        names.assign(meanings, defaults)
+        names.assign(meanings)
         if spelling not in self._trees:
             self._trees[spelling] = tokens, syntax_tree(tokens)
         tokens, syntax = self._trees[spelling]

@@ -9,10 +9,6 @@ _WHERE = "where(condition, value, otherwise)"
 _SIGNS = [
     (re.compile(pattern), message)
     for pattern, message in (
-        (
-            r"\b(?:import|class|while|assert|raise|yield|del|global)(?= [A-Za-z_])",
-            "This is a Python statement ({}), not a formula. Give only the expression, such as np.exp(-a).",
-        ),
         (r"(?<=\.)_\w{1,30}", "Attribute access ({}) is not part of a formula."),
         (r"\b__\w{1,30}", "{} is a Python internal, not part of a formula."),
         (

@@ -1,14 +1,12 @@
 """The functions that a formula may call, each lowered to the operations of the tree."""
 
 import math
-import re
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import partial, reduce
 
 from calib_core._util.errors import InputError
 from calib_core.formula.operations import OPERATIONS
-from calib_core.formula.reading.library_losses import LIBRARY_LOSSES
 from calib_core.formula.reading.tokens import Token
 from calib_core.formula.tree import LABEL, Call, Node, Number, Parameter, call, is_condition
 
@@ -16,15 +14,6 @@ ZERO, HALF, ONE, TWO = Number(0.0), Number(0.5), Number(1.0), Number(2.0)
 
 # Marks a mean or a sum over examples until `review` has checked that it is outermost.
 REDUCTION = "reduction"
-# Options of array libraries that leave each example's value as it is.
-IGNORED_KEYWORDS = ("dtype", "device", "axis", "dim", "keepdim", "keepdims", "inplace", "reduction")
-KEYWORD_SYNONYMS = {
-    **dict.fromkeys(("a_min", "min_val", "min_value", "clip_value_min"), "min"),
-    **dict.fromkeys(("a_max", "max_val", "max_value", "clip_value_max"), "max"),
-    **dict.fromkeys(("input", "inputs", "features", "logits", "output", "y_pred"), "x"),
-    **dict.fromkeys(("targets", "labels", "y_true"), "target"),
-    "negative_slope": "alpha",
-}
 
 
 @dataclass(frozen=True)
@@ -69,7 +58,7 @@ def binomial(n: Node, k: Node) -> Node:
 
 def _clip(x: Node, low: Node | None = None, high: Node | None = None) -> Node:
     if low is None and high is None:
-        raise InputError("Clipping needs a lower or an upper limit, as in clip(x, 0, None).")
+        raise InputError("Clipping needs a lower or an upper limit, as in clip(x, 0, 1).")
     x = x if low is None else call("max", low, x)
     return x if high is None else call("min", high, x)
 
@@ -90,16 +79,6 @@ def _where(test: Node, value: Node, otherwise: Node) -> Node:
     return call("where", condition(test), value, otherwise)
 
 
-def _select(tests: Node | tuple[Node, ...], values: Node | tuple[Node, ...], default: Node | None) -> Node:
-    tests, values = (items if isinstance(items, tuple) else (items,) for items in (tests, values))
-    if len(tests) != len(values):
-        raise InputError("There must be as many values as conditions.")
-    node = default or ZERO
-    for test, value in zip(reversed(tests), reversed(values), strict=True):
-        node = _where(test, value, node)
-    return node
-
-
 def _heaviside(x: Node, at_zero: Node) -> Node:
     return call("where", call("eq", x, ZERO), at_zero, call("gt", x, ZERO))
 
@@ -114,23 +93,8 @@ def _elu(x: Node, scale: Node | None = None) -> Node:
     return call("where", call("gt", x, ZERO), x, call("mul", scale or ONE, call("expm1", x)))
 
 
-def _whole_number(x: Node) -> Node:
-    if not is_condition(x):
-        raise InputError("Only a condition can be converted to a whole number. Use floor or ceil to round.")
-    return x
-
-
-def _cast(x: Node, data_type: object) -> Node:
-    keeps_value = isinstance(data_type, Token) and re.search("float|double|dtype", data_type.text)
-    return x if keeps_value else _whole_number(x)
-
-
 def _direct(op: str, arity: int = 1) -> Function:
     return Function("x" if arity == 1 else "x other", partial(call, op))
-
-
-def _logical(op: str) -> Function:
-    return Function("x other", lambda x, other: call(op, condition(x), condition(other)))
 
 
 _TABLE = {
@@ -165,7 +129,6 @@ _TABLE = {
     "softplus": Function("x beta?", _softplus),
     "softsign soft_sign": Function("x", lambda x: call("div", x, call("add", ONE, call("abs", x)))),
     "logsigmoid log_sigmoid log_expit": Function("x", lambda x: negate(_softplus(negate(x)))),
-    "soft_margin_loss": Function("x target", lambda x, target: _softplus(negate(call("mul", target, x)))),
     "logaddexp": Function("x other", _log_sum_exp),
     "logaddexp2": Function("x other", lambda x, y: call("log2", call("add", power(TWO, x), power(TWO, y)))),
     "logsumexp": Function("...", _log_sum_exp),
@@ -176,21 +139,10 @@ _TABLE = {
     "norm_isf": Function("x", lambda x: negate(call("ndtri", x))),
     "erfcinv": Function("x", lambda x: call("div", negate(call("ndtri", call("mul", HALF, x))), call("sqrt", TWO))),
     "where": Function("condition x other", _where),
-    "select": Function("condlist choicelist default?", _select),
     "indicator ind": Function("condition", condition),
     "heaviside": Function("x values", _heaviside),
-    "logical_and": _logical("and"),
-    "logical_or": _logical("or"),
-    "logical_not": Function("x", lambda x: call("not", condition(x))),
-    "zeros_like": Function("x", lambda _: ZERO),
-    "ones_like": Function("x", lambda _: ONE),
-    "full_like": Function("x fill_value", lambda _, value: value),
-    "float double float32 float64 tensor as_tensor constant array asarray": Function("x", lambda x: x),
-    "squeeze unsqueeze flatten ravel": Function("x dim?", lambda x, _: x),
-    "int long": Function("x", _whole_number),
-    "astype cast to type": Function("x type?", _cast),
-    "mean sum reduce_mean reduce_sum": _direct(REDUCTION),
-    **{names: Function(*row) for names, row in LIBRARY_LOSSES.items()},
+    "xlogy": Function("x other", lambda x, other: call("mul", x, call("log", other))),
+    "mean sum": _direct(REDUCTION),
 }
 FUNCTIONS = {name: function for names, function in _TABLE.items() for name in names.split()}
 # Functions only before a bracket. Elsewhere logit is the score, and the others are parameters.
@@ -224,3 +176,23 @@ INVERSES = {
     **dict.fromkeys(("sigmoid", "expit"), "logit"),
     **dict.fromkeys(("norm_cdf", "ndtr"), "ndtri"),
 }
+
+
+def applied(name: Token, arguments: Sequence[Node]) -> Node:
+    """The call of a function in a formula."""
+    function = LIBRARY_SIGN if name.library and name.text in ("sign", "sgn") else CALLABLE[name.text]
+    slots = function.arguments.split()
+    usage = f"Write {name.text}({', '.join(slots).replace('?', '')})."
+    if name.library and name.text in ("max", "min"):
+        raise name.refusal(f"A library's {name.text} takes an axis. Write {name.text}(u, v), with no module.")
+    if slots == ["..."]:
+        slots = ["x"] * max(len(arguments), 2)
+        usage = f"{name.text} takes two or more values, as in {name.text}(0, 1 - a)."
+    if len(arguments) > len(slots):
+        raise name.refusal(f"{name.text} has too many arguments. {usage} Decimals take a point, as in 0.5.")
+    if not all(slot.endswith("?") for slot in slots[len(arguments) :]):
+        raise name.refusal(f"{name.text} has too few arguments. {usage}")
+    try:
+        return function.lower(*arguments, *[None] * (len(slots) - len(arguments)))
+    except InputError as error:
+        raise name.refusal(f"In {name.text}: {error}") from None

@@ -20,7 +20,7 @@ _ADVICE = {
     "DEFINE": _ONE_EXPRESSION,
     "COMMA": _ONE_EXPRESSION,
     "COLON": "A function is written lambda z: ... or phi(z) = ...",
-    "STOP": "To multiply, use *.",
+    "STOP": "To multiply, use *. A method, as in z.exp(), is read only where the whole text is Python.",
     "UNDERSCORE": "A subscript belongs to a name (c_1), a logarithm (log_2) or a positive part, (1 - a)_+.",
     "IF": "Write value if condition else other, or where(condition, value, other).",
     "ROW": "A double backslash only separates the rows of \\begin{cases}.",

@@ -26,8 +26,7 @@ class Head:
     present: bool = False
     arguments: list[Token] = field(default_factory=list)
     parameters: list[str] = field(default_factory=list)  # listed after a semicolon: phi(a; c)
-    defaults: dict[str, float] = field(default_factory=dict)  # lambda z, k=2: ...
-    starts: dict[str, float] = field(default_factory=dict)  # phi(z; k=2) or phi_{k=2}(z)
+    starts: dict[str, float] = field(default_factory=dict)  # phi(z; k=2), phi(z, k=2) or phi_{k=2}(z)
 
 
 def split_head(tokens: list[Token], one_side: bool = False) -> tuple[Head, list[Token]]:
@@ -43,8 +42,6 @@ def split_head(tokens: list[Token], one_side: bool = False) -> tuple[Head, list[
         _declare(head, arguments)
         _declare_subscript(head, tokens[:start])
         head.present, tokens = True, tokens[start:]
-    if at(tokens, 0).text == "return":
-        tokens = tokens[1:]
     return head, tokens
 
 
@@ -68,7 +65,7 @@ def _without_punctuation(tokens: list[Token]) -> list[Token]:
 
 def _is_statement(tokens: list[Token]) -> bool:
     ends_sentence = at(tokens, len(tokens) - 1).type in ("STOP", "COMMA")
-    if ends_sentence or (_sides(tokens) and at(tokens, 0).text in ("lambda", "def")):
+    if ends_sentence or (_sides(tokens) and at(tokens, 0).text == "lambda"):
         return True
     return not lists_conditions_first(tokens) and bool(_sides(tokens) or split_forms(tokens)[1:])
 
@@ -91,7 +88,7 @@ def _sides(tokens: Sequence[Token]) -> tuple[Sequence[Token], int] | None:
     if at(tokens, index).text in ("(", "["):
         arguments, index = inside(tokens, index), after(tokens, index)
     sign = at(tokens, index)
-    if sign.text in ("=", ":=") or (first.text == "def" and sign.type == "COLON"):
+    if sign.text in ("=", ":="):
         return arguments, index + 1
     return None
 
@@ -117,7 +114,7 @@ def _declare(head: Head, arguments: Sequence[Token]) -> None:
     variables, *parameters = split_at(arguments, "SEMICOLON")
     for argument in split_at(variables, "COMMA"):
         if len(argument) > 2 and argument[1].text == "=":
-            head.defaults[argument[0].text] = _plain_number(argument[2:])
+            _list_parameters(head, argument)
         elif argument:
             head.arguments += [*argument, Token("COMMA", ",", argument[-1].position)]
     for listed in parameters:

@@ -9,9 +9,8 @@ from typing import Any
 import lark
 
 from calib_core._util.errors import InputError
-from calib_core.formula.reading.calls import Argument, ArgumentValue, apply
 from calib_core.formula.reading.cases import chain
-from calib_core.formula.reading.functions import CALLABLE, INVERSES, ONE, ZERO, binomial, condition, negate, power
+from calib_core.formula.reading.functions import INVERSES, ONE, ZERO, applied, binomial, condition, negate, power
 from calib_core.formula.reading.phrases import (
     Ending,
     Group,
@@ -27,7 +26,6 @@ _COMPARISONS = {"<": "lt", "<=": "le", ">": "gt", ">=": "ge", "=": "eq", "==": "
 _FENCES = {"⌊": "floor", "⌈": "ceil"}
 
 _Script = tuple[Token, Node]
-_Item = tuple[Token | None, Value | Token]  # an argument as written: its keyword, and its value
 _Row = tuple[Value, Value | None]
 
 
@@ -164,16 +162,11 @@ class Lowering(lark.visitors.Transformer_NonRecursive[Any, Node]):
             tested.append((value.node, _condition(test)))
         return Phrase(chain(tested, otherwise), begin)
 
-    def argument(self, *parts: Any) -> _Item:
-        return parts[0] if len(parts) == 2 else None, parts[-1]
-
     def group(self, opener: Token, *parts: Any) -> Group:
-        items: list[_Item] = list(parts[:-1:2])
-        if len(items) == 1 and items[0][0] is None and isinstance(items[0][1], Group):
-            return replace(items[0][1], start=opener)  # max([0, z]) and \max{(0, z)}
-        faults = [*parts[1:-1:2], *(part for item in items for part in item if isinstance(part, Token))]
-        arguments = tuple(Argument(_argument_value(value), keyword) for keyword, value in items)
-        return Group(opener, arguments, faults[0] if faults else None)
+        values, commas = parts[:-1:2], parts[1:-1:2]
+        if len(values) == 1 and isinstance(values[0], Group):
+            return replace(values[0], start=opener)  # max([0, z]) and \max{(0, z)}
+        return Group(opener, tuple(value.node for value in values), commas[0] if commas else None)
 
     def script(self, mark: Token, *parts: Any) -> _Script:
         return mark, negate(parts[-1].node) if len(parts) == 2 else parts[-1].node
@@ -188,13 +181,7 @@ class Lowering(lark.visitors.Transformer_NonRecursive[Any, Node]):
         ending = Ending.NUMERIC_ARGUMENT if isinstance(value.node, Number) else Ending.ARGUMENT
         if value.start.type in ("FUNCTION", "LEFT_FENCE", "FRACTION") and value.ending is Ending.CLOSED:
             ending = Ending.CLOSED
-        return Phrase(_apply_with_scripts(name, scripts, [Argument(value.node)]), name, ending)
-
-    def method_call(self, receiver: Value, name: Token, group: Group) -> Phrase:
-        arguments = list(group.arguments)
-        # x.where(condition, other) is where(condition, x, other).
-        arguments.insert(CALLABLE[name.text].arguments.startswith("condition"), Argument(receiver.node))
-        return Phrase(apply(name, arguments), receiver.start)
+        return Phrase(_apply_with_scripts(name, scripts, [value.node]), name, ending)
 
 
 def _condition(value: Value, advice: str = "") -> Node:
@@ -205,29 +192,19 @@ def _condition(value: Value, advice: str = "") -> Node:
         raise value.start.refusal(f"{error}{advice}") from None
 
 
-def _argument_value(value: Value | Token) -> ArgumentValue:
-    if isinstance(value, Token):
-        return None if value.type == "NONE" else value
-    if isinstance(value, Group) and value.start.text == "[":
-        items = [item.value for item in value.arguments if isinstance(item.value, Node)]
-        if len(items) == len(value.arguments) > 1:
-            return tuple(items)
-    return value.node
-
-
-def _apply_with_scripts(name: Token, scripts: tuple[_Script, ...], arguments: list[Argument]) -> Node:
+def _apply_with_scripts(name: Token, scripts: tuple[_Script, ...], arguments: list[Node]) -> Node:
     """A call such as log_2(u), log^2(u) or tan^{-1}(u)."""
     exponent = None
     for mark, node in scripts:
         if mark.type == "UNDERSCORE":
             if name.text != "log":
                 raise mark.refusal(f"{name.text} cannot take a subscript.")
-            arguments.append(Argument(node))
+            arguments.append(node)
         elif node == Number(-1.0) and name.text in INVERSES:
             name = replace(name, text=INVERSES[name.text])
         elif node == Number(-1.0) or exponent is not None:
             raise mark.refusal(f"This power of {name.text} is ambiguous. Write it after the arguments.")
         else:
             exponent = node
-    result = apply(name, arguments)
+    result = applied(name, arguments)
     return result if exponent is None else call("pow", result, exponent)

@@ -89,11 +89,11 @@ class Names:
             raise self._no_variable("Write this side in the score t")
         return {score: SCORE} if score else {}
 
-    def assign(self, variables: Mapping[str, Variable], defaults: Mapping[str, float]) -> None:
+    def assign(self, variables: Mapping[str, Variable]) -> None:
         for token in self.tokens:
             if token.type != "NAME":
                 continue
-            value = CONSTANTS.get(token.text, defaults.get(token.text))
+            value = CONSTANTS.get(token.text)
             meaning: Node = Parameter(token.text) if value is None else Number(value)
             token.meaning = variables.get(token.text, meaning)
             if token.meaning == Parameter(MODEL_OUTPUT):

@@ -34,16 +34,16 @@ _WHOLE = r"(?![A-Za-z])"
 _Rule = tuple[re.Pattern[str], str, str]
 
 
-def _rules(*rules: tuple[str, str, str]) -> list[_Rule]:
-    return [(re.compile(pattern), before, after) for pattern, before, after in rules]
+def rules(*rows: tuple[str, str, str]) -> list[_Rule]:
+    return [(re.compile(pattern), before, after) for pattern, before, after in rows]
 
 
-_SPACE_RULES = _rules(
+_SPACE_RULES = rules(
     (r"(?<![^\s])#.*", "", ""),
     (r"[^\S\n]{2,}|[^\S\n ]", " ", ""),
     (r" ?\n\s*", "\n", ""),
 )
-_LATEX_RULES = _rules(
+_LATEX_RULES = rules(
     (r"\\\\(?:\[ ?[\d.]+ ?[a-z]{2} ?\])?|\\cr\b", ROW_BREAK, ""),
     (r"\\(?:label|tag|hspace|phantom)\*? ?\{[^{}]*\}", " ", ""),
     (r"\\(?:begin|end) ?\{(?:equation|align|displaymath|math|gather)\*?\}", " ", ""),
@@ -65,14 +65,11 @@ _LATEX_RULES = _rules(
     (r"\\[dtc]?frac ?(\d)(?!\.\d)", r"\frac{", "}"),
     (r"(?<=\\frac\{\d\}) ?(\d)(?!\.\d)", "{", "}"),
 )
-_PLAIN_RULES = _rules(
+_PLAIN_RULES = rules(
     ("([yfp])\u0302", r"\hat ", ""),
     (rf"\\(?:wide)?hat ?\{{[ {BOUNDARY}]*([yfp](?:_\w)?)[ {BOUNDARY}]*\}}", r"\hat ", ""),
     (r"\\(?:wide)?hat ?([yfp])", BOUNDARY, "hat" + BOUNDARY),
     (r"`+|\\\n", " ", ""),
-    (r"float\(['\"](-?inf)['\"]\)", "(", ")"),
-    # Keras's guard against log(0), at its default.
-    (r"(?<![\w.])(?:K|(?:(?:tf|tensorflow)\.)?keras\.(?:backend|config))\.epsilon\( ?\)", "(1e-7)", ""),
     (r"\bself\.|(?<=\blambda)_(?![\w{\\+-])", "", ""),
     (r"\bo(?:\.w\b\.?|/w\b)", "otherwise", ""),
     (r"\b[lL]og_(\d+|[a-z])\b", "log_{", "}"),

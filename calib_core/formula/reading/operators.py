@@ -1,4 +1,4 @@
-"""Find the tokens whose meaning depends on their neighbours: functions, keywords and positive parts."""
+"""Find the tokens whose meaning depends on their neighbours: functions and positive parts."""
 
 from collections.abc import Collection, Sequence
 from dataclasses import replace
@@ -9,9 +9,7 @@ from calib_core.formula.reading.functions import (
     BRACKETS_OPTIONAL,
     CALLABLE,
     FUNCTIONS,
-    IGNORED_KEYWORDS,
 )
-from calib_core.formula.reading.library_losses import FLAGS
 from calib_core.formula.reading.spelling import misspelt
 from calib_core.formula.reading.tokens import (
     CLOSERS,
@@ -37,17 +35,16 @@ def read_operators(tokens: list[Token], given: Collection[str]) -> list[Token]:
     for index, token in enumerate(tokens):
         if token.text in INDICATOR_SYMBOLS and token.text != "indicator" and _starts_indicator(tokens, index):
             token.type, token.text = "NAME", "indicator"
-        if token.type in ("NAME", "COMMAND", "METHOD"):
+        if token.type in ("NAME", "COMMAND"):
             _classify(tokens, index, given)
         if token.type == "NUMBER" and at(tokens, index - 1).text in (")", "]", "!"):
             token.coefficient = at(tokens, index + 1).type == "NAME" and not at(tokens, index + 1).gap
-        if token.type in ("FUNCTION", "METHOD") and at(tokens, index + 1).text == "(":
-            _mark_keywords(token, inside(tokens, index + 1))
+        if token.type == "FUNCTION" and at(tokens, index + 1).text == "(":
+            _check_arguments(token, inside(tokens, index + 1))
     return [
         token
         for index, token in enumerate(tokens)
-        if not (token.text == "=" and at(tokens, index - 1).type == "KEYWORD")
-        and not (token.text == "_" and at(tokens, index - 1).text == "indicator")
+        if not (token.text == "_" and at(tokens, index - 1).text == "indicator")
     ]
 
 
@@ -121,7 +118,7 @@ def _is_inverse_call(tokens: list[Token], index: int) -> bool:
 
 def _mark_calls_of_names(tokens: list[Token], given: Collection[str]) -> None:
     """logit(p) calls a function, while in y*logit the same word is the score."""
-    words = [(index, token) for index, token in enumerate(tokens) if token.type in ("NAME", "COMMAND", "METHOD")]
+    words = [(index, token) for index, token in enumerate(tokens) if token.type in ("NAME", "COMMAND")]
     called = {index for index, _ in words if at(tokens, index + 1).type == "OPEN" or _is_inverse_call(tokens, index)}
     plain = {token.text for index, token in words if index not in called}
     for index, token in words:
@@ -136,7 +133,7 @@ def _mark_calls_of_names(tokens: list[Token], given: Collection[str]) -> None:
                     "logit is ambiguous: a function here and the score elsewhere. Write logit*(...) for a product, "
                     "or call the score t."
                 )
-        token.type, token.text = "METHOD" if token.type == "METHOD" else "FUNCTION", name
+        token.type, token.text = "FUNCTION", name
 
 
 def _starts_indicator(tokens: list[Token], index: int) -> bool:
@@ -152,20 +149,11 @@ def _starts_indicator(tokens: list[Token], index: int) -> bool:
 def _classify(tokens: list[Token], index: int, given: Collection[str]) -> None:
     token, following = tokens[index], at(tokens, index + 1)
     name = token.text.lower()
-    if token.type == "METHOD":
-        if following.text != "(":
-            raise token.refusal(f"Attribute access (.{token.text}) is not part of a formula. To multiply, use *.")
-        if token.text not in BEFORE_A_BRACKET:
-            if name not in FUNCTIONS:
-                raise unknown_function(token)
-            token.text = name
-    elif name not in FUNCTIONS:
+    if name not in FUNCTIONS:
         if token.type == "COMMAND":
             raise token.refusal(f"Unknown LaTeX command \\{token.text}.")
         if token.library and token.text not in CONSTANTS:
-            if following.text == "(":
-                raise unknown_function(token)
-            token.type = "STRING"  # a data type, such as torch.float32
+            raise unknown_function(token)
     elif token.type == "COMMAND" and name == "sqrt" and following.text == "[":
         token.type = "ROOT"
     elif name == "indicator" or at(tokens, after_scripts(tokens, index + 1)).type == "OPEN":
@@ -178,17 +166,11 @@ def _classify(tokens: list[Token], index: int, given: Collection[str]) -> None:
         raise token.refusal(f"{token.text} is a function, and needs its arguments in brackets: {name}(...).")
 
 
-def _mark_keywords(function: Token, arguments: Sequence[Token]) -> None:
-    signature = CALLABLE[function.text]
-    for place, argument in enumerate(split_at(arguments, "COMMA")):
-        # In where(y = 1, ...) the sign compares.
-        compares = place == 0 and signature.arguments.startswith("condition")
-        if at(argument, 1).text == "=" and argument[0].type == "NAME" and not compares:
-            argument[0].type = "KEYWORD"
-        option = at(argument, 0).type == "KEYWORD" and argument[0].text in (*IGNORED_KEYWORDS, *FLAGS)
-        data_type = signature.arguments.endswith("type?") and (place > 0 or function.type == "METHOD")
-        if (option or data_type) and argument and argument[-1].type == "NAME":
-            argument[-1].type = "STRING"
+def _check_arguments(function: Token, arguments: Sequence[Token]) -> None:
+    # In where(y = 1, ...) the sign compares.
+    for argument in split_at(arguments, "COMMA")[CALLABLE[function.text].arguments.startswith("condition") :]:
+        if at(argument, 1).text == "=" and argument[0].type == "NAME":
+            raise argument[0].refusal(f"{argument[0].text}= is read only where the whole text is Python.")
     if function.text in ("max", "min"):
         _refuse_decimal_comma(arguments)
 

@@ -7,7 +7,6 @@ from itertools import permutations
 
 from calib_core._util.errors import InputError
 from calib_core.formula.reading.draft import Draft, Reading, Roles
-from calib_core.formula.reading.library_losses import LIBRARY_LOSSES, LOSS_LAYERS
 from calib_core.formula.reading.review import needs_zero_one_labels
 from calib_core.formula.reading.vocabulary import GREEK_NAMES, LABELS
 from calib_core.formula.tree import SCORE, Call, Node, Number, walk
@@ -18,24 +17,20 @@ _WEIGHTS = GREEK_NAMES | {"s", "eps", "smoothing"}
 
 
 def with_other_labels(draft: Draft) -> Iterator[Reading]:
-    """For a text with no name of a label: the readings in which u is one, as in u·log(v) + (1 − u)·log(1 − v).
-
-    A library's loss has that shape whatever it is given, so there u is its target.
-    """
+    """For a text with no name of a label: the readings in which u is one, as in u·log(v) + (1 − u)·log(1 − v)."""
     text = draft.text
-    is_call = any(name in text for name in (*LIBRARY_LOSSES, *LOSS_LAYERS))
     try:
-        found = draft.names() if is_call or text.lower().count("log") + text.count("ln") > 1 else []
+        found = draft.names() if text.lower().count("log") + text.count("ln") > 1 else []
     except InputError:
         return
     free = [name for name in found if name not in draft.given]
     if not LABELS.isdisjoint(found) or len(free) > _MOST_NAMES:
         return
     for label, prediction in permutations(free, 2):
-        if is_call or label not in _WEIGHTS:
+        if label not in _WEIGHTS:
             with suppress(InputError):
                 written = draft.read(Roles(True, prediction, label))
-                if needs_zero_one_labels(written.tree) and (is_call or _has_both_logarithms(written.tree)):
+                if needs_zero_one_labels(written.tree) and _has_both_logarithms(written.tree):
                     yield replace(written, notes=(f"{label} is read as the label.", *written.notes))
 
 

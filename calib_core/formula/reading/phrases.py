@@ -3,7 +3,6 @@
 from dataclasses import dataclass
 from enum import Enum, auto
 
-from calib_core.formula.reading.calls import Argument
 from calib_core.formula.reading.tokens import Token
 from calib_core.formula.tree import Call, Node, Number, is_condition
 
@@ -33,22 +32,19 @@ class Group:
     """Brackets round any number of values. Only a function can take other than one."""
 
     start: Token
-    arguments: tuple[Argument, ...]
-    fault: Token | None = None  # the first token that keeps it from being a plain value
+    arguments: tuple[Node, ...]
+    comma: Token | None = None
     ending: Ending = Ending.CLOSED
 
     @property
     def node(self) -> Node:
         if not self.arguments:
             raise self.start.refusal("There is nothing between these brackets.")
-        if self.fault and self.fault.type == "COMMA":
-            raise self.fault.refusal(
+        if self.comma:
+            raise self.comma.refusal(
                 "A comma only separates a function's arguments. For a decimal comma, write a point: 0.5."
             )
-        value = self.arguments[0].value
-        if self.fault or value is None or isinstance(value, Token | tuple):
-            raise (self.fault or self.start).refusal(f"{(self.fault or self.start).text} is not a value.")
-        return value
+        return self.arguments[0]
 
 
 Value = Phrase | Group

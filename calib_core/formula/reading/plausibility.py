@@ -13,7 +13,18 @@ from calib_core.formula.conventions import Labels
 from calib_core.formula.numerics.evaluate import evaluate, plain
 from calib_core.formula.numerics.specialise import specialise
 from calib_core.formula.reading.review import needs_zero_one_labels
-from calib_core.formula.tree import LABEL, SCORE, Call, Node, Number, Variable, is_condition, walk, with_values
+from calib_core.formula.tree import (
+    LABEL,
+    MARGIN,
+    SCORE,
+    Call,
+    Node,
+    Number,
+    is_condition,
+    variables_in,
+    walk,
+    with_values,
+)
 
 _DISTANCES = np.concatenate(
     [np.geomspace(1e-7, 0.09, 18), np.linspace(0.113, 6.13, 40), [9, 14, 25], 10.0 ** np.r_[2:9]]
@@ -97,22 +108,44 @@ def label_meets_a_probability(written: Node, params: Mapping[str, float]) -> boo
         is_a_term = is_a_term and node.op in ("add", "sub", "mul", "div", "neg")
         if node.op in ("add", "sub") or (node.op == "mul" and is_a_term):
             for one, other in (node.args, node.args[::-1]):
-                if _variables(one) == {LABEL} and any(map(_is_probability, walk(other))):
+                if variables_in(one) == {LABEL} and any(map(_is_probability, walk(other))):
                     return True
         return any(meets(arg, is_a_term) for arg in node.args)
 
     return meets(with_values(written, params), is_a_term=True)
 
 
-def _variables(node: Node) -> set[Node]:
-    return {part for part in walk(node) if isinstance(part, Variable)}
+def takes_logits(written: Node, exactly: bool = False) -> bool:
+    """Whether the prediction goes into a sigmoid, in any of its spellings. Unless `exactly`, it may be scaled first."""
+    squashes = ("sigmoid", "softplus") if exactly else ("sigmoid", "softplus", "tanh", "exp")
+    for node in walk(written):
+        if isinstance(node, Call) and node.op in squashes:
+            parts = list(_factors(node.args[0]))
+            if (SCORE in parts or MARGIN in parts) and not (exactly and len(parts) > 1):
+                return True
+    return False
+
+
+def squashes_twice(written: Node) -> bool:
+    """Whether what comes out of a sigmoid is taken for a logit."""
+    squashed = (node.args[0] for node in walk(written) if isinstance(node, Call) and node.op in ("sigmoid", "softplus"))
+    parts = (list(_factors(each)) for each in squashed)
+    return any(len(each) == 1 and getattr(each[0], "op", "") == "sigmoid" for each in parts)
+
+
+def _factors(node: Node) -> Iterator[Node]:
+    if isinstance(node, Call) and node.op in ("mul", "neg", "div"):
+        for arg in node.args[: 1 if node.op == "div" else 2]:
+            yield from _factors(arg)
+    else:
+        yield node
 
 
 def _signs(tree: Node) -> Iterator[Labels]:
     for node in walk(tree):
         if not isinstance(node, Call):
             continue
-        if _variables(node) == {LABEL}:
+        if variables_in(node) == {LABEL}:
             with np.errstate(all="ignore"):
                 at_one, at_zero, at_minus_one = plain(node, np.array([1.0, 0.0, -1.0]))
             if is_condition(node):
@@ -128,7 +161,7 @@ def _signs(tree: Node) -> Iterator[Labels]:
 
 def _is_probability(node: Node) -> bool:
     """Whether a function of the score runs from 0 to 1. Its values decide, as σ has many spellings."""
-    if _variables(node) != {SCORE}:
+    if variables_in(node) != {SCORE}:
         return False
     values = _values(specialise(node, 1.0, {}))
     return bool(np.allclose([values.min(), values.max()], [0, 1], rtol=0, atol=1e-3))

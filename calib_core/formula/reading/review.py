@@ -9,10 +9,13 @@ from calib_core.formula.numerics.singular import unremarkable_values
 from calib_core.formula.numerics.specialise import specialise
 from calib_core.formula.reading.functions import FUNCTIONS, ONE, REDUCTION
 from calib_core.formula.reading.tokens import Token
-from calib_core.formula.tree import LABEL, MARGIN, SCORE, Call, Node, Number, Variable, call, walk
+from calib_core.formula.tree import LABEL, MARGIN, SCORE, Call, Node, Number, Variable, call, variables_in, walk
 
 # Clear of round numbers, where two forms of a step may differ by convention.
 _SCORES = np.outer(np.geomspace(0.0123, 12.3, 40), [1, -1]).ravel()
+FOR_ZERO_AND_ONE = (
+    "This formula is for labels 0 and 1, as cross-entropy is. Here labels are -1 and +1: write where(y > 0, ..., ...)."
+)
 
 
 def review(tree: Node, tokens: Sequence[Token], any_labels: bool = False) -> Node:
@@ -23,13 +26,10 @@ def review(tree: Node, tokens: Sequence[Token], any_labels: bool = False) -> Nod
         token = [token for token in tokens if FUNCTIONS.get(token.text) is FUNCTIONS["mean"]][-1]
         raise token.refusal(f"{token.text} mixes examples here. Give the loss of one example.")
     if label := next((token for token in tokens if token.meaning == LABEL), None):
-        for node in calls:
-            _check_label(node, label)
+        if fault := label_fault(tree):
+            raise label.refusal(fault)
         if not any_labels and needs_zero_one_labels(tree):
-            raise label.refusal(
-                "This formula is for labels 0 and 1, as cross-entropy is. Here labels are -1 and +1: "
-                "write where(y > 0, ..., ...)."
-            )
+            raise label.refusal(FOR_ZERO_AND_ONE)
     return tree
 
 
@@ -67,24 +67,25 @@ def _without_reduction(node: Node) -> Node:
         return node
     if node.op == REDUCTION:
         return node.args[0]
-    varying = [arg for arg in node.args if any(isinstance(part, Variable) for part in walk(arg))]
+    varying = [arg for arg in node.args if variables_in(arg)]
     if len(varying) == 1 and (node.op in ("neg", "mul") or (node.op == "div" and varying[0] is node.args[0])):
         return call(node.op, *(_without_reduction(arg) if arg is varying[0] else arg for arg in node.args))
     return node
 
 
-def _check_label(node: Call, label: Token) -> None:
-    if node.op in ("eq", "ne") and node.args in ((LABEL, SCORE), (SCORE, LABEL)):
-        raise label.refusal(
-            "This is ambiguous: the score is a real number, not a predicted label. "
-            "For the 0/1 loss write 1[y*t <= 0] or 1[y != sign(t)]."
-        )
-    if node.op not in ("add", "sub", "mul"):
-        return
-    left, right = (list(_factors(arg)) for arg in node.args)
-    for one, other in ((left, right), (right, left)):
-        if LABEL in one and MARGIN in other:
-            raise label.refusal("This is ambiguous: the margin a = y*t already holds the label. Call the score t.")
+def label_fault(tree: Node) -> str | None:
+    """What is doubtful about the way in which the formula uses its label."""
+    for node in walk(tree):
+        match node:
+            case Call("eq" | "ne", pair) if pair in ((LABEL, SCORE), (SCORE, LABEL)):
+                return (
+                    "This is ambiguous: the score is a real number, not a predicted label. "
+                    "For the 0/1 loss write 1[y*t <= 0] or 1[y != sign(t)]."
+                )
+            case Call("add" | "sub" | "mul", pair):
+                if any(LABEL in _factors(one) and MARGIN in _factors(other) for one, other in (pair, pair[::-1])):
+                    return "This is ambiguous: the margin a = y*t already holds the label. Call the score t."
+    return None
 
 
 def _factors(node: Node) -> Iterator[Node]:

@@ -34,7 +34,6 @@ _SYNONYMS = {
     ("IF", "if"): "If for when",
     ("ELSE", "else"): "Else",
     ("OTHERWISE", "otherwise"): "Otherwise elsewhere",
-    ("NONE", "None"): "",
     ("COMMA", ","): "",
     ("SEMICOLON", ";"): "",
     ("COLON", ":"): r"\colon",
@@ -66,17 +65,13 @@ _SYNONYMS = {
 }
 _SPELLINGS = {word: token for token, others in _SYNONYMS.items() for word in (token[1], *others.split())}
 
-_MODULES = (
-    "np|numpy|jnp|jax|lax|optax|torch|torchvision|th|F|nn|tf|tensorflow|keras|K|ops|losses"
-    "|math|Math|scipy|sp|special|stats|norm"
-)
+# Text that is Python goes to `formula.code`. Among notation, as in np.exp(-z)_+, a module's name is only dropped.
+_MODULES = "np|numpy|jnp|jax|torch|F|nn|tf|K|math|Math|scipy|sp|special|stats|norm"
 _TOKEN = re.compile(
     rf"""(?P<space>[\s{BOUNDARY}]+)
     |(?P<NUMBER>(?:\d+(?:_\d{{3}})*(?:\.\d*)?|\.\d+)(?:[eE][-+]?\d+)?)
     |(?P<library>(?:{_MODULES})(?:\.[A-Za-z]\w*)+)
     |(?P<NAME>[A-Za-z][A-Za-z\d]*(?:_[A-Za-z\d]+)*)
-    |(?P<METHOD>\.[A-Za-z]\w*)
-    |(?P<STRING>'[a-z\d]{{2,20}}'|"[a-z\d]{{2,20}}")
     |(?P<symbol>\\not=|\\[A-Za-z]+|\\.|\*\*|[<>=!:]=|<>|&&|->|.)""",
     re.VERBOSE | re.ASCII,
 )
@@ -96,9 +91,8 @@ def scan(source: Source) -> list[Token]:
             raise token.refusal(f"This name is too long: the limit is {MAX_NAME_LENGTH} characters.")
         if text in _SPELLINGS:
             token.type, token.text = _SPELLINGS[text]
-        elif kind in ("library", "METHOD"):
-            token.text, token.library = text.rpartition(".")[2], True
-            token.type = "NAME" if kind == "library" else kind
+        elif kind == "library":
+            token.type, token.text, token.library = "NAME", text.rpartition(".")[2], True
             if token.text in ("cdf", "sf", "logcdf", "logsf", "ppf", "isf") and text.split(".")[-2] == "norm":
                 token.text = f"norm_{token.text}"
         elif kind == "symbol":

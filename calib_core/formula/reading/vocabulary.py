@@ -51,3 +51,7 @@ INDICATOR_SYMBOLS = ("1", "I", "chi", "indicator")
 FUNCTION_LETTERS = frozenset(
     {"f", "g", "h", "l", "F", "G", "H", "I", "L", "S", "ell", "phi", "psi", "theta", "Gamma", "Psi", "Theta"}
 )
+
+
+def names_a_probability(name: str) -> bool:
+    return name in PROBABILITIES or ("prob" in name.lower() and "log" not in name.lower())

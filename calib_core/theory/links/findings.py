@@ -16,6 +16,7 @@ from calib_core.formula.operations import OPERATIONS
 from calib_core.formula.tree import Call, Node, Number
 from calib_core.losses.catalog_rows import LOG_ODDS
 from calib_core.losses.loss import Loss
+from calib_core.losses.sides import is_single_precision
 from calib_core.losses.slopes import corners, exact_slopes, is_best, slope_table, slopes, stationary_chances
 from calib_core.theory.confirmation import witnesses
 from calib_core.theory.verdict import Basis, unresolved
@@ -36,6 +37,8 @@ _PROPER_FORMULA, _PROPER_CALLABLE = 1e-7, 1e-4
 _FADED_FORMULA, _FADED_CALLABLE = 1e-30, 1e-4
 # A failure this small, in η, is told as an exception to a "yes".
 _SLIGHT = 1e-4
+# One this large shows even in single precision.
+_ROUGH = 0.02
 # Operations that have a slope everywhere.
 _SMOOTH = {"add", "sub", "mul", "neg", "exp", "expm1", "cosh"} | {
     name for name, operation in OPERATIONS.items() if operation.monotone
@@ -87,6 +90,8 @@ def recovery(loss: Loss, scores: Array) -> Finding:
     """Whether no score is best for two values of η. `scores` is t* at `ETAS`."""
     if doubt := unresolved(loss):
         return Finding(None, "undecided", doubt)
+    if is_single_precision(loss.sides):
+        return _rough_recovery(loss, scores)
     is_known = _is_known_proper(loss)
     bands = [] if is_known else [*_corners(loss, _BESIDE[0]), *_corners(loss, _BESIDE[1]), *_standstills(loss, scores)]
     # Where σ(t) rounds to 1, floats see a corner for a band of their last digit.
@@ -117,6 +122,8 @@ def recovery(loss: Loss, scores: Array) -> Finding:
 def properness(loss: Loss, scores: Array, recovered: Finding) -> Finding:
     """Whether σ(t*) is η. `scores` is t* at `ETAS`."""
     error = float(np.abs(expit(scores) - ETAS).max())
+    if recovered.holds is None and not unresolved(loss) and is_single_precision(loss.sides) and error > _ROUGH:
+        return Finding(False, "numerical", f"σ(t*) is as far as {error:.2g} from η.")
     if recovered.within and error <= _SLIGHT:
         within = max(error, recovered.within)
         return Finding(False, "numerical", f"σ(t*) is within {within:.2g} of η at all values tried.", within)
@@ -143,6 +150,18 @@ def properness(loss: Loss, scores: Array, recovered: Finding) -> Finding:
     if error <= _SLIGHT:
         return Finding(False, "numerical", reason, error)
     return Finding(False, "proved" if _slopes_away(loss, eta, float(logit(eta))) else "numerical", reason)
+
+
+def _rough_recovery(loss: Loss, scores: Array) -> Finding:
+    """Rounding shows a best score only roughly, so only a wide band of η with one best score is evidence."""
+    low = ETAS < 0.8
+    wide = is_best(loss, ETAS[low] + 0.15, scores[low], 10 * loss.curve.rounding / loss.curve.scale)
+    if not (wide := wide & np.isfinite(scores[low])).any():
+        return _unconfirmed("The function computes in single precision, which cannot tell nearby best scores apart.")
+    eta = ETAS[low][wide].max()
+    return Finding(
+        False, "numerical", f"One score is best at η = {eta:.3g} and at {eta + 0.15:.3g}, to single precision."
+    )
 
 
 def score_tolerance(loss: Loss) -> float:

@@ -15,6 +15,7 @@ from calib_core._util.special import expit
 from calib_core._util.threads import cached_property
 from calib_core._util.values import Value, remembered, wording_of
 from calib_core.losses.loss import Loss, LossLike, as_loss, checked_threshold
+from calib_core.losses.sides import is_single_precision
 from calib_core.losses.slopes import best_scores, is_best, slopes, stationary_chances
 from calib_core.theory.calibration import calibrate
 from calib_core.theory.conditional import checked_eta
@@ -226,7 +227,8 @@ class Link(Showable, Value):
         Returns
         -------
         float or ndarray
-            To about six digits. It is ∞ at a spike, where C* has a corner, and NaN at 0 and 1.
+            To about six digits. It is ∞ at a spike, where C* has a corner, and NaN at 0 and 1. For a callable in single
+            precision it is NaN.
 
         Examples
         --------
@@ -237,6 +239,8 @@ class Link(Showable, Value):
         [0.0, inf]
         """
         etas = checked_eta(eta)
+        if is_single_precision(self.loss.sides):
+            return unwrap(np.full(etas.shape, np.nan))
         shares = _STEPS_FORMULA if self.loss.tree else _STEPS_CALLABLE
         step = np.multiply.outer(shares, np.minimum(etas, 1 - etas))
         low, high = etas - step, etas + step

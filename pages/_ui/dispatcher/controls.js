@@ -53,12 +53,25 @@ class Control {
 
 class TextControl extends Control {
   build() {
-    this.box = new TypedText({ id: this.id, "aria-describedby": this.problem.id }, (text) => this.act(text, { typed: true }));
+    this.box = new TypedText({ id: this.id, "aria-describedby": this.problem.id }, (text) => this.act(text, { typed: true }), this.spec.takes_lines);
+    for (const type of ["input", "click", "blur"]) this.box.node.addEventListener(type, () => this.fit(type !== "blur"));
+    this.box.node.addEventListener("keydown", ({ key }) => this.fit(!["Enter", "Escape", "Tab"].includes(key)));
     return [this.heading(), this.box.node];
+  }
+
+  // Pasted code shows its first lines, and opens over the page while it is edited.
+  fit(isOpen = this.isOpen) {
+    const { node } = this.box;
+    const lines = node.value.split("\n").length;
+    node.style.setProperty("--lines", lines);
+    node.className = lines < 2 ? "" : isOpen ? "calib-lines calib-open" : "calib-lines";
+    if (this.isOpen && !isOpen && lines > 1) node.scrollTo(0, 0);
+    this.isOpen = isOpen;
   }
 
   show({ value, placeholder, refused }) {
     this.box.show(value);
+    this.fit();
     this.box.node.placeholder = placeholder;
     this.box.node.setAttribute("aria-invalid", refused);
   }

@@ -9,6 +9,13 @@ class ListControl extends Control {
     const input = this.box.node;
     for (const type of ["click", "input"]) input.addEventListener(type, () => this.suggest());
     input.addEventListener("blur", () => this.close());
+    // The box would join the lines of pasted code, which changes what they mean.
+    input.addEventListener("paste", (event) => {
+      const text = event.clipboardData.getData("text");
+      if (!text.trim().includes("\n")) return;
+      event.preventDefault();
+      this.add(text);
+    });
     // Before the box's own listener, which would take Enter for the typed text.
     this.node.addEventListener("keydown", (event) => event.target === input && this.press(event), true);
     // Escape also closes the menu around the box, which would hand over a half-typed name. So this listens first.

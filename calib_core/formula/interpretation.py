@@ -14,11 +14,12 @@ import numpy as np
 from calib_core._util.arrays import Array
 from calib_core._util.errors import InputError
 from calib_core._util.threads import cached_property
+from calib_core.formula.code.read import read_code
 from calib_core.formula.conventions import Convention, Labels, Prediction, converted
 from calib_core.formula.numerics.singular import unremarkable_values
 from calib_core.formula.reading import vocabulary as names
 from calib_core.formula.reading.draft import Draft, Reading, Roles
-from calib_core.formula.reading.limits import check_length
+from calib_core.formula.reading.limits import MAX_CHARACTERS
 from calib_core.formula.reading.normalise import normalise
 from calib_core.formula.reading.other_labels import with_other_labels
 from calib_core.formula.reading.plausibility import (
@@ -29,7 +30,10 @@ from calib_core.formula.reading.plausibility import (
     leaves_a_class_out,
     sense_of,
     sides_at_scores,
+    squashes_twice,
+    takes_logits,
 )
+from calib_core.formula.reading.review import needs_zero_one_labels
 from calib_core.formula.tree import LABEL, MARGIN, SCORE, Node, call, parameter_names, substitute, walk
 
 # A remark after the formula, such as ", y ∈ {0, 1}" or "where p = σ(t)", once spaces are removed.
@@ -107,22 +111,34 @@ class _Candidate:
     def is_named_so(self) -> bool:
         """Whether the prediction's name suggests what it is taken for. Beside labels ±1, p is often "prediction"."""
         convention = self.convention
-        suggests = convention.name in names.PROBABILITIES and convention.labels != "pm1"
+        suggests = names.names_a_probability(convention.name) and convention.labels != "pm1"
         return suggests == (convention.prediction != "score")
 
     @property
-    def merit(self) -> tuple[bool, bool, bool, Sense, bool]:
+    def merit(self) -> tuple[bool, bool, bool, Sense, bool, bool]:
         is_suited = self.suited is not None and self.suited == self.convention.labels
-        return self.sense >= Sense.INFORMATIVE, is_suited, self.is_a_forecast, self.sense, self.is_named_so
+        is_usual = self.written.is_code and (self.convention.labels == "01") == (self.convention.prediction != "score")
+        return self.sense >= Sense.INFORMATIVE, is_suited, self.is_a_forecast, self.sense, self.is_named_so, is_usual
+
+    @property
+    def warning(self) -> str:
+        """Of a common slip in training code."""
+        name, tree = self.convention.name, self.written.tree
+        if self.convention.prediction == "score" and len(name) > 2 and names.names_a_probability(name):
+            what = f"{name} is named like a probability, but" if takes_logits(tree, exactly=True) else ""
+        else:
+            what = "The result of a sigmoid" if squashes_twice(tree) else ""
+        return what and f"{what} is passed as logits. If the sigmoid is applied twice, that is probably a bug."
 
     def differs_from(self, other: "_Candidate") -> bool:
         return not np.allclose(self.sides, other.sides, rtol=1e-9, atol=0, equal_nan=True)
 
     def interpreted(self, doubt: str = "", plain: "_Candidate | None" = None, is_open: bool = False) -> Interpretation:
         written, convention = self.written, self.convention
+        has_own_names = written.is_code and not {*written.variables} <= {"y", "t", "a", "z"}
         notes = [
-            *([] if convention.is_plain and not doubt else [convention.sentence]),
-            *filter(None, [doubt]),
+            *([] if convention.is_plain and not doubt and not has_own_names else [convention.sentence]),
+            *filter(None, [doubt, self.warning]),
         ]
         reading = replace(written, tree=self.tree, notes=(*notes, *written.notes))
         kept = plain.interpreted(_doubt(self), is_open=True) if plain else None
@@ -136,21 +152,24 @@ def interpret(text: str, given: Collection[str] = (), labels: str = "auto", pred
     ('01', 'pm1')
     """
     text, labels, prediction = _without_remarks(text, labels, prediction)
-    draft = Draft(text, given)
-    try:
-        literal, refusal = draft.read(), None
-    except InputError as error:
-        literal, refusal = None, error
-    options = list(_options(draft, literal, any_prediction=prediction != "auto"))
+    draft, literal, refusal = Draft(text, given), None, None
+    if code := read_code(text, given):
+        options = list(_conventions(code, is_in_a_score(code), any_prediction=prediction != "auto"))
+    else:
+        try:
+            literal = draft.read()
+        except InputError as error:
+            refusal = error
+        options = list(_options(draft, literal, any_prediction=prediction != "auto"))
     allowed = [option for option in options if _is_allowed(option.convention, labels, prediction)]
     is_free = labels == prediction == "auto"
     plain = next((option for option in allowed if option.is_literal), None)
-    chosen = _best(allowed, plain, must_choose=not is_free)
+    chosen = _best(allowed, plain, must_choose=bool(code) or not is_free)
     if chosen is None:
         for name in _probability_names(draft) if refusal and "probability" in str(refusal) else ():
             draft.read(Roles(True, name))  # Its own fault is more to the point.
         raise refusal or InputError("This formula has no variable that could be read in that way.")
-    if chosen.convention.name.startswith("logit") and chosen is not plain and chosen.sense is Sense.UNDEFINED:
+    if "logit" in chosen.convention.name and chosen is not plain and chosen.sense is Sense.UNDEFINED:
         name = chosen.convention.name
         raise InputError(
             f"This formula is undefined for some values of {name}, which is a score and can be any number. "
@@ -163,8 +182,16 @@ def interpret(text: str, given: Collection[str] = (), labels: str = "auto", pred
     return chosen.interpreted(_doubt(rival) if rival else "", plain if may_yield else None)
 
 
+def is_in_a_score(code: Reading) -> bool:
+    """Whether code could be meant in Calib's own terms, with labels ±1 and a score."""
+    is_named_otherwise = any(map(names.names_a_probability, code.variables)) and not takes_logits(code.tree, True)
+    return not is_named_otherwise and not needs_zero_one_labels(code.tree)
+
+
 def interpret_side(text: str, given: Collection[str] = ()) -> Interpretation:
     """The meaning of one side of a loss, which is in the score or else in the probability of the label 1."""
+    if code := read_code(text, given, one_side=True):
+        return Interpretation(code) if is_in_a_score(code) else _side_in_a_probability(code, code.variables[-1])
     try:
         return Interpretation(Draft(text, given, one_side=True).read())
     except InputError:
@@ -173,15 +200,20 @@ def interpret_side(text: str, given: Collection[str] = ()) -> Interpretation:
             for name in _probability_names(draft):
                 written = draft.read(Roles(True, name))
                 if name not in names.TRUE_CLASS_PROBABILITIES and LABEL not in walk(written.tree):
-                    convention = Convention(None, "probability", name)
-                    tree = substitute(written.tree, lambda leaf: call("sigmoid", leaf) if leaf == SCORE else leaf)
-                    return Interpretation(replace(written, tree=tree, notes=(convention.sentence,)), convention)
+                    return _side_in_a_probability(written, name)
         raise
+
+
+def _side_in_a_probability(written: Reading, name: str) -> Interpretation:
+    convention = Convention(None, "probability", name)
+    tree = substitute(written.tree, lambda leaf: call("sigmoid", leaf) if leaf == SCORE else leaf)
+    return Interpretation(replace(written, tree=tree, notes=(convention.sentence,)), convention)
 
 
 def _without_remarks(text: str, labels: str, prediction: str) -> tuple[str, str, str]:
     """The formula alone, and the choices with what its closing remarks state in place of "auto"."""
-    check_length(text)
+    if len(text) > MAX_CHARACTERS:
+        return text, labels, prediction
     source = normalise(text)
     end = len(source.text)
     for start in reversed([match.start() for match in _REMARK_START.finditer(source.text)]):
@@ -252,29 +284,39 @@ def _with_unusual_label(draft: Draft, any_prediction: bool) -> Iterator[_Candida
 
 def _conventions(written: Reading, is_literal: bool, any_prediction: bool) -> Iterator[_Candidate]:
     leaves = set(walk(written.tree))
-    name = next((name for name in written.variables if name not in names.LABELS), "t")
+    name = next((name for name in written.variables[-1 if written.is_code else 0 :] if name not in names.LABELS), "t")
+    label = written.variables[0] if written.is_code and LABEL in leaves else "y"
     labelled: tuple[Labels | None, ...] = ("pm1", "01") if LABEL in leaves else (None,)
     # Beside a label, the t of p_t may be a time.
     kinds: list[Prediction] = ["true class"] if LABEL not in leaves or name in names.TRUE_CLASS_PROBABILITIES else []
     kinds += ["probability"] if LABEL in leaves else []
     for labels in labelled:
-        as_score = _Candidate(written, Convention(labels, "score", name), is_literal and labels != "01")
+        as_score = _Candidate(written, Convention(labels, "score", name, label), is_literal and labels != "01")
         if labels is None and SCORE in leaves and not is_literal:
             margin = substitute(written.tree, lambda leaf: MARGIN if leaf == SCORE else leaf)
             as_score = replace(as_score, written=replace(written, tree=margin))
-        if is_literal or any_prediction or (labels and name not in names.TRUE_CLASS_PROBABILITIES):
+        if (
+            is_literal
+            or any_prediction
+            or (labels and (name not in names.TRUE_CLASS_PROBABILITIES or takes_logits(written.tree, True)))
+        ):
             yield as_score
         if not (labels and MARGIN in leaves) and (any_prediction or _may_be_probability(as_score)):
-            yield from (_Candidate(written, Convention(labels, kind, name)) for kind in kinds)
+            yield from (_Candidate(written, Convention(labels, kind, name, label)) for kind in kinds)
 
 
 def _may_be_probability(as_score: _Candidate) -> bool:
-    """By its name, or because the formula is undefined unless it is one. What is called a logit never is."""
-    labels, name = as_score.convention.labels, as_score.convention.name
-    if name in names.PROBABILITIES or (labels == "01" and name in names.PREDICTIONS):
+    """By its name, or because the formula makes no sense otherwise. What goes into a sigmoid never is."""
+    labels, name, written = as_score.convention.labels, as_score.convention.name, as_score.written
+    if names.names_a_probability(name):
+        return not ((labels or written.is_code) and takes_logits(written.tree, exactly=True))
+    if takes_logits(written.tree) and as_score.sense is not Sense.UNDEFINED:
+        return False
+    if labels == "01" and name in names.PREDICTIONS:
         return True
-    could_be = (labels == "01" and not name.startswith("logit")) or (labels == "pm1" and name in names.PREDICTIONS)
-    return could_be and as_score.sense is Sense.UNDEFINED
+    could_be = (labels == "01" and "logit" not in name) or (labels == "pm1" and name in names.PREDICTIONS)
+    # Code clips a probability, which makes it defined for every score.
+    return could_be and as_score.sense < (Sense.INFORMATIVE if written.is_code else Sense.NO_LOSS)
 
 
 def _best(options: list[_Candidate], plain: _Candidate | None, must_choose: bool) -> _Candidate | None:
