@@ -77,8 +77,8 @@ class Convention:
 
     @property
     def symbol(self) -> str:
-        """The name as a formula prints it: f for f(x)."""
-        return self.name.removesuffix("(x)")
+        """The name as a formula prints it: f for f(x). A formula's y is always the label."""
+        return "p" if self.name == "y" else self.name.removesuffix("(x)")
 
     def with_own_names(self, written: Node) -> Node:
         """A tree of this convention, made to print a probability under its own name and not as t."""

@@ -124,6 +124,10 @@ class _Candidate:
     def warning(self) -> str:
         """Of a common slip in training code."""
         name, tree = self.convention.name, self.written.tree
+        if self.convention.prediction != "score" and "logit" in name:
+            return (
+                f"{name} is named like a score, but is used as a probability. If it is a score, a sigmoid is missing."
+            )
         if self.convention.prediction == "score" and len(name) > 2 and names.names_a_probability(name):
             what = f"{name} is named like a probability, but" if takes_logits(tree, exactly=True) else ""
         else:
@@ -135,7 +139,7 @@ class _Candidate:
 
     def interpreted(self, doubt: str = "", plain: "_Candidate | None" = None, is_open: bool = False) -> Interpretation:
         written, convention = self.written, self.convention
-        has_own_names = written.is_code and not {*written.variables} <= {"y", "t", "a", "z"}
+        has_own_names = written.is_code and (convention.label_name != "y" or convention.name not in "taz")
         notes = [
             *([] if convention.is_plain and not doubt and not has_own_names else [convention.sentence]),
             *filter(None, [doubt, self.warning]),
@@ -284,7 +288,8 @@ def _with_unusual_label(draft: Draft, any_prediction: bool) -> Iterator[_Candida
 
 def _conventions(written: Reading, is_literal: bool, any_prediction: bool) -> Iterator[_Candidate]:
     leaves = set(walk(written.tree))
-    name = next((name for name in written.variables[-1 if written.is_code else 0 :] if name not in names.LABELS), "t")
+    named = written.variables[-1:] if written.is_code else [x for x in written.variables if x not in names.LABELS]
+    name = next(iter(named), "t")
     label = written.variables[0] if written.is_code and LABEL in leaves else "y"
     labelled: tuple[Labels | None, ...] = ("pm1", "01") if LABEL in leaves else (None,)
     # Beside a label, the t of p_t may be a time.
@@ -314,7 +319,9 @@ def _may_be_probability(as_score: _Candidate) -> bool:
         return False
     if labels == "01" and name in names.PREDICTIONS:
         return True
-    could_be = (labels == "01" and "logit" not in name) or (labels == "pm1" and name in names.PREDICTIONS)
+    could_be = (
+        (written.is_code or "logit" not in name) if labels == "01" else labels == "pm1" and name in names.PREDICTIONS
+    )
     # Code clips a probability, which makes it defined for every score.
     return could_be and as_score.sense < (Sense.INFORMATIVE if written.is_code else Sense.NO_LOSS)
 

@@ -40,7 +40,7 @@ def scan_callable(given: Callable[[Any, Any], Any], labels: str, prediction: str
     """For arguments named as on a blackboard, the first allowed convention stands if it gives a loss at all."""
     label, predicted = _argument_names(given)
     is_swapped = not is_a_label(label) and (is_a_prediction(label) or (label in _LETTERS and is_a_label(predicted)))
-    if is_swapped := is_swapped and not is_a_prediction(predicted):
+    if is_swapped := (is_swapped and not is_a_prediction(predicted)) or (label, predicted) == ("x", "t"):
         label, predicted = predicted, label
     function = elementwise(partial(_swapped, given) if is_swapped else given, takes_a_label=True)
     notes = (f"{label} is read as the label, and {predicted} as the prediction.",) * is_swapped

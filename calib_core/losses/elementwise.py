@@ -2,8 +2,9 @@
 
 import sys
 from collections.abc import Callable
-from contextlib import suppress
-from dataclasses import dataclass
+from contextlib import nullcontext, suppress
+from dataclasses import dataclass, replace
+from itertools import product
 from typing import Any
 
 import numpy as np
@@ -19,31 +20,38 @@ _REJECTIONS = (TypeError, ValueError, AttributeError, LookupError, AssertionErro
 
 @dataclass(frozen=True)
 class _Adapted:
-    """`library` names the arrays that `function` works on. If it `reduces` a batch, it gets one example at a time."""
+    """`library` names the arrays that `function` works on. Its prediction may have to be a column.
+
+    With a `scale`, it gets each example alone, as a batch of two: squeeze() would leave a batch of one no axis.
+    """
 
     function: Callable[..., Any]
     library: str
-    reduces: bool = False
+    takes_a_column: bool
+    scale: float | None = None
+    precision: type = np.float64
 
     def __call__(self, *arguments: Any) -> Array:
         columns = np.array(np.broadcast_arrays(*arguments), dtype=np.float64).reshape(len(arguments), -1)
-        if self.reduces:
-            values = np.array([self.on_batch(*example[:, None]).item() for example in columns.T])
+        if self.scale:
+            values = self.scale * np.array([self.on_batch(*each[:, None].repeat(2, 1))[0] for each in columns.T])
         else:
             # JAX compiles again for each size of array, so it is given few sizes.
-            size = 4 ** int(np.ceil(np.log2(max(columns.shape[1], 2)) / 2)) if self.library == "jax" else None
-            padded = (np.resize(column, size) if size else column for column in columns)
-            values = self.on_batch(*padded).ravel()[: columns.shape[1]]
-        return values.reshape(np.shape(arguments[-1]))
+            size = max(columns.shape[1], 2)
+            size = 4 ** int(np.ceil(np.log2(size) / 2)) if self.library == "jax" else size
+            values = self.on_batch(*(np.resize(column, size) for column in columns))[: columns.shape[1]]
+        if self.library != "numpy":  # The engine knows an overflow by NumPy's faults, which only NumPy reports.
+            np.divide(1.0, np.isfinite(values))
+        return np.array(values, dtype=np.float64).reshape(np.shape(arguments[-1]))
 
     def on_batch(self, *columns: Array) -> Array:
+        columns = (*columns[:-1], columns[-1][:, None]) if self.takes_a_column else columns
         if self.library == "torch":
-            torch = sys.modules["torch"]
-            return np.asarray(self.function(*map(torch.tensor, columns)).detach(), dtype=np.float64)
-        if self.library == "jax":
-            with sys.modules["jax"].enable_x64():
-                return np.asarray(self.function(*columns), dtype=np.float64)
-        return np.asarray(self.function(*columns), dtype=np.float64)
+            values = self.function(*(sys.modules["torch"].tensor(x.astype(self.precision)) for x in columns)).detach()
+        else:
+            with sys.modules["jax"].enable_x64() if self.library == "jax" else nullcontext():
+                values = self.function(*columns)
+        return np.asarray(values).ravel()
 
 
 def elementwise(function: Callable[..., Any], takes_a_label: bool) -> Callable[..., Any]:
@@ -54,29 +62,45 @@ def elementwise(function: Callable[..., Any], takes_a_label: bool) -> Callable[.
     """
     if not callable(function):
         raise InputError("A function is needed here. For a name, a formula or source code, use Loss.parse.")
-    batches = [[np.where(_IS_POSITIVE, 1.0, negative), _PREDICTIONS] for negative in (0.0, -1.0)]
-    for library in ("numpy", *({"torch"} & sys.modules.keys())):
-        for batch in batches if takes_a_label else [[_PREDICTIONS]]:
-            with suppress(*_REJECTIONS), np.errstate(all="ignore"):
-                is_jax = library == "numpy" and type(function(*batch)).__module__.startswith("jax")
-                adapted = _Adapted(function, "jax" if is_jax and hasattr(sys.modules["jax"], "enable_x64") else library)
-                together = adapted.on_batch(*batch).ravel()
-                alone = _Adapted(function, adapted.library, reduces=True)(*batch)
-                break
+    batches = [[np.where(_IS_POSITIVE, 1.0, negative), _PREDICTIONS][not takes_a_label :] for negative in (0.0, -1.0)]
+    faults = {}
+    for library, takes_a_column, batch in product(("numpy", *{"torch"} & sys.modules.keys()), (False, True), batches):
+        try:
+            with np.errstate(all="ignore"):
+                adapted = _Adapted(function, library, takes_a_column)
+                together = adapted.on_batch(*batch)
+                if library == "numpy" and not takes_a_column and type(function(*batch)).__module__.startswith("jax"):
+                    adapted = replace(adapted, library="jax" if hasattr(sys.modules["jax"], "enable_x64") else library)
+                if library == "torch" and together.dtype == np.float32:  # Two precisions at once would not cancel.
+                    adapted = replace(adapted, precision=np.float32)
+                together = adapted.on_batch(*batch).astype(np.float64)
+        except _REJECTIONS as fault:
+            faults[library, takes_a_column] = fault
         else:
-            continue
-        return _by_example(adapted, together, alone)
+            return _by_example(adapted, together, batch)
+    try:
+        with suppress(ValueError, ArithmeticError, LookupError, AssertionError), np.errstate(all="ignore"):
+            function(*(float(each[0]) for each in batches[0]))
+    except (TypeError, AttributeError):
+        fault_ = faults["torch" if "torch" in sys.modules else "numpy", False]
+        raise InputError(
+            f"This function takes neither numbers nor arrays of examples ({type(fault_).__name__}: {fault_}). "
+            "Give its source to Loss.parse."
+        ) from fault_
     return function  # It is written for one number at a time.
 
 
-def _by_example(adapted: _Adapted, together: Array, alone: Array) -> Callable[..., Any]:
+def _by_example(adapted: _Adapted, together: Array, batch: list[Array]) -> Callable[..., Any]:
     def gives(expected: Any) -> bool:
         return np.size(expected) == together.size and np.allclose(together, expected, 1e-4, 0, equal_nan=True)
 
-    if gives(alone):
-        return adapted.function if adapted.library == "numpy" else adapted
-    if any(map(gives, (alone.mean(), alone.sum(), alone / alone.size))):
-        return _Adapted(adapted.function, adapted.library, reduces=True)
+    with suppress(*_REJECTIONS), np.errstate(all="ignore"):
+        alone = replace(adapted, scale=1.0)(*batch)
+        if gives(alone):
+            return adapted.function if adapted.library == "numpy" and not adapted.takes_a_column else adapted
+        for scale, expected in ((1.0, alone.mean()), (0.5, alone.sum() / 2), (2.0, 2 * alone / alone.size)):
+            if gives(expected):
+                return replace(adapted, scale=scale)
     raise InputError(
         "This function couples the examples of a batch: its value is not the sum or the mean of its values on each "
         "alone. Calibration is about the loss of one example."

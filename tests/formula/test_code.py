@@ -26,6 +26,10 @@ def focal(y, gamma=2.0):
     return np.abs(y - P) ** gamma * entropy(y)
 
 
+def weighted(factor):
+    return lambda y: factor**y * entropy(y)
+
+
 FOCAL = """\
 class Focal(nn.Module):
     def __init__(self, gamma=2, alpha=0.25, eps=1e-6, reduction="mean"):
@@ -82,6 +86,25 @@ READ = {
     "class Base:\n    def call(self, y_true, y_pred):\n        return self.phi(y_true*y_pred)\n"
     "class Hinge(Base):\n    @staticmethod\n    def phi(z):\n        return max(0, 1 - z)": hinge,
     "def f(logits, y):\n    loss = F.softplus(-y*logits)\n    return loss, -y*F.sigmoid(-y*logits)": entropy,
+    "c = nn.BCEWithLogitsLoss(None)\nsame = c\nc.pos_weight = torch.tensor(4.)\nsame(logits, y)": weighted(4),
+    "class L(nn.BCEWithLogitsLoss):\n    def __init__(self):\n        super().__init__()\n"
+    "        self.register_buffer('pos_weight', torch.tensor(4.))\n        self.gamma = 2": weighted(4),
+    "logits = tf.clip_by_value(logits, 1e-7, 1 - 1e-7)\n"
+    "-(labels*tf.math.log(logits) + (1 - labels)*tf.math.log(1 - logits))": entropy,
+    "F.binary_cross_entropy(logits, labels)": entropy,
+    "def f(y, t):\n    return F.relu(1 - (2*t - 1)*y).mean()": hinge,
+    "def f(y, t):\n    return np.where(t == 1, 3, 1)*np.maximum(0, 1 - t*y)": lambda y: (1 + 2 * y) * hinge(y),
+    "((logits > 0) ^ (y > 0)).float()": lambda y: 1.0 * ((T > 0) != y),
+    "@dataclass\nclass L:\n    w: float = 2.0\n    def __post_init__(self):\n        self.w += 1\n"
+    "    def __call__(self, x, y):\n        return optax.sigmoid_binary_cross_entropy(x, y)*self.w**y\nL(3.0)": (
+        weighted(4)
+    ),
+    "l = F.softplus(-y*t)\nl[y == 1].mul_(3)\nl[y == 1][:] = 0\nl[y == 1] *= 2\nl[mask].mean()": weighted(2),
+    "w = torch.ones_like(y).long()\nw[y == 1] = 2.5\nw*F.softplus(-y*t)": weighted(2),
+    "CFG = {'w': 2.0}\nCFG['w'] = 5\njax.lax.select(y == 1, CFG['w'], 1)*jax.nn.softplus(-y*t)": weighted(5),
+    "def f(s, y):\n    return np.maximum(0, 1 - y*s).mean()\n"
+    "scores = np.array([1., 2.])\ny = np.array([1, -1])\nloss = f(scores, y)": hinge,
+    "model = Net()\nout = torch.sigmoid(model(x))\nF.binary_cross_entropy(out, y)": entropy,
     FOCAL: lambda y: (0.75 - y / 2) * focal(y),
     FOCAL + "criterion = Focal(gamma=1, alpha=None or -1)": lambda y: focal(y, 1),
 }
@@ -116,7 +139,14 @@ REFUSED = {
     "    return (p - y)**2": "from_logits, which has no",
     "F.binary_cross_entropy(target, pred)": "swapped",
     "def slopes(pred, y):\n    p = expit(pred)\n    return p - y, p*(1 - p)": "several values",
-    "def one(z):\n    return np.exp(-z)\ndef two(z):\n    return np.exp(z)": "defines one and two",
+    "def one(z):\n    return np.exp(-z)\ndef two(z):\n    return np.exp(z)": "defines one, two",
+    "def f(x, y):\n    w = torch.ones_like(y)\n    w[pos_mask] = 5\n    return w*F.softplus(-x*y)": "Line 3: pos_mask",
+    "l = F.softplus(-t*y)\nl[mask].sum() + 3*l[valid_mask].sum()": "valid_mask has no value",
+    "valid_w = torch.ones_like(y)\nvalid_w.index_fill_(0, at, 5.)\nvalid_w*F.softplus(-t*y)": "Line 2: Unknown",
+    "c = keras.losses.Hinge()\nc.fn = other\nc(y_true, y_pred)": "Line 2: Setting fn",
+    "F.relu(1 - y[:, None]*scores[None, :]).mean()": "couples",
+    "def f(logits, y, teacher_logits):\n    return F.softplus(-y*logits) + teacher_logits**2": "teacher_logits",
+    "def f(x, y):\n    print(x)": "return missing",
     "@jax.grad\ndef f(z):\n    return jnp.exp(-z)": "decorator",
     "def f(z):\n    return (1 - z": "Line 2: This is not valid Python",
     "import os\nos.system('ls')": "Line 2: Unknown function system",
@@ -216,6 +246,12 @@ def test_probabilities_that_are_passed_as_logits_get_a_warning(text, expected):
     assert_sides(loss, expected)
     assert any("passed as logits" in note for note in loss.notes)
     assert not any("passed as logits" in note for note in cc.Loss.parse(FOCAL).notes)
+
+
+def test_the_notes_name_roles_that_go_against_the_spelling():
+    assert "logits is named like a score, but" in cc.Loss.parse("F.binary_cross_entropy(logits, labels)").notes[1]
+    loss = cc.Loss.parse("def f(y, t):\n    return -np.mean(t*np.log(y) + (1 - t)*np.log(1 - y))")
+    assert loss.notes[0].startswith("Read with labels 0 and 1 in t, and y as the probability") and "p" in loss.latex
 
 
 def test_a_stopped_gradient_is_noted_only_where_it_changes_training():

@@ -190,7 +190,7 @@ def test_two_sides_in_a_probability():
 @pytest.mark.parametrize(
     ("text", "options", "cause"),
     [
-        ("F.binary_cross_entropy(logits, target)", {}, r"write sigmoid\(logits\)"),
+        ("-y*log(logits) - (1 - y)*log(1 - logits)", {}, r"write sigmoid\(logits\)"),
         ("BinaryCrossentropy(from_logits=2)", {}, "True or False"),
         ("y*log(p) + (1 - y)*log(1 - p)", {}, "unbounded below"),
         ("where(2*y, -log(p), -log(1 - p))", {}, "A condition is needed"),

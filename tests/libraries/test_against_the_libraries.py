@@ -112,6 +112,8 @@ def test_a_module_is_the_same_as_its_source():
         lambda y, t: F.softplus(-y * t, threshold=40),
         lambda y, t: jnp.logaddexp(0, -y * t),
         optax.sigmoid_binary_cross_entropy,
+        lambda x, t: F.binary_cross_entropy_with_logits(x.squeeze(1), t, reduction="none"),
+        lambda logits, y: F.binary_cross_entropy_with_logits(logits.squeeze(), y, reduction="none"),
     ],
 )
 def test_a_librarys_logistic_loss_as_a_callable(function):
@@ -119,3 +121,22 @@ def test_a_librarys_logistic_loss_as_a_callable(function):
         loss = cc.Loss.from_function(function)
         np.testing.assert_allclose(loss(1, T), np.logaddexp(0, -T), rtol=1e-9)
         assert cc.calibrate(loss).verdict.calibrated and cc.link(loss).proper
+
+
+@pytest.mark.parametrize(
+    "function",
+    [
+        lambda logits, y: F.binary_cross_entropy_with_logits(logits.float(), y.float(), reduction="none"),
+        lambda logits, y: F.binary_cross_entropy_with_logits(logits, y.float(), reduction="none"),
+        lambda logits, y: -y * logits.sigmoid().log() - (1 - y) * (1 - logits.sigmoid()).log(),
+    ],
+)
+def test_an_overflow_is_not_taken_for_the_losss_own_value(function):
+    assert cc.calibrate(cc.Loss.from_function(function)).verdict.calibrated
+
+
+def test_a_callable_that_cannot_be_judged_is_refused_with_its_cause():
+    with pytest.raises(cc.InputError, match="couples"):
+        cc.Loss.from_function(lambda y, t: F.softplus(-y * t).topk(3).values.mean())
+    with pytest.raises(cc.InputError, match=r"neither numbers nor arrays.*IndexError"):
+        cc.Loss.from_function(lambda logits, y: logits.size(3))

@@ -133,6 +133,8 @@ def _where(condition_: Held, x: Term | None = None, other: Term | None = None) -
 
 
 def _select(condlist: Held, choicelist: Held, default: Term | None = None) -> Term:
+    if default is not None and not isinstance(condlist, tuple):  # JAX's lax.select.
+        return number(_where(condlist, number(choicelist), default))
     if not isinstance(condlist, tuple) or not isinstance(choicelist, tuple) or len(condlist) != len(choicelist):
         raise UnreadableError("select needs a list of conditions, and a list of as many values.")
     cases = zip(condlist[::-1], choicelist[::-1], strict=True)

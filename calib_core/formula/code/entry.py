@@ -79,7 +79,7 @@ def _unused(definitions: list[_Named]) -> str:
     for fitting in (names, [name for name in names if re.search("(?i)loss|entropy", name)]):
         if len(fitting) == 1:
             return fitting[0]
-    listed = " and ".join(names[:4] or [each.name for each in definitions[:4]])
+    listed = ", ".join((names or [each.name for each in definitions])[:20])
     raise UnreadableError(f"This code defines {listed}. Keep one, or add a last line with the name of the loss.")
 
 

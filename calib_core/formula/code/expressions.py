@@ -20,6 +20,7 @@ from calib_core.formula.code.values import (
     BATCH_SIZE,
     MATHEMATICAL,
     Class,
+    CouplingError,
     Definition,
     Dotted,
     Held,
@@ -57,6 +58,8 @@ _ARITHMETIC: dict[type[ast.AST], Callable[[Term, Term], Term]] = {
 _COMPARISONS = {ast.Lt: "lt", ast.LtE: "le", ast.Gt: "gt", ast.GtE: "ge", ast.Eq: "eq", ast.NotEq: "ne"}
 _TYPES = {"float": float, "int": int, "bool": bool, "str": str, "list": tuple, "tuple": tuple, "dict": dict}
 _SETTINGS = re.compile(r"(?i)args|cfg|conf|config|opts?|options|h?params|flags|settings")
+# A mask with no value is passed over only where it says which examples there are.
+_PADDING = re.compile(r"(?:(?:valid|loss|keep|train|active|attention|padding)_?)?masks?")
 # Where an instance keeps the library's loss that its class extends.
 BASE_LOSS = "<base>"
 LOOP = "A loop is not read. Give the loss of one example, or work on whole arrays."
@@ -68,6 +71,7 @@ class Evaluator(ABC):
     def __init__(self, program: Program, memory: Memory) -> None:
         self.program, self.memory = program, memory
         self.inputs = memory.new_store()
+        self._padding, self._new_axes = "", set[bool]()
 
     @abstractmethod
     def call(self, function: Held, args: Sequence[Held], keywords: dict[str, Held], at: int) -> Held: ...
@@ -222,6 +226,8 @@ class Evaluator(ABC):
             return arrays.dot(x, other, at=self.program.position(node))
         if type(op) not in _ARITHMETIC:
             raise UnreadableError("This operator is not read.")
+        if isinstance(op, ast.Pow) and is_condition(x.node) and is_condition(other.node):  # It was typed as ^.
+            return term("ne", x, other)
         result = _ARITHMETIC[type(op)](x, other)
         if isinstance(left, Scalar) and isinstance(right, Scalar):
             return Scalar(result.node, math.nan)
@@ -242,7 +248,7 @@ class Evaluator(ABC):
             return _all([test, rest], "and" if is_and else "or")
         return self.memory.joined(needed(test), *((rest, value) if is_and else (value, rest)))
 
-    def mask(self, index: ast.expr, scope: Scope) -> Term | None:
+    def mask(self, index: ast.expr, scope: Scope, is_set: bool = False) -> Term | None:
         """The examples that an index picks, or None if it only adds an axis or names the example."""
         parts = index.elts if isinstance(index, ast.Tuple) else [index]
         picking = [part for part in parts if ast.unparse(part) not in (":", "...", "i", "j", "n")]
@@ -251,8 +257,14 @@ class Evaluator(ABC):
         values = [value for part in picking if (value := self.value(part, scope)) is not None]
         match values:
             case []:
+                self._new_axes.update(part is parts[0] for part in picking)
+                if len(self._new_axes) > 1:
+                    raise CouplingError("A row is set against a column")
                 return None
-            case [Unbound(name=name)] if "mask" in name:
+            case [Unbound(name=name)] if not is_an_input(name) and len(parts) == 1:
+                if is_set or not _PADDING.fullmatch(name) or self._padding not in ("", name):
+                    raise UnreadableError(f"{name} has no value. Define the examples that it picks, as by y == 1.")
+                self._padding = name
                 return None
             case [Term() as mask] | [(Term() as mask,)] if _is_a_condition(mask):
                 return mask

@@ -90,7 +90,8 @@ def called(function: Dotted, args: Sequence[Held], keywords: Mapping[str, Held],
         return scalar(_KERAS_EPSILON)
     has_an_input = args and (family == "" or (isinstance(args[0], Term) and not isinstance(args[0], Scalar)))
     if is_a_class(function) and not (name in _LAYERS and has_an_input):
-        return Partial(partial(_layer_called, function, tuple(args), at), keywords=dict(keywords))
+        named = dict(zip(_attributes(function), args, strict=False)) if family == "torch" else {}
+        return Partial(partial(_layer_called, function, tuple(args[len(named) :]), at), keywords=named | {**keywords})
     name = _LAYERS.get(name, name)
     if name == "leaky_relu" and len(args) == 1 and not {"alpha", "negative_slope"} & {*keywords} and family in _LEAKS:
         args = [*args, scalar(_LEAKS[family])]
@@ -116,6 +117,22 @@ def _layer_called(layer: Dotted, options: tuple[Held, ...], at: int, /, *args: H
     reduction, weight = keywords.pop("reduction", "auto"), keywords.pop("sample_weight", (*args, None, None, None)[2])
     loss = _applied(function, name, [*args[:2], *options], keywords, at)
     return reduced_by(loss if weight is None else number(weight) * loss, reduction, at)
+
+
+def _attributes(layer: Dotted) -> list[str]:
+    """What a loss's class looks up at each call, in the order of its arguments. Keras's keep the rest to themselves."""
+    if layer.path[-1] in LOSSES["keras"]:
+        return ["reduction"]
+    function = _loss(layer)
+    return [name for name in inspect.signature(function).parameters if name != "at"][2:] if function else []
+
+
+def with_attribute(layer: Held, name: str, value: Held) -> Partial | None:
+    """A library's loss after one of its attributes is set. None if it has no such attribute."""
+    made = getattr(layer, "function", None)
+    if isinstance(made, partial) and name in {*_attributes(made.args[0])} - {"size_average", "reduce"}:
+        return Partial(made, keywords=layer.keywords | {name: value})
+    return None
 
 
 def inputs_of(layer: Held) -> tuple[str, ...]:

@@ -10,6 +10,7 @@ from calib_core.formula.code.values import (
     DEFAULT,
     Held,
     ManyClassesError,
+    Partial,
     Scalar,
     UnreadableError,
     names_in,
@@ -80,10 +81,14 @@ class Memory:
 
     def spoil(self, array: Held, reason: UnreadableError) -> None:
         """Every name of an array that has changed in place becomes unreadable, since a cast may or may not copy."""
-        if isinstance(array, Term) and not isinstance(array, Scalar):
-            self.step(len(self.stores))
-            for store in self.stores:
-                store.update({name: reason for name, value in store.items() if value is array})
+        if isinstance(array, Term | Partial | dict) and not isinstance(array, Scalar):
+            self.replace(array, reason)
+
+    def replace(self, old: Held, new: Held) -> None:
+        """Under each of its names."""
+        self.step(len(self.stores))
+        for store in self.stores:
+            store.update({name: new for name, value in store.items() if value is old})
 
     def either(self, test: Test, then: Callable[[], Held], otherwise: Callable[[], Held]) -> Held:
         """Follow both branches from the same state, and join their results and what they stored."""

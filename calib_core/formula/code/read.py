@@ -9,7 +9,7 @@ from calib_core._util.errors import InputError
 from calib_core.formula.code.batch import REDUCTIONS, of_one_example, reduced
 from calib_core.formula.code.entry import defined_names, excerpt, loss_in
 from calib_core.formula.code.memory import Memory
-from calib_core.formula.code.names import is_a_setting
+from calib_core.formula.code.names import is_a_prediction, is_a_setting
 from calib_core.formula.code.roles import label_and_prediction
 from calib_core.formula.code.source import Program, program_in
 from calib_core.formula.code.statements import Follower
@@ -171,6 +171,8 @@ def _with_parameters(tree: Node, memory: Memory, taken: set[str]) -> tuple[Node,
             name += "2"
         names[key] = name
     sliders = [key for key in keys if key not in memory.starts or names[key] in memory.given]
+    if other := next((names[key] for key in sliders if is_a_prediction(key) and names[key] not in memory.given), ""):
+        raise InputError(f"{other} is a second prediction. Give a loss of one label and one prediction.")
     sliders += [key for key in keys if key not in (*sliders, *memory.fixed)][: max(MAX_PARAMETERS - len(sliders), 0)]
     if fixed := next((names[key] for key in sliders if key in memory.fixed), ""):
         raise InputError(f"{fixed} cannot be given a value: the code can be read only with its default.")

@@ -6,7 +6,7 @@ from calib_core.formula.code.names import is_a_label, is_a_prediction, is_a_sett
 from calib_core.formula.code.values import ATTRIBUTE, DEFAULT, UnreadableError, names_in
 from calib_core.formula.reading import vocabulary
 from calib_core.formula.reading.review import needs_zero_one_labels
-from calib_core.formula.tree import LABEL, Call, Node, Parameter, substitute, walk
+from calib_core.formula.tree import LABEL, Call, Node, Number, Parameter, substitute, walk
 
 _SQUASHES = ("log", "log1p", "sigmoid", "softplus", "tanh")
 _LETTERS = ("p", "z", "x", "s", "u", "v", "m", "h", "q", "o", "P", "X", "Z", "A")
@@ -16,9 +16,13 @@ _PRODUCTS = ("yt", "ty", "yf", "ys", "yz")
 def label_and_prediction(tree: Node, declared: Sequence[str], given: Collection[str]) -> tuple[str, str]:
     """Their names in `tree`. The label's is "" if there is none. `declared` names are a function's arguments."""
     names = [name for name in names_in(tree) if not name.startswith((DEFAULT, "#"))]
-    free = [name for name in names if _plain(name) not in given or name == "y" or [name] == list(declared)]
-    free = [name for name in free if name in declared or not declared or is_a_label(name)]
-    free = [name for name in free if not name.startswith(ATTRIBUTE) or is_a_label(name) or is_a_prediction(name)]
+    free = [
+        name
+        for name in names
+        if (_plain(name) not in given or name == "y" or [name] == list(declared))
+        and (name in declared or not declared or is_a_label(name))
+        and (not name.startswith(ATTRIBUTE) or is_a_label(name) or is_a_prediction(name))
+    ]
     squashed = {inside[0] for node in _calls(tree, _SQUASHES) if len(inside := _unset_names(node, names)) == 1}
     inputs = [name for name in free if not is_a_setting(name)]
 
@@ -31,6 +35,8 @@ def label_and_prediction(tree: Node, declared: Sequence[str], given: Collection[
     label = _first(
         unsquashed,
         "label",
+        # Many write t for the target, and y for the output.
+        lambda name: name == "t" and {*inputs} == {"t", "y"} and _is_two_valued(tree, "t") > _is_two_valued(tree, "y"),
         lambda name: is_a_label(name) and (name == "y" or "y" not in unsquashed) and name not in _PRODUCTS,
         lambda name: len(inputs) > 1 and not is_a_prediction(name) and weighs_the_classes(name),
         lambda name: len(inputs) == 2 and name in declared and any(map(is_a_prediction, {*inputs} - {name})),
@@ -72,6 +78,15 @@ def label_and_prediction(tree: Node, declared: Sequence[str], given: Collection[
     if not label and ((is_a_score and list(declared) != [prediction]) or any(map(is_a_label, declared))):
         raise UnreadableError(f"{_plain(prediction)} is the score, but the label y does not appear in the result.")
     return label, prediction
+
+
+def _is_two_valued(tree: Node, name: str) -> bool:
+    """Whether it is tested for ±1, or turned from 0 and 1 into a sign."""
+    x, one, two = Parameter(name), Number(1.0), Number(2.0)
+    uses = {Call(op, (x, Number(value))) for op in ("eq", "ne") for value in (1.0, -1.0)}
+    for doubled in (Call("mul", (two, x)), Call("mul", (x, two))):
+        uses |= {Call("sub", (doubled, one)), Call("sub", (one, doubled))}
+    return not uses.isdisjoint(walk(tree))
 
 
 def _plain(name: str) -> str:

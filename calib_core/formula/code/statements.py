@@ -14,6 +14,7 @@ from calib_core.formula.code.expressions import BASE_LOSS, LOOP, Evaluator
 from calib_core.formula.code.memory import RAISED
 from calib_core.formula.code.names import is_an_input, spelled
 from calib_core.formula.code.values import (
+    ATTRIBUTE,
     BATCH_SIZE,
     Class,
     Definition,
@@ -26,6 +27,7 @@ from calib_core.formula.code.values import (
     Shape,
     Unbound,
     UnreadableError,
+    marked,
     needed,
     number,
     unbound,
@@ -38,8 +40,12 @@ MAX_CALL_DEPTH = 16
 RESULT = "<result>"
 LOSS_METHODS = ("forward", "call", "__call__", "construct", "hybrid_forward", "loss", "compute_loss")
 _GOES_ON = object()
+# Where a class keeps the names that a dataclass takes as arguments.
+_FIELDS = "<fields>"
+_MADE_UP = re.compile(r"[\w.]*\b(?:rand\w*|linspace|arange)\b[\w.]*\(.*|(?:[\w.]+\()?\[[-\d. ]+,[-\d., ]+\].*")
 _HARMLESS = re.compile(
-    r"(?i)print|assert|check|valid|verify|warn|\b_?log(?:ger|ging|_api)|self\.log|summary|save_for|debug|step|grad"
+    r"(?:.*\.)?_*(?:p?print|assert|check|validate|verify|warn|log_api|save_for|(?:clip|retain|zero|apply)_grad)\w*"
+    r"|.*\.step|self\.log\w*|(?:\w+\.)*_?(?:(?i:logg\w+)|log|summary|debug\w*)\.[\w.]+"
 )
 _PLAIN_DECORATORS = re.compile(
     r"(?i)static|classmethod|property|jit|script|function|register|export|vmap|vectorize|compile|wraps|typecheck"
@@ -100,6 +106,8 @@ class Follower(Evaluator):
                 return self._block(statement, scope)
             case ast.Assign([ast.Name(name)], ast.Call(model)) if _is_a_model(model, scope) and is_an_input(name):
                 scope[name] = unbound(name)
+            case ast.Assign([ast.Name(name)], value) if not self._depth and self._stands_in(name, value, scope):
+                scope[name] = unbound(name)
             case ast.Assign(targets, value):
                 result = self.held(value, scope)
                 for target in targets:
@@ -108,7 +116,8 @@ class Follower(Evaluator):
                 self._assign(target, result := self.held(value, scope), scope)
             case ast.AugAssign(target, op, value):
                 result = self.arithmetic(op, self.held(target, scope), self.held(value, scope), statement)
-                self.change(target, self.memory.checked(result), scope)
+                store = self._assign if isinstance(target, ast.Subscript) else self.change
+                store(target, self.memory.checked(result), scope)
             case ast.Expr(value):
                 result = self._effect(value, scope)
             case ast.FunctionDef() | ast.ClassDef():
@@ -123,6 +132,12 @@ class Follower(Evaluator):
             last = statement.targets[-1] if isinstance(statement, ast.Assign) else getattr(statement, "target", None)
             scope[RESULT] = self.held(last.value, scope) if isinstance(last, ast.Subscript) else result
         return _GOES_ON
+
+    def _stands_in(self, name: str, value: ast.expr, scope: Scope) -> bool:
+        """Whether a script only makes up its data here, or builds its model."""
+        if _MODELS.fullmatch(name) and name != "f":
+            return isinstance(self.held(value, scope), UnreadableError)
+        return is_an_input(name) and bool(_MADE_UP.fullmatch(ast.unparse(value)))
 
     def _block(self, statement: ast.With | ast.Try, scope: Scope) -> Held:
         before = dict(scope.maps[0])
@@ -140,7 +155,7 @@ class Follower(Evaluator):
                 self._initialise_base(value, scope)
             case ast.Call(ast.Attribute(owner, "register_buffer"), [ast.Constant(str(name)), buffer, *_]):
                 self._assign(ast.Attribute(owner, name), self.held(buffer, scope), scope)
-            case ast.Call(function) if _HARMLESS.search(ast.unparse(function)):
+            case ast.Call(function) if _HARMLESS.fullmatch(ast.unparse(function)):
                 self.held(value, scope)
             case _:
                 return self.value(value, scope)
@@ -172,7 +187,7 @@ class Follower(Evaluator):
                     self.memory.spoil(self.held(owner, scope), reason)
                 case ast.Expr(ast.Call(ast.Attribute(ast.Name(name), "append" | "extend"))):
                     scope[name] = reason
-                case ast.Expr(ast.Call(function, args)) if not _HARMLESS.search(ast.unparse(function)):
+                case ast.Expr(ast.Call(function, args)) if not _HARMLESS.fullmatch(ast.unparse(function)):
                     for each in [*args, *([function.value] if isinstance(function, ast.Attribute) else [])]:
                         self.memory.spoil(self.held(each, scope), reason)
         if not self._depth:
@@ -189,21 +204,33 @@ class Follower(Evaluator):
                     raise UnreadableError("This value cannot be taken apart into these names.")
                 for each, part in zip(targets, value, strict=True):
                     self._assign(each, part, scope)
-            case ast.Attribute(owner, name) if isinstance(instance := self.held(owner, scope), Instance):
-                instance.attributes[name] = self.memory.as_default(spelled(name), value)
-            case ast.Attribute(ast.Name("self"), name):
-                self.inputs[f".{name}"] = self.memory.as_default(spelled(name), value)
-            case ast.Attribute(owner, "reduction") if isinstance(layer := self.held(owner, scope), Partial):
-                layer.keywords["reduction"] = value
-            case ast.Attribute(_, "requires_grad" | "reduction" | "__name__" | "__doc__"):
+            case ast.Attribute(_, "requires_grad" | "__name__" | "__doc__"):
                 pass
+            case ast.Attribute(owner, name) | ast.Subscript(owner, ast.Constant(str(name))):
+                self._set(self.held(owner, scope), name, value, self.program.position(target))
             case ast.Subscript(owner, index):
-                whole, mask = number(self.value(owner, scope)), self.mask(index, scope)
+                whole, mask = number(self.value(owner, scope)), self.mask(index, scope, is_set=True)
                 changed = number(value) if mask is None else with_part_set(whole, mask, number(value))
+                if getattr(whole.node, "op", "") == "@integer":
+                    changed = marked("integer", changed, self.program.position(target))
                 self.change(owner, self.memory.checked(changed), scope)
             case _:
-                error = UnreadableError("This kind of assignment is not read.", position=self.program.position(target))
-                self.memory.spoil(self.held(getattr(target, "value", target), scope), error)
+                raise UnreadableError("This kind of assignment is not read.")
+
+    def _set(self, owner: Held, name: str, value: Held, at: int) -> None:
+        value = self.memory.as_default(spelled(name), value)
+        if isinstance(owner, Instance):
+            owner.attributes[name] = value
+            if base := library.with_attribute(owner.attributes.get(BASE_LOSS), name, value):
+                owner.attributes[BASE_LOSS] = base
+        elif isinstance(owner, Unbound) and not is_an_input(owner.name):
+            self.inputs[ATTRIBUTE + name] = value
+        elif (
+            changed := owner | {name: value} if isinstance(owner, dict) else library.with_attribute(owner, name, value)
+        ):
+            self.memory.replace(owner, changed)
+        else:
+            self.memory.spoil(owner, UnreadableError(f"Setting {name} in this way is not read.", position=at))
 
     def change(self, target: ast.expr, value: Held, scope: Scope) -> None:
         """Give an array new values in place."""
@@ -212,8 +239,8 @@ class Follower(Evaluator):
                 return self.change(same, value, scope)
             case ast.Call(ast.Attribute(same, name)) if name.endswith("_"):
                 return self.change(same, value, scope)
-            case ast.Subscript():
-                return self._assign(target, value, scope)
+            case ast.Subscript(whole, index):  # What a mask picks is a copy.
+                return None if self.mask(index, scope, is_set=True) else self.change(whole, value, scope)
         reason = UnreadableError(
             f"This changes {ast.unparse(target)} in place, and another name for the same array is used later. "
             "Write x = x * ... for x *= ..., or change a copy.",
@@ -229,7 +256,8 @@ class Follower(Evaluator):
         if isinstance(node, ast.FunctionDef):
             defined = Definition(node, scope)
         else:
-            defined = Class(node.name, tuple(self._base(each, scope) for each in node.bases), {})
+            fields = tuple(ast.unparse(each.target) for each in node.body if isinstance(each, ast.AnnAssign))
+            defined = Class(node.name, tuple(self._base(each, scope) for each in node.bases), {_FIELDS: fields})
             inside = scope.new_child({"__class__": defined})
             for member in node.body:
                 match member:
@@ -269,7 +297,7 @@ class Follower(Evaluator):
                 if isinstance(start := self.attribute(instance, "__init__", at), Partial):
                     self.call(start, args, keywords, at)
                 else:
-                    instance.attributes.update({key: self.memory.as_default(key, x) for key, x in keywords.items()})
+                    self._fill(instance, args, keywords, at)
                 return instance
             case Instance():
                 return self.call(self.loss_method(function), args, keywords, at)
@@ -279,6 +307,18 @@ class Follower(Evaluator):
             return function(*args, **keywords)
         except TypeError:
             raise UnreadableError("These arguments do not fit the function.") from None
+
+    def _fill(self, instance: Instance, args: Sequence[Held], keywords: dict[str, Held], at: int) -> None:
+        """As a dataclass does."""
+        kinds = [kind for kind in instance.kind.lineage() if isinstance(kind, Class)]
+        fields = dict.fromkeys(name for kind in kinds[::-1] for name in kind.attributes[_FIELDS])
+        if len(args) > len(fields):
+            raise UnreadableError("This call has an argument that the class does not take.")
+        for name, value in (*zip(fields, args, strict=False), *keywords.items()):
+            self._set(instance, name, value, at)
+        for name in ("__post_init__", "setup"):
+            if isinstance(finish := self.attribute(instance, name, at), Partial):
+                self.call(finish, (), {}, at)
 
     def loss_method(self, instance: Instance) -> Held:
         for name in LOSS_METHODS:

@@ -134,7 +134,9 @@ def number(value: Held) -> Term:
             raise ManyClassesError("This takes a list of values for one value")
         case Dotted(path):
             raise UnreadableError(f"Attribute access ({'.'.join(path)}) gives no number here.")
-    raise UnreadableError(f"A number is needed here, and not {'None' if value is None else 'this value'}.")
+        case None:
+            raise UnreadableError("A number is needed here, and not None. Is a return missing?")
+    raise UnreadableError("A number is needed here, and not this value.")
 
 
 def truth(value: Held) -> bool | Term:
