@@ -8,10 +8,10 @@ from starlette.middleware import Middleware
 from calib_core.app.navigation.sitemap import PAGES
 from calib_core.app.runtime.pools import one_run
 from pages._server.dialogs import without_dialogs
-from pages._server.exercise_sheet import sheet_route
 from pages._server.figure_files import figure_route
 from pages._server.katex_script import katex_route
 from pages._server.plotly_script import plotly_route, preloading
+from pages._server.printouts import printout_routes
 from pages._server.startup import warmed_up
 from pages._server.upload_bytes import UploadGate, free_stray_uploads
 from pages._ui.navigation import run_pages
@@ -31,7 +31,7 @@ def main() -> None:
 # With a callable entry point, a deep link cannot bypass this file.
 app = st.App(
     main,
-    routes=[plotly_route(), katex_route(), figure_route(), sheet_route()],
+    routes=[plotly_route(), katex_route(), figure_route(), *printout_routes()],
     middleware=[Middleware(UploadGate), Middleware(preloading), Middleware(without_dialogs)],
     lifespan=warmed_up,
 )

@@ -29,7 +29,8 @@ def show(screen: Screen[Classes]) -> None:
         tabs(screen, TAB_NAMES)
         if is_one_rule:
             select(screen, "rule", "Rule", RULE_NAMES, width="content", look="beside")
-            st.markdown(f"${RULES[view.rule].equation}$", width="content")
+            credit = ", of Crammer and Singer" if view.rule == "max" else ""
+            st.markdown(f"${RULES[view.rule].equation}${credit}", width="content")
     with st.container():
         screen.show_notes()
     send_frames = live_panel(screen)

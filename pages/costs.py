@@ -104,6 +104,8 @@ def _tab_options(screen: Screen[Costs]) -> None:
         focus_menu(screen)
     if view.tab in ("main", "guarantees"):
         switch(screen, "log", "Log-log axes")
+    if view.tab == "main":
+        st.caption(r"ψ\*\* here plays the part of the explorer’s ψ.", width="content")
     if view.tab == "guarantees":
         with drop_down("Layers"):
             st.caption("Lay over the bound")

@@ -1,13 +1,17 @@
 """The decks: a list of slides with the speaker's notes, and the way into the lecture view."""
 
+from dataclasses import replace
+
 import streamlit as st
 
 from calib_core.app.views.decks import Decks
 from calib_core.app.views.exercises import read_exercises
 from calib_core.app.views.lessons import read_lessons
+from pages._server.printouts import HANDOUT_PATH
 from pages._ui.controls import button, select
 from pages._ui.course import course_text, left_out, nothing_here
 from pages._ui.lecture import lecture_view
+from pages._ui.lecturer import is_the_lecturer
 from pages._ui.screen import Screen
 from pages._ui.share import share_menu
 from pages._ui.shell import heading
@@ -26,12 +30,13 @@ def show(screen: Screen[Decks]) -> None:
     if not view.steps:
         nothing_here("Decks", "deck", view.course)
         return
-    if lecture_view(screen):
+    view = replace(view, shows_notes=view.shows_notes or is_the_lecturer())
+    if lecture_view(replace(screen, view=view)):
         return
     deck = view.chosen
     st.html(_STYLE)
     with st.container(key="deck"):
-        heading(deck.title, "PageDown and PageUp turn the slides, the arrows move a slider, and N shows the notes.")
+        heading(deck.title, "PageDown and PageUp turn the slides, the arrows move a slider, and L tries another loss.")
         with st.container():
             # A slide may be missing because its lesson or exercise is.
             sources = (read_lessons(), read_exercises()) if view.course.mistakes else ()
@@ -43,10 +48,11 @@ def show(screen: Screen[Decks]) -> None:
             if len(view.course.items) > 1:
                 titles = {each.id: each.title for each in view.course.items}
                 select(screen, "deck", "Deck", titles, deck.id, "content", look="beside")
-        for slide in deck.slides:
-            name, words = st.container(key=f"slide-{slide.id}").columns([1, 2])
+            st.markdown(f"[Handout to print](./{HANDOUT_PATH}?deck={deck.id})", width="content")
+        for number, slide in enumerate(view.slides(), 1):
+            name, words = st.container(key=f"slide-{number}").columns([1, 2])
             with name:
-                button(screen, "present", f"{slide.id}. {slide.title}", slide.id, look="quiet")
+                button(screen, "present", f"{number}. {slide.title}", str(number), look="quiet")
             with words:
                 question = f"**Ask.** {slide.question}" if slide.question else ""
                 course_text("\n\n".join([question, slide.notes]))

@@ -3,9 +3,9 @@
 import streamlit as st
 
 from calib_core.app.views.exercises import Exercises
-from pages._server.exercise_sheet import SHEET_PATH
+from pages._server.printouts import SHEET_PATH
 from pages._ui.controls import button, select, text_box
-from pages._ui.course import course_text, left_out, nothing_here
+from pages._ui.course import course_text, forget_button, left_out, nothing_here
 from pages._ui.formula_check import typing_hint
 from pages._ui.lecture import lecture_view
 from pages._ui.live import live_panel
@@ -37,6 +37,7 @@ def show(screen: Screen[Exercises]) -> None:
         if solved := sum(map(view.is_solved, view.by_id)):
             st.markdown(f"✓ {solved} solved", width="content")
         st.markdown(f"[Sheet to print](./{SHEET_PATH})", width="content")
+        forget_button(screen)
         share_menu(screen)
     with st.container():
         left_out(view.course)
@@ -70,14 +71,14 @@ def _help(screen: Screen[Exercises]) -> None:
     view = screen.view
     hints = view.current.hints
     with st.container():
-        if view.solution:
+        if view.shows_solution:
             with st.container(border=True, key="solution"):
                 course_text(f"**Solution**\n\n{view.current.solution}")
         else:
             for number, hint in enumerate(hints[: view.hints], 1):
                 course_text(f"**Hint {number}.** {hint}")
-    if view.solution:
+    if view.shows_solution:
         button(screen, "solution", "Hide the solution", "0")
-    else:
+    elif view.has_more_hints or view.current.solution:
         label = f"Show hint {view.hints + 1} of {len(hints)}" if view.has_more_hints else "Show the solution"
         button(screen, "more help", label)

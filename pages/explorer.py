@@ -71,6 +71,8 @@ def _options(screen: Screen[Explorer]) -> None:
     switch(
         screen, "scaled", "Scale each loss to φ(0) = 1", help="A loss's size changes its ψ, but not its best scores."
     )
+    if not view.wrong_sign:
+        switch(screen, "wrong_sign", "Show the wrong sign and the gap on the conditional risk")
     switch(screen, "two sides", "Give the two sides separately", bool(view.neg))
     switch(screen, "uneven", "Uneven margin", help="Weights by cost, and stretches one side: 2γ·L(−1, ρt)/ρ.")
     text_box(screen, "r", "Surrogate regret at which to read the bound", short="The surrogate regret")

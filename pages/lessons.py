@@ -6,9 +6,10 @@ import streamlit as st
 
 from calib_core.app.course.front import read_front
 from calib_core.app.course.prose import for_the_app
+from calib_core.app.views.exercises import Exercises
 from calib_core.app.views.lessons import Lessons
 from pages._ui.controls import button, go_to, menu, view_link
-from pages._ui.course import course_text, left_out, nothing_here
+from pages._ui.course import course_text, forget_button, left_out, nothing_here
 from pages._ui.lecture import lecture_view
 from pages._ui.live import live_panel
 from pages._ui.screen import Screen
@@ -94,3 +95,7 @@ def _steps(screen: Screen[Lessons]) -> None:
             go_to(screen, "exercises", "Next: the exercises →")
         else:
             button(screen, "next lesson", f"Next: {lessons[position + 1].title} →", look="primary", brings="lesson")
+        forget_button(screen)
+        exercises = Exercises()
+        for each in (each for each in exercises.course.items if each.lesson == screen.view.current.id):
+            view_link(screen, exercises.turned_to(each.id), f"Exercise: {each.title} →")

@@ -59,6 +59,10 @@ def show(screen: Screen[Training]) -> None:
         tabs(screen, _TABS)
         if screen.view.tab == "real":
             focus_menu(screen, "Loss for boosting and for ignoring costs")
+        else:
+            st.caption(
+                "Each person would give Z, and a letter costs γ. Learn from a sample whom to mail.", width="content"
+            )
     with st.container():
         screen.show_notes()
         example_hint(screen, examples.TRAINING)

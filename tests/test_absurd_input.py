@@ -40,7 +40,7 @@ def test_absurd_input_is_refused_under_a_memory_cap():
 @pytest.mark.parametrize("kind", [Explorer, Costs, Bound, Training, Lessons, Exercises])
 def test_no_url_key_takes_a_value_that_is_not_a_number(kind, bad):
     for name, codec in kind._codecs().items():
-        if name in ("claim", "answer", "features"):  # Free text, which the page answers in place.
+        if name in ("claim", "answer", "features", "tried"):  # Free text, which the page answers in place.
             continue
         view, notes = kind.from_link({f"{codec.prefix}1" if codec.prefix else name: bad})
         assert (view, bool(notes)) == (kind(), True), name

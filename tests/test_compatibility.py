@@ -27,13 +27,14 @@ REPORT_KEYS = (
 )
 TRAIN_KEYS = "loss gamma lambda rows features objective profit profit_all acted_on converged local notes held_out"
 HELD_OUT_KEYS = "name mean spread tied_with_best profits notes"
-LOSS = "neg= p.* span.* lecture=0 slide=0 hide=0 labels=auto prediction=auto"
+LECTURE = "lecture=0 slide=0 hide=0 tried= tried.p.*"
+LOSS = f"{LECTURE} neg= p.* span.* labels=auto prediction=auto"
 MAILING = f"{LOSS} q.* loss=logistic losses=hinge;;squared;;exponential;;logistic gamma=2 df=3 s=0.8 seed=0"
 # A link leaves defaults out, so each default is part of the format.
 LINKS = {
     "": f"{LOSS} loss=hinge gamma=0.5 weighted=0 eta=0.75 uneven=0 rho=2 compare= scaled=0 r=0.01 tab=main "
     "check_quantity=psi claim= q.* cut=0 flips=none flip=0.2 flip_pos=0.3 flip_neg=0.1 bounded=0 bound=1 axis=auto "
-    "symbols=1",
+    "symbols=1 t= wrong_sign=1",
     "probabilities": f"{LOSS} loss=focal compare=logistic eta=0.85 tab=main q.*",
     "costs": f"{MAILING} sigma=1 noise=gaussian x=0.7 spread=constant power=1 n=300 r=0.1 log=0 "
     "layers=envelope;;A;;B tab=main residuals=",
@@ -41,10 +42,10 @@ LINKS = {
     "step=10 beta=1 setting=plain sigma=1 tab=break rows=",
     "training": f"{MAILING} sigma=2 noise=lognormal boundary=straight n=2000 lam=0.01 round=20 data=rand act_cost=200 "
     "features= splits=5 boost=0 tab=linear own_cost=",
-    "lessons": "lecture=0 slide=0 hide=0 lesson= s.*",
+    "lessons": f"{LECTURE} lesson= s.*",
     "classes": f"{LOSS} loss=hinge rule=max p1=0.45 p2=0.35 tab=main",
-    "decks": "lecture=0 slide=0 hide=0 deck= s.*",
-    "exercises": "lecture=0 slide=0 hide=0 exercise=hinge-risk answer= hints=0 solution=0 terms=2",
+    "decks": f"{LECTURE} deck= s.*",
+    "exercises": f"{LECTURE} exercise=hinge-risk answer= hints=0 solution=0 terms=2",
 }
 
 

@@ -56,7 +56,7 @@ def explore(what: Loss | Calibration | Link | ThreeClasses | str = "hinge", **se
     --------
     >>> import calib_core as cc
     >>> cc.explore("exp(-k*a)", eta=0.6).values
-    {'eta': 0.6, 'gamma': 0.5, 'p.k': 1.0}
+    {'eta': 0.6, 't': -0.5, 'gamma': 0.5, 'p.k': 1.0}
     >>> cc.explore("/costs?sigma=2").state["noise"]
     'gaussian'
     """

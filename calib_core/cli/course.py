@@ -1,6 +1,7 @@
 """`calib course new`, `calib course check` and `calib publish`."""
 
 import argparse
+import secrets
 import shlex
 import shutil
 import threading
@@ -41,6 +42,9 @@ def _new(options: argparse.Namespace) -> None:
             copy = target / source.relative_to(folder.BUILT_IN)
             copy.parent.mkdir(parents=True, exist_ok=True)
             shutil.copyfile(source, copy)
+        front = target / "course.toml"
+        own = front.read_text("utf-8").replace('notes = "public"', 'notes = "private"')
+        front.write_text(own.replace('id = "calib"', f'id = "{secrets.token_hex(4)}"'), "utf-8")
         with (target / ".gitignore").open("a", encoding="utf-8") as ignored:
             ignored.write(_IGNORED)
     except OSError as error:

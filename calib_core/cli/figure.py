@@ -46,6 +46,6 @@ def _panels(view: View) -> dict[str, Panel]:
     """By name, each figure that the link shows, and then those on the page's other tabs."""
     shown = view.slides()[view.slide_number - 1].panel if view.lecture else Panel(view)
     panels: dict[str, Panel] = {}
-    for panel in (shown, *(Panel(view.with_key("tab", tab)) for tab in view.options("tab"))):
+    for panel in map(Panel.plain, (shown, *(Panel(view.with_key("tab", tab)) for tab in view.options("tab")))):
         panels |= {name: panel for name in panel.charts if name not in panels}
     return panels

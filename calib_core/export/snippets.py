@@ -1,5 +1,7 @@
 """Python that reproduces each page's view. Text is put in as `repr`, so it stays a string."""
 
+import re
+
 from calib_core.app.views.bound import Bound
 from calib_core.app.views.classes import Classes
 from calib_core.app.views.costs import Costs
@@ -12,11 +14,13 @@ _EXPLORER = """\
 import numpy as np
 import calib_core as cc
 
-eta, gamma = {view.eta!r}, {view.gamma!r}
+eta, gamma, score = {view.eta!r}, {view.gamma!r}, {view.score_slider.value!r}
 for loss in [{losses}]:
 {cut}    cal = cc.calibrate(loss{form}, threshold=gamma)
     print(loss.name, cal.verdict.calibrated, cal.verdict.reason)
     print("C*, C-, H, t*:", cal.optimal_risk(eta), cal.wrong_sign_risk(eta), cal.gap(eta), cal.minimizer(eta))
+    at_score = cal.conditional_risk(eta, score)
+    print("C(eta, t), excess:", at_score, at_score - cal.optimal_risk(eta))
 {in_p}    print("nu, psi:", cal.nu(cal.eps(eta)), cal.psi(cal.eps(eta)))
     print("most regret:", cal.regret_bound({view.r!r}))
 
@@ -240,4 +244,7 @@ def _chosen_loss(view: LossChoice) -> str:
         return f"cc.Loss.from_sides({view.loss!r}, {view.neg!r}{options})"
     choices = {"labels": view.labels, "prediction": view.prediction}
     options += "".join(f", {name}={value!r}" for name, value in choices.items() if value != "auto")
-    return f"cc.Loss.parse({view.loss!r}{options})"
+    quoted = (
+        f'"""{view.loss}\n"""' if "\n" in view.loss and not re.search(r'"""|[\\\0\r]', view.loss) else repr(view.loss)
+    )
+    return f"cc.Loss.parse({quoted}{options})"

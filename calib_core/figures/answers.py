@@ -5,7 +5,7 @@ import numpy as np
 from calib_core._util.arrays import Array
 from calib_core._util.values import remembered
 from calib_core.figures import theme
-from calib_core.figures.chart import Axis, Chart, Readout, Span, Trace, answers, dots, line, shown
+from calib_core.figures.chart import Axis, Chart, Readout, Span, Trace, answers, dots, label, line, shown
 from calib_core.theory.checking_formulas import Feedback, Target
 
 _TRUE = theme.Style(theme.MUTED, width=5)
@@ -37,17 +37,20 @@ def _difference(feedback: Feedback | None) -> list[Trace]:
     return [line(x, y, style.thin("solid")), dots(x, y, style, "where they differ", keyed=True)]
 
 
-def answer_chart(target: Target, feedback: Feedback | None) -> Chart:
+def answer_chart(target: Target, feedback: Feedback | None, shows_truth: bool = True) -> Chart:
     """The true curve is named by its symbol only, so that the chart gives no formula away."""
     symbol, variable = target.quantity.symbol, target.quantity.argument.symbol
     x, truth = _true_curve(target)
     yours = feedback.claim(x) if feedback else np.empty(0)
     typed = [line(x, yours, _YOURS, "your formula")] if feedback else []
+    axes = Axis(variable, target.span), Axis(f"{symbol}({variable})", _span(truth, yours, target.scale))
+    if not shows_truth:
+        promise = label(np.mean(axes[0].span), np.mean(axes[1].span), "The true curve comes with your answer.", _TRUE)
+        return Chart(f"{symbol} against {variable}", "Empty until there is an answer.", *axes, [promise])
     return Chart(
         f"{symbol} against {variable}",
         f"The true {symbol}, computed numerically" + (", with your formula drawn over it." if feedback else "."),
-        Axis(variable, target.span),
-        Axis(f"{symbol}({variable})", _span(truth, yours, target.scale)),
+        *axes,
         [*answers(line(x, truth, _TRUE, f"true {symbol}")), *typed, *_difference(feedback)],
     )
 

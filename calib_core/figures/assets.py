@@ -11,6 +11,8 @@ from pathlib import Path
 _SCRIPTS = (
     "dom.js",
     "frames.js",
+    "progress.js",
+    "trial.js",
     "download.js",
     "cloud.js",
     "repaint.js",

@@ -53,14 +53,20 @@ class Ranges:
     def fitting(cls, losses: list[Loss], threshold: float, headroom: float = 1.0) -> "Ranges":
         cal = calibrate(losses[0])
         curve = cal.curve
-        best = np.abs(cal.minimizer(np.linspace(0.05, 0.95, 19)))
-        score = round_up(max(5 * curve.score_scale, 1.3 * best[best < 1e3 * curve.score_scale].max(initial=0)))
+        score = score_reach(losses[0])
         lowest = min(curve.lowest)
         floor = lowest if abs(lowest) > 10 * curve.scale else min(lowest, 0.0)
         top = floor + round_up(cal.wrong_sign_risk(_ETA).max() - floor + 1.3 * curve.scale)
         gap = max(gap_curve(calibrate(loss))[1].max() or loss.curve.scale for loss in losses)
         margin = max([score, *(round_up(5 * loss.curve.score_scale) for loss in losses[1:])])
         return cls(score, margin, (floor, top), 1.04 * headroom * gap, round_up(2 * max(threshold, 1 - threshold)))
+
+
+@remembered(64)
+def score_reach(loss: Loss) -> float:
+    """How far an axis of scores must go to show this loss's best ones."""
+    best, unit = np.abs(calibrate(loss).minimizer(np.linspace(0.05, 0.95, 19))), loss.curve.score_scale
+    return round_up(max(5 * unit, 1.3 * best[best < 1e3 * unit].max(initial=0)))
 
 
 @remembered(256)
@@ -88,10 +94,14 @@ def psi_curve(cal: Calibration) -> tuple[Array, Array, Array]:
     return eps, *cal.nu_and_psi(eps)
 
 
-def risk_chart(cal: Calibration, eta: float, ranges: Ranges) -> Chart:
-    """C(η, ·), its two parts, and the gap between the best and the best wrong score."""
-    correct_sign = np.sign(eta - cal.threshold)
-    return weighted_risk_chart(cal, (eta, 1 - eta), correct_sign, ranges.score, ranges.risk, in_p=ranges.in_p)
+def risk_chart(
+    cal: Calibration, eta: float, ranges: Ranges, score: float | None = None, shows_gap: bool = True
+) -> Chart:
+    """C(η, ·), its two parts, and the gap between the best and the best wrong score. A `score` is marked on it."""
+    sign, weights = np.sign(eta - cal.threshold), (eta, 1 - eta)
+    return weighted_risk_chart(
+        cal, weights, sign, ranges.score, ranges.risk, in_p=ranges.in_p, score=score, shows_gap=shows_gap
+    )
 
 
 def weighted_risk_chart(
@@ -103,6 +113,8 @@ def weighted_risk_chart(
     names: tuple[str, str, str] = ("C(η, t)", "η·L(+1, t)", "(1 − η)·L(−1, t)"),
     title: str = "Conditional risk",
     in_p: bool = False,
+    score: float | None = None,
+    shows_gap: bool = True,
 ) -> Chart:
     """w₊·L(+1, t) + w₋·L(−1, t) against t, or against σ(t)."""
     axis = ScoreAxis(reach, in_p)
@@ -113,33 +125,45 @@ def weighted_risk_chart(
     wrong_half = [tuple(sorted(axis.place([0, -correct_sign * axis.end]).tolist()))] if correct_sign else []
     margin = 0.03 * (span[1] - span[0])
     wrong_place = [wrong_at], [wrong]
-    marks = pinned(
+    shade = bands(wrong_half, (span[0] - margin, span[1] + margin), theme.WRONG, "wrong sign", 0.1)
+    gap_marks = pinned(
         line([wrong_at, at], [wrong, wrong], theme.WRONG.thin("dot")),
         line([at, at], [best, wrong], theme.Style(theme.GAP.colour, width=5), "gap H"),
         dots(wrong_at, wrong, theme.WRONG, "C⁻", symbol="diamond", size=11),
-        dots(at, best, theme.BEST, "C*"),
         # A frame cannot change a label's side, so each side has a trace.
         label(*(wrong_place if correct_sign > 0 else ([], [])), "C⁻", theme.WRONG, "top right"),
         label(*(([], []) if correct_sign > 0 else wrong_place), "C⁻", theme.WRONG, "top left"),
-        label(at, best, "C*", theme.BEST, "bottom center"),
     )
+    traces = [
+        line(t, weighted_sum(weights[0], pos, weights[1], neg), theme.RISK, names[0]),
+        line(t, weighted_sum(weights[0], pos, 0.0, 0.0), theme.POSITIVE, names[1]),
+        line(t, weighted_sum(0.0, 0.0, weights[1], neg), theme.NEGATIVE, names[2]),
+        *([shade, *answers(*gap_marks)] if shows_gap else []),
+        *answers(*pinned(dots(at, best, theme.BEST, "C*"), label(at, best, "C*", theme.BEST, "bottom center"))),
+    ]
+    readouts = [
+        Readout("optimal_risk", "C*", shown(best)),
+        *([Readout("wrong_sign_risk", "C⁻", shown(wrong))] if shows_gap else []),
+        Readout("minimizer", "p*" if in_p else "t*", axis.shown(scores[1])),
+    ]
+    if score is not None:
+        risk, place = (
+            float(weighted_sum(weights[0], cal.loss(1, score), weights[1], cal.loss(-1, score))),
+            axis.place(score),
+        )
+        edge = {"color": "white", "width": 2}
+        dot, name = pinned(
+            dots(place, risk, theme.RISK, "at t", size=14, line=edge),
+            label(place, risk, "t", theme.RISK, "bottom left"),
+        )
+        # A handle moves its slider along a line, and σ is none.
+        traces += markers(dot if in_p else draggable(dot, along_x("t")), name)
+        excess = risk - best if risk - best > 64 * cal.curve.rounding + 1e-12 * cal.curve.scale else 0.0
+        readouts += [Readout("risk_at_t", "C(η, t)", shown(risk)), Readout("excess", "excess over C*", shown(excess))]
+    about = " The gap H is how much worse the best wrong-sign score is than the best." * shows_gap
+    x = axis.titled("score t", "probability p = σ(t)")
     return Chart(
-        title,
-        "The expected loss of each score. The gap H is how much worse the best wrong-sign score is than the best.",
-        axis.titled("score t", "probability p = σ(t)"),
-        Axis("expected loss", span),
-        [
-            line(t, weighted_sum(weights[0], pos, weights[1], neg), theme.RISK, names[0]),
-            line(t, weighted_sum(weights[0], pos, 0.0, 0.0), theme.POSITIVE, names[1]),
-            line(t, weighted_sum(0.0, 0.0, weights[1], neg), theme.NEGATIVE, names[2]),
-            bands(wrong_half, (span[0] - margin, span[1] + margin), theme.WRONG, "wrong sign", 0.1),
-            *answers(*marks),
-        ],
-        (
-            Readout("optimal_risk", "C*", shown(best)),
-            Readout("wrong_sign_risk", "C⁻", shown(wrong)),
-            Readout("minimizer", "p*" if in_p else "t*", axis.shown(scores[1])),
-        ),
+        title, f"The expected loss of each score.{about}", x, Axis("expected loss", span), traces, tuple(readouts)
     )
 
 

@@ -20,6 +20,7 @@ class Slider:
     With `only_stops`, a typed value goes to the nearest stop; `extra` is one more, which need not be a step away.
     A light slider moves a mark along curves that stay as they are, so its scenes are quick to compute.
     `moves_with` is the key of a slider that a drag in a figure moves at the same time.
+    An optional slider has not been moved, and a figure that is taken away does without it.
     """
 
     key: str
@@ -35,6 +36,7 @@ class Slider:
     extra: float | None = None
     is_light: bool = False
     moves_with: str = ""
+    is_optional: bool = False
 
     @property
     def stops(self) -> tuple[float, ...]:

@@ -6,6 +6,7 @@ from typing import Any
 import streamlit as st
 
 from calib_core.app.runtime.pools import put_first
+from calib_core.app.views.excerpts import Borrowing
 from calib_core.app.views.panel import Panel, View
 from calib_core.app.views.slides import slide_content
 from pages._ui.live import live_panel
@@ -31,4 +32,8 @@ def lecture_view(screen: Screen[View]) -> bool:
 
 def _content(screen: Screen[View], number: int) -> tuple[Panel, dict[str, Any]]:
     panel, words = slide_content(screen.view, number)
-    return panel, words | {"warnings": " ".join([*screen.notes, *reading_notes(screen.view)])}
+    view = panel.view
+    warnings = " ".join(
+        [*screen.notes, *reading_notes(view.inner if isinstance(view, Borrowing) and view.tried else view)]
+    )
+    return panel, words | {"warnings": warnings, "can_try": view.can_try_a_loss, "tried": view.tried}

@@ -16,7 +16,7 @@ def run_pages(shows: Mapping[str, Callable[[Any], None]]) -> None:
     """Show the bar and the present page. `shows` maps each path to the function that draws that page's screen."""
     standing = attend(list(PAGES))
     place, page = Place(standing.serial, standing.visit), PAGES[standing.visit.page]
-    titles = [[each.path, each.title] for each in PAGES.values()]
+    titles = [[each.path, each.title, each.group] for each in PAGES.values()]
     with st.container(key="pages"):
         bar = {"kind": "nav", "page": None, "key": "nav", "name": "go", "serial": standing.serial}
         part("nav", bar | {"label": page.title, "options": titles, "value": page.path})

@@ -6,7 +6,7 @@ import streamlit as st
 
 from calib_core import InputError
 from calib_core.app.navigation.sitemap import page_of, slide_of, snippet_of
-from calib_core.app.views.decks import SLIDE_PAGES
+from calib_core.app.views.decks import SLIDE_PAGES, Decks
 from calib_core.app.views.panel import View
 from calib_core.export.offline import offline_file
 from pages._ui.controls import button
@@ -24,14 +24,15 @@ _WANTED, _BUILT = "offline file wanted", "offline file built"
 
 def share_menu(screen: Screen[View]) -> None:
     view = screen.view
-    with st.container(key="share", width="content"):
+    with st.container(key="share", width="content", horizontal=True, gap="xsmall"):
+        if not isinstance(view, Decks):  # That page has a larger one.
+            button(screen, "start lecture", "Present")
         menu = st.popover("Share", key="share menu", on_change="rerun")
     if not menu.open:
         _forget_the_file()
         return
     with menu:
         copy_button("Copy link")
-        button(screen, "start lecture", "Lecture view", width="stretch")
         if type(view) in SLIDE_PAGES.values():
             copy_button("Copy as a slide", slide_of(view), is_main=False)
         with st.container():

@@ -13,10 +13,12 @@ import calib_core as cc
 from tests.browser.conftest import NO_FORMULA_IN_THE_SERVER
 from tests.browser.driver import ROOT, serving
 from tests.browser.files import plainly_served
+from tests.browser.network import slow_network
 from tests.export.published import write_course
 
 BENT = "max(0, 1 - a)^2 + k*max(0, 1 - a)"
 PAGES = ("index.html", "lessons/bent.html", "decks/talk.html", "explorer.html", "reference.html", "sheet.html")
+PAGES += ("handouts/talk.html", "exercises/second.html")
 
 
 @pytest.fixture(scope="module")
@@ -75,6 +77,8 @@ def _a_lesson_and_its_links(user, root):
     page.get_by_role("radio", name="No.").press("Space")
     page.get_by_role("button", name="Reveal").press("Enter")
     expect(page.get_by_text("Look again.")).to_be_visible()
+    page.reload()
+    expect(page.get_by_text("Look again.")).to_be_visible()
     page.get_by_role("link", name="other figures").click()
     expect(page.locator("[data-mirror=subject]")).to_contain_text("k = 1; γ = 0.5")
     assert (live(user).value("eta"), page.locator(".calib-chart").count()) == (0.9, 4)
@@ -108,7 +112,7 @@ def _a_deck(user, address):
     for key in ("ArrowRight", "n", "PageDown"):
         page.keyboard.press(key)
     expect(page.get_by_text("At 1.")).to_be_visible()
-    expect(page.locator(".calib-speaker")).to_have_text("Speak slowly.")
+    assert "Speak slowly" not in page.content()
     page.wait_for_load_state("networkidle")
     user.context.set_offline(True)
     page.keyboard.press("PageDown")
@@ -128,6 +132,13 @@ def _the_exercises(user, address):
     page.get_by_text("Hint 1").press("Enter")
     expect(page.get_by_text("Try")).to_be_visible()
     assert page.get_by_role("textbox").count() == 0
+    page.get_by_label("I have solved it").check()
+    page.goto(f"{address}index.html")
+    expect(page.get_by_role("listitem").filter(has_text="C⁻ for")).to_contain_text("✓ ← you left off here")
+    page.get_by_role("link", name="C⁻ for bent hinge").click()
+    expect(page.get_by_text("Try")).to_be_visible()
+    page.get_by_role("button", name="Clear my progress").click()
+    expect(page.get_by_role("listitem").filter(has_text="C⁻ for")).to_have_text("C⁻ for bent hinge")
     _the_sheet(page, f"{address}sheet.html")
 
 
@@ -166,7 +177,12 @@ def test_a_course_in_the_app(visit, tmp_path):
         user.click("Copy as a slide")
         with (source / "decks/talk.toml").open("a", encoding="utf-8") as deck:
             deck.write(user.page.evaluate("navigator.clipboard.readText()"))
+        with slow_network(address) as proxy:
+            student = visit(proxy.address).open("/decks", lecture=1)
+            assert "Speak slowly" not in student.page.content()
+            student.page.goto("about:blank")
         user.page.goto(f"{address}/decks")
+        expect(user.page.get_by_text("Speak slowly.")).to_be_visible()
         user.click("3. Explorer")
         expect(user.settle().readout("gap")).to_have_text(gap(2, 0.75))
 
@@ -191,8 +207,9 @@ def test_the_next_slide_is_shown_without_the_server(visit):
         )
 
     user.page.route_web_socket("**/stream", relay)
-    user.open("/decks", lecture=1, slide=7).idle()
-    user.page.keyboard.press("r")
+    user.open("/decks", deck="lecture", lecture=1, slide=7).idle()
+    while user.page.locator(".calib-to-come, .calib-concealed").count():
+        user.page.keyboard.press("PageDown")
     held.append([])
     user.page.keyboard.press("PageDown")
     expect(user.page.locator("[data-chart=points] .scatterlayer")).to_be_visible()

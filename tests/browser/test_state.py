@@ -133,8 +133,7 @@ def test_a_refusal_that_was_read_does_not_follow_into_the_lecture(user):
     user.open().type("or type one", "max(0,")
     expect(user.page.locator(".calib-error")).to_be_in_viewport()
     user.page.wait_for_timeout(3000)
-    user.click("Share")
-    user.click("Lecture view")
+    user.click("Present")
     user.expect_query("lecture", "1").page.wait_for_timeout(600)
     expect(user.page.locator(".calib-notices > *")).to_have_count(0)
 

@@ -53,8 +53,7 @@ def test_a_sweep_covers_the_whole_range(user):
 
 
 def test_a_lecture_from_the_keyboard(user):
-    user.open(loss="squared").click("Share")
-    user.click("Lecture view")
+    user.open(loss="squared").click("Present")
     user.expect_query("lecture", "1").page.keyboard.press("PageDown")
     user.expect_query("slide", "2").click("Hide answers")
     user.expect_query("hide", "1").page.keyboard.press("ArrowRight")

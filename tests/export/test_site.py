@@ -52,7 +52,7 @@ def test_a_grid_holds_the_present_values_and_keeps_to_its_allowance(eta, p, scen
 
 
 def test_every_frame_has_its_own_numbers_and_caption():
-    frames = Frames(computed(Panel(Explorer(loss="focal"), ("gap",)), Allowance(300, 60, 10**7)).frames)
+    frames = Frames(computed(Panel(Explorer(loss="focal"), ("gap",)).plain(), Allowance(300, 60, 10**7)).frames)
     for eta, gamma, p in zip(*(frames.stops[key][1::2] for key in ("eta", "gamma", "p.p")), strict=False):
         frame = frames.at(eta=eta, gamma=gamma, p=p)
         assert frame["gap"] == f"{cc.calibrate(cc.Loss.parse('focal', {'p': p}), gamma).gap(eta):.4g}"

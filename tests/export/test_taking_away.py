@@ -39,7 +39,8 @@ def test_no_slide_shows_raw_latex_and_each_typesets_the_loss(view):
     for slide in view.slides():
         shown = [slide.title, *texts_in(json.loads(slide.panel.picture()))]
         assert [text for text in shown if re.search(r"\\|\^\{", text)] == []
-        assert view.chosen.latex in slide.panel.view.typeset(slide.panel.charts)
+        has_no_loss = {*slide.panel.charts} <= {"points", "law"}
+        assert (view.chosen.latex in slide.panel.view.typeset(slide.panel.charts)) != has_no_loss
 
 
 def test_a_compared_formula_is_marked_as_such_and_only_where_it_is_drawn():

@@ -26,6 +26,8 @@ class DeckSlide(Excerpt[F]):
     answer: str = ""
     notes: str = ""
     starts_hidden: bool = False
+    text: str = ""
+    shows_figure: bool = False
 
 
 @dataclass(frozen=True)
@@ -39,7 +41,7 @@ class Deck(Generic[F]):
 def read_decks(slide_at: Callable[[str], DeckSlide[F]], sources: Hashable) -> Contents[Deck[F]]:
     """The course's decks, in order.
 
-    slide_at: the slide that a link shows by itself. It raises InputError for a bad link.
+    slide_at: the slide that a link shows by itself, and for "" one with no figure. It raises InputError for a bad link.
     sources: all else that a link's meaning depends on, so that an edit to it has the decks read again.
     """
     files = (name for name in folder.names_in("decks") if _MEANT_AS_A_DECK.fullmatch(name))
@@ -53,11 +55,12 @@ def as_slide(title: str, link: str) -> str:
     [[slides]]
     title = "The ramp"
     link = "/?loss=ramp"
+    text = ''
     question = ''
     notes = ''
     """
     title, link = (json.dumps(" ".join(text.split()), ensure_ascii=False) for text in (title, link))
-    return f"\n[[slides]]\ntitle = {title}\nlink = {link}\nquestion = ''\nnotes = ''\n"
+    return f"\n[[slides]]\ntitle = {title}\nlink = {link}\ntext = ''\nquestion = ''\nnotes = ''\n"
 
 
 @lru_cache(maxsize=32)
@@ -77,17 +80,20 @@ def _parse(file: str, content: str, slide_at: Callable[[str], DeckSlide[Any]], _
 
 
 def _slide(file: str, table: TomlTable, slide_at: Callable[[str], DeckSlide[F]]) -> DeckSlide[F] | None:
-    table.allow("title", "link", "question", "answer", "notes", "charts", "sliders")
+    table.allow("title", "text", "link", "question", "answer", "notes", "charts", "sliders", "headline", "show_figure")
     title = table.value("title", str)
-    question, answer, notes = (table.markdown(key, "").strip() for key in ("question", "answer", "notes"))
-    if not (link := link_in(table)):
+    text, question, answer, notes = (table.markdown(key, "").strip() for key in ("text", "question", "answer", "notes"))
+    is_text_alone = "link" not in table.values and bool(text or question)
+    if not (link := "" if is_text_alone else link_in(table)) and not is_text_alone:
         return None
     with table.blaming("link"):
         own = slide_at(link)
         charts, sliders = shown_of(table, own.start, own.charts, own.sliders)
+        headline, shows_figure = table.value("headline", bool, True), table.value("show_figure", bool, own.shows_figure)
     if table.mistakes:
         return None
     # A lesson or an exercise brings its own question.
     question, answer = question or own.question, answer or ("" if question else own.answer)
     hidden, place = own.starts_hidden or bool(question), (file, table.line("link"))
-    return DeckSlide("", title, own.start, charts, sliders, True, question, answer, notes, hidden, place=place)
+    words = question, answer, notes, hidden, text, shows_figure
+    return DeckSlide("", title, own.start, charts, sliders, headline, *words, place=place)

@@ -5,9 +5,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from calib_core._util.arrays import Array
+from calib_core._util.arrays import Array, number
 from calib_core._util.errors import InputError
 from calib_core._util.values import remembered
+from calib_core.app.course.progress import work_key
 from calib_core.costs.model import CostModel
 from calib_core.costs.noise import noise
 from calib_core.formula.printing import to_latex
@@ -15,6 +16,7 @@ from calib_core.formula.tree import Parameter
 from calib_core.losses.loss import Loss
 from calib_core.theory.calibration import Calibration, calibrate
 from calib_core.theory.checking_formulas import (
+    EPSILON,
     QUANTITIES,
     Feedback,
     NamedVariable,
@@ -26,6 +28,7 @@ from calib_core.theory.checking_formulas import (
     target_of,
 )
 from calib_core.theory.links.link import link
+from calib_core.three_classes.analysis import multiclass
 
 MAX_TERMS = 30
 _ASKED = {
@@ -37,7 +40,7 @@ _ASKED = {
     "series": r"$c_k$ in $\psi(\varepsilon) = \sum_{k \ge 1} c_k\,\varepsilon^{2k}$, as a formula in $k$",
     "inverse_link": r"the $\eta$ for which the score $t$ is best, as a formula in $t$",
 }
-KINDS = (*_ASKED, "eta_pos", "proof")
+KINDS = (*_ASKED, "eta_pos", "noisy_psi", "class_gap", "proof")
 _RELATIONS = {None: ("=", "="), "lower": ("≥", r"\ge"), "upper": ("≤", r"\le")}
 _LOGISTIC_COEFFICIENTS = "1/(2k(2k - 1))"
 
@@ -72,6 +75,7 @@ class Exercise:
     weighted: bool = False
     id: str = ""
     loss_name: str = ""
+    lesson: str = ""
     # The line of its heading, if it names no loss.
     unnamed_loss_line: int = field(default=0, compare=False)
     answer_line: int = field(default=0, compare=False)
@@ -79,6 +83,12 @@ class Exercise:
     @property
     def is_proof(self) -> bool:
         return self.quantity == "proof"
+
+    def work_key(self, kind: str) -> str:
+        """`kind` is "exercise" for what was typed and opened, or "solved"."""
+        asked = self.question, self.quantity, self.loss, self.params, self.gamma, self.sigma, self.weighted
+        is_fixed_by_its_answer = self.bound or self.quantity == "series"
+        return work_key(kind, self.id, *asked, self.answer if is_fixed_by_its_answer else None)
 
     @property
     def plain_loss(self) -> Loss:
@@ -186,6 +196,10 @@ def _target(exercise: Exercise) -> Target:
             return _inverse_link(exercise.calibration.loss)
         case "eta_pos":
             return _two_point_cost(exercise.sigma, exercise.gamma)
+        case "noisy_psi":
+            return _bound_under_noise(exercise.plain_loss, exercise.sigma)
+        case "class_gap":
+            return _gap_of_three_classes(exercise.plain_loss)
     target = exercise.curve(exercise.quantity)
     has_two_sides = exercise.bound and exercise.quantity == "optimal_risk" and exercise.answer.strip()
     return _from_the_answers_side(target, exercise.answer) if has_two_sides else target
@@ -232,3 +246,22 @@ def _two_point_cost(sigma: float, gamma: float) -> Target:
     span = (gamma - 2.5 * sigma, gamma + 2.5 * sigma)
     quantity, params = Quantity("η₁", r"\eta_1(h)", NamedVariable("h", ("h",))), {"sigma": sigma, "gamma": gamma}
     return Target(quantity, eta_pos, span, sample_points(*span), sigma, params)
+
+
+def _bound_under_noise(loss: Loss, sigma: float) -> Target:
+    """For Z = h ± σ and stakes up to σ, E|Z − γ| is σ everywhere. So the scaling lemma gives ψ** = σ·ψ(ε/σ)."""
+    size, psi = number(sigma, "sigma", 1e-6, 1e6), target_of(calibrate(loss), "psi")
+    quantity, params = Quantity("ψ**", r"\psi^{**}(\varepsilon)", EPSILON), {"sigma": size, **loss.params}
+    points, scale = size * psi.points, size * psi.scale
+    return Target(quantity, lambda eps: size * psi(eps / size), (0, size), points, scale, params, size * psi.doubt)
+
+
+def _gap_of_three_classes(loss: Loss) -> Target:
+    """By the rule of Crammer and Singer, where class 1 has the chance p and the others share the rest equally."""
+    three, scale = multiclass(loss, "max"), loss.curve.scale
+
+    def gap(p: Array) -> Array:
+        return np.asarray(three.gap(np.stack([p, (1 - p) / 2, (1 - p) / 2], axis=-1)))
+
+    quantity = Quantity("H", "H(p)", NamedVariable("p", ("p", "p_1", "p1")))
+    return Target(quantity, gap, (1 / 3, 1), sample_points(1 / 3, 1)[15:-15:12], scale, loss.params, 1e-6 * scale)

@@ -7,12 +7,12 @@ from functools import lru_cache
 from calib_core.app.course import folder
 from calib_core.app.course.exercise_book import KINDS, Exercise, Fault
 from calib_core.app.course.folder import Contents
-from calib_core.app.course.front import Names, formula_for, name_for, named_losses
+from calib_core.app.course.front import Names, formula_for, name_for, read_front
 from calib_core.app.course.tables import TomlTable, not_among
 
 FILE = "exercises.toml"
 Completer = Callable[[Exercise], Exercise | Fault]
-_KEYS = "title question quantity solution hints loss params weighted answer bound sigma gamma"
+_KEYS = "title question quantity solution hints loss params weighted answer bound sigma gamma lesson"
 
 
 def read_exercises(completed: Completer) -> Contents[Exercise]:
@@ -21,8 +21,14 @@ def read_exercises(completed: Completer) -> Contents[Exercise]:
     >>> read_exercises(Exercise.completed).items[0].id
     'hinge-risk'
     """
-    names = named_losses()
-    return folder.read_if_there(FILE, lambda file, content: _parse(file, content, completed, names))
+    front = read_front().items[0]
+    found = folder.read_if_there(FILE, lambda file, content: _parse(file, content, completed, front.losses))
+    # Here, so that no page and no file can show one.
+    return (
+        replace(found, items=tuple(replace(it, solution="") for it in found.items))
+        if front.withholds_solutions
+        else found
+    )
 
 
 @lru_cache(maxsize=8)
@@ -71,4 +77,5 @@ def _exercise(key: str, table: TomlTable, names: Names) -> Exercise:
         table.value("weighted", bool, False),
         id=key,
         loss_name=name_for(loss, names),
+        lesson=table.value("lesson", str, ""),
     )

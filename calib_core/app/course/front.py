@@ -1,7 +1,7 @@
 """Reads course.toml: the course's title, its opening words, and the losses that it names."""
 
 import re
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from difflib import get_close_matches
 from functools import lru_cache
 
@@ -13,6 +13,7 @@ from calib_core.losses import catalog
 
 FILE = "course.toml"
 MAX_LOSSES = 30
+_KEYS = ("title", "about", "app", "id", "notes", "solutions")
 # Nothing that could be taken for a formula.
 _NAME = re.compile(r"(?=.*[^\W\d_]{3})\w[\w '’.-]{2,39}")
 
@@ -29,12 +30,18 @@ Names = tuple[NamedLoss, ...]
 
 @dataclass(frozen=True)
 class Front:
-    """`about` is Markdown. `app` is the address at which the course is served, if it is."""
+    """`about` is Markdown. `app` is the address at which the course is served, if it is.
+
+    `id` keeps its students' progress apart from that in other courses.
+    """
 
     title: str
     about: str = ""
     app: str = ""
     losses: Names = ()
+    id: str = ""
+    has_public_notes: bool = False
+    withholds_solutions: bool = False
 
 
 def read_front() -> Contents[Front]:
@@ -45,7 +52,7 @@ def read_front() -> Contents[Front]:
     """
     found = folder.read_if_there(FILE, _parse)
     front = found.items[0] if found.items else Front("")
-    titled = Front(front.title or folder.current().name, front.about, front.app, front.losses)
+    titled = replace(front, title=front.title or folder.current().name, id=front.id or folder.current().name)
     return Contents((titled,), found.mistakes, found.passages)
 
 
@@ -81,12 +88,22 @@ def _key(name: str) -> str:
 def _parse(file: str, source: str) -> Contents[Front]:
     # Other files use its losses, so one bad line must not take them all away.
     table = TomlTable.parse(file, source, is_forgiving=True)
-    table.allow("title", "about", "app", "losses")
+    table.allow(*_KEYS, "losses")
     app = table.value("app", str, "").strip()
     if app and not re.fullmatch(r"https?://[^\s?#]+", app):
         table.fault("app", "app must be the address of the app's first page, such as https://example.org/calib/.")
         app = ""
-    return table.giving(Front(table.value("title", str, ""), table.markdown("about", ""), app, _losses(table)))
+    words = table.value("title", str, ""), table.markdown("about", ""), app, _losses(table), table.value("id", str, "")
+    notes, solutions = _choice(table, "notes", "private", "public"), _choice(table, "solutions", "shown", "withheld")
+    # A slip in the line that withholds them must not give them away.
+    is_doubtful = table.mistakes and table.values.get("solutions") != "shown" and re.search(r"(?im)^\s*solu", source)
+    return table.giving(Front(*words, notes == "public", solutions == "withheld" or bool(is_doubtful)))
+
+
+def _choice(table: TomlTable, key: str, *options: str) -> str:
+    if (value := table.value(key, str, options[0])) not in options:
+        table.fault(key, f'The key {key} must be "{options[0]}" or "{options[1]}".')
+    return value
 
 
 def _losses(front: TomlTable) -> Names:
@@ -94,7 +111,7 @@ def _losses(front: TomlTable) -> Names:
     for name in table.values:
         if not isinstance(formula := table.values[name], str) or not formula.strip():
             table.fault(name, "A loss is written as \"its name\" = 'its formula'.")
-        elif name in ("title", "about", "app"):
+        elif name in _KEYS:
             table.fault(name, f"The key {name} belongs above the line [losses].")
         elif not _NAME.fullmatch(name):
             table.fault(name, "A loss's name is a word or a few, in 3 to 40 letters, digits, spaces and hyphens.")

@@ -9,6 +9,7 @@ from typing import Any, Generic, Protocol, TypeVar
 from calib_core.app.course import folder
 from calib_core.app.course.folder import Contents, Mistake, Passage
 from calib_core.app.course.front import named_losses
+from calib_core.app.course.progress import work_key
 from calib_core.app.course.tables import TomlTable
 from calib_core.figures.scene import Slider
 
@@ -53,6 +54,11 @@ class Lesson(Excerpt[F]):
     text: str
     question: str
     choices: tuple[Choice, ...]
+    link: str = ""
+
+    @property
+    def work_key(self) -> str:
+        return work_key("lesson", self.id, self.link, self.question, [(each.text, each.right) for each in self.choices])
 
     @property
     def answer(self) -> Choice:
@@ -92,6 +98,7 @@ def _parse(file: str, content: str, state_at: Callable[[str], Any], _: Hashable)
         parts[2].strip(),
         front.markdown("question"),
         _choices(front),
+        link,
         place=(file, front.line("link")),
     )
     found = front.giving() if front.mistakes else front.giving(lesson)

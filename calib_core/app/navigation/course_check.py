@@ -49,6 +49,7 @@ def check_course() -> Findings:
         if cause:
             place = exercise_files.FILE, exercise.answer_line
             mistakes.append(Mistake(*place, f"The model answer of {exercise.id} {cause}"))
+    known = {"", *(lesson.id for lesson in lessons.items)}
     found = {"lesson": lessons.items, "exercise": exercises.items, "deck": decks.items, "slide": slides}
     counts = {name: len(items) for name, items in found.items()} | {"named loss": len(losses.items)}
     remarks = [
@@ -59,6 +60,11 @@ def check_course() -> Findings:
         )
         for each in exercises.items
         if each.unnamed_loss_line
+    ]
+    remarks += [
+        Mistake(exercise_files.FILE, 0, f"{each.id} belongs to the lesson {each.lesson}, which is not there.")
+        for each in exercises.items
+        if each.lesson not in known
     ]
     remarks += [found for part in parts for passage in part.passages for found in _doubtful_text(passage)]
     return Findings(counts, sorted(set(mistakes)), remarks)

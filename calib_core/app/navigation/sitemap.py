@@ -26,6 +26,7 @@ from calib_core.export import snippets
 class Page:
     """A page at `path`, drawn by `show` in the module `pages.<name>`.
 
+    group: the heading that it stands under in the bar, or "" if it has a place of its own.
     view: its state, if it has any.
     snippet: from that state, Python that computes what the page shows, or None where no program could.
 
@@ -35,6 +36,7 @@ class Page:
 
     path: str
     title: str
+    group: str
     view: type[View] | None = None
     snippet: Callable[[Any], str | None] | None = None
 
@@ -67,6 +69,7 @@ def slide_of(view: View) -> str:
     >>> slide_of(Exercises()).split("\\n")[3]
     'link = "/exercises?exercise=hinge-risk"'
     """
+    view = view.turned_to(view.exercise) if isinstance(view, Exercises) else view  # Without what was typed.
     page, query = page_of(view), view.to_query()
     if not isinstance(view, Lessons | Exercises):
         return as_slide(page.title, address_of(view))
@@ -81,20 +84,20 @@ def snippet_of(view: View) -> str | None:
     return write(view) if write else None
 
 
-# In the order of the navigation bar: from first steps to advanced.
+# In the order of the navigation bar.
 PAGES = {
     page.path: page
     for page in (
-        Page("lessons", "Lessons", Lessons, lambda view: snippet_of(view.inner)),
-        Page("", "Explorer", Explorer, snippets.explorer),
-        Page("exercises", "Exercises", Exercises),
-        Page("bound", "The bound", Bound, snippets.bound),
-        Page("probabilities", "Probabilities", Probabilities, snippets.probabilities),
-        Page("costs", "Costs and noise", Costs, snippets.costs),
-        Page("classes", "Three classes", Classes, snippets.classes),
-        Page("training", "Training", Training, snippets.training),
-        Page("decks", "Decks", Decks),
-        Page("reference", "Reference"),
+        Page("", "Explorer", "", Explorer, snippets.explorer),
+        Page("costs", "Costs and noise", "", Costs, snippets.costs),
+        Page("bound", "The bound", "", Bound, snippets.bound),
+        Page("lessons", "Lessons", "Course", Lessons, lambda view: snippet_of(view.inner)),
+        Page("exercises", "Exercises", "Course", Exercises),
+        Page("decks", "Decks", "Course", Decks),
+        Page("probabilities", "Probabilities", "Other targets", Probabilities, snippets.probabilities),
+        Page("classes", "Three classes", "Other targets", Classes, snippets.classes),
+        Page("training", "Training", "Tools", Training, snippets.training),
+        Page("reference", "Reference", "Tools"),
     )
 }
 VIEWS = {path: page.view for path, page in PAGES.items() if page.view}

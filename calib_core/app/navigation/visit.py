@@ -29,7 +29,7 @@ class Action(NamedTuple):
 
     Typing 0.2 for ε on /bound is `Action("bound", "eps", "0.2", "Regret ε", typed=True)`. Besides a view's own
     (see `View.acted`), there are "go", to `page` as it was left; "open", to `page` with the query `value`;
-    "start again"; "example", by its title; and "recall", for a student's answers from before a reload.
+    "start again"; "example", by its title; "recall", for the progress that the browser has kept; and "forget".
     """
 
     page: str
@@ -97,11 +97,13 @@ class Visit:
         """The visit after one more action. One that cannot be applied leaves a refusal, and changes nothing else."""
         visit = replace(self, notes=(), refusals=tuple(each for each in self.refusals if each.action.typed))
         if action.name == "recall":
-            return replace(self, work=dict(parse_qsl(action.value)) | dict(self.work))
+            return replace(self, work=dict(parse_qsl(action.value)) | dict(self.work))._resumed(self.page, True)
+        if action.name == "forget":
+            return replace(visit, work={}, queries={**self.queries, "exercises": ""})
         if action.name == "go":
-            return visit._gone_to(action.page)
+            return visit._gone_to(action.page)._resumed(action.page, action.page not in self.queries)
         if action.name == "open":
-            return visit._opened(action.page, action.value)
+            return visit._opened(action.page, action.value)._resumed(action.page, False)
         if action.name == "start again":  # It must not compute anything: it is the way out of a page that is too slow.
             return replace(visit._opened(action.page, ""), carried="", owed=())
         if action.page not in VIEWS:
@@ -155,6 +157,17 @@ class Visit:
             else:
                 visit = replace(visit, refusals=(*visit.refusals, refusal))
         return visit
+
+    def _resumed(self, page: str, is_arrival: bool) -> Self:
+        """With a student's kept answers, and on arrival at the place where they left off."""
+        if page not in ("lessons", "exercises") or not self.work:
+            return self
+        try:
+            before = self.view(page)[0]
+            view = before.resumed(is_arrival and not self.queries.get(page))
+        except (InputError, UnfinishedError):  # The page will say what is wrong.
+            return self
+        return replace(self if view == before else self._with_query(page, view.to_query()), work=view.work)
 
     def _gone_to(self, page: str) -> Self:
         visit = replace(self, page=page, owed=tuple(each for each in self.owed if each != page))

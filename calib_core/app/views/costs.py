@@ -83,9 +83,10 @@ class Costs(MailingChoice):
         drawn = self._drawn(self.charts())
         return captioned(mailing.description + parameter_remarks(drawn), drawn)
 
-    @property
-    def typed_losses(self) -> list[Loss]:
-        return [loss for loss in self._drawn(self.charts()) if not loss.entry]
+    def drawn_losses(self, charts: Sequence[str]) -> list[Loss]:
+        if {*charts} <= {"points", "law"}:
+            return []
+        return [self.chosen] if {*charts} <= {"law", "risk"} else self._drawn(charts)
 
     def check(self) -> None:
         _ = self.compared, self.mailing.model

@@ -1,18 +1,20 @@
 """The decks page: one deck's list of slides, or one of them in the lecture view."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from typing import Self
 
 from calib_core._util.errors import InputError
 from calib_core.app.course import deck_files
 from calib_core.app.course.folder import Contents
-from calib_core.app.course.front import named_losses
+from calib_core.app.course.front import named_losses, read_front
 from calib_core.app.views import addresses, lessons, state
 from calib_core.app.views.excerpts import Borrowing
 from calib_core.app.views.exercises import Exercises, read_exercises
 from calib_core.app.views.lessons import Lessons, read_lessons
 from calib_core.app.views.panel import Panel, Slide, View
 from calib_core.app.views.training import Training
+from calib_core.figures.scene import Scene, Slider
 
 Deck = deck_files.Deck[View]
 DeckSlide = deck_files.DeckSlide[View]
@@ -25,13 +27,33 @@ SLIDE_PAGES: dict[str, type[View]] = {
 }
 
 
+@dataclass(frozen=True)
+class NoFigure(View):
+    """What a slide of text alone draws."""
+
+    def check(self) -> None:
+        pass
+
+    def charts(self) -> tuple[str, ...]:
+        return ()
+
+    def sliders(self) -> list[Slider]:
+        return []
+
+    def ranges(self) -> None:
+        return None
+
+    def scene(self, names: Sequence[str], ranges: None, draft: bool) -> Scene:
+        return Scene({})
+
+
 def slide_at(link: str) -> DeckSlide:
     """What a link shows, as a slide: the one that it names in its page's lecture view, or else the page's figures.
 
     >>> slide_at("/?lecture=1&slide=3").charts, slide_at("/costs").charts
     (('risk', 'gap'), ('points', 'bound'))
     """
-    view = addresses.view_at(link, SLIDE_PAGES)
+    view = addresses.view_at(link, SLIDE_PAGES) if link else NoFigure()
     slides = view.slides()
     if not slides or view.slide > len(slides):
         raise InputError(f"That page has {len(slides)} slides, so there is no slide {view.slide or 1}.")
@@ -40,9 +62,11 @@ def slide_at(link: str) -> DeckSlide:
     shown = slides[view.slide_number - 1]
     if not (view.lecture or shown.question):
         shown = Slide("", Panel(view))
-    start, keys = replace(shown.panel.view, lecture=True, slide=0, hide=False), shown.panel.sliders
+    start, keys = replace(shown.panel.view, lecture=True, slide=0, hide=False), shown.panel.plain().sliders
     parts = shown.panel.charts, tuple(slider.key for slider in keys)
-    return DeckSlide("", shown.title, start, *parts, True, shown.question, shown.answer, starts_hidden=view.hide)
+    return DeckSlide(
+        "", shown.title, start, *parts, True, shown.question, shown.answer, "", view.hide, "", shown.shows_figure
+    )
 
 
 def read_decks() -> Contents[Deck]:
@@ -54,6 +78,8 @@ class Decks(Borrowing):
     deck: str = state.text()
     # Not in the URL. As a field it takes part in equality, so no cached picture outlives an edit to a file.
     course: Contents[Deck] = field(default_factory=read_decks, repr=False)
+    # The app switches it on for the lecturer's own machine.
+    shows_notes: bool = field(default_factory=lambda: read_front().items[0].has_public_notes, repr=False)
 
     @property
     def chosen(self) -> Deck:
@@ -85,7 +111,14 @@ class Decks(Borrowing):
     def slides(self) -> list[Slide]:
         return [
             Slide(
-                each.title, Panel(replace(self, slide=at)), each.question, each.answer, each.notes, each.starts_hidden
+                each.title,
+                Panel(replace(self, slide=at)),
+                each.question,
+                each.answer,
+                each.notes if self.shows_notes else "",
+                each.starts_hidden,
+                each.text,
+                each.shows_figure,
             )
             for at, each in enumerate(self.steps, 1)
         ]

@@ -1,6 +1,7 @@
 """The exercises page: one exercise, the answer typed for it, and how much help is shown."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple, Self
 from urllib.parse import parse_qsl, urlencode
@@ -10,13 +11,16 @@ from calib_core._util.values import remembered
 from calib_core.app.course import exercise_files
 from calib_core.app.course.exercise_book import MAX_TERMS, Exercise, Fault
 from calib_core.app.course.folder import Contents
+from calib_core.app.course.progress import PLACE_IN_EXERCISES
 from calib_core.app.runtime.pools import PICTURES
 from calib_core.app.views import state
 from calib_core.app.views.formula_check import TONES
+from calib_core.app.views.loss_choice import drawable_loss
 from calib_core.app.views.panel import Panel, Slide, View
 from calib_core.app.views.wording.doubt import undecided
 from calib_core.figures import answers as charts
 from calib_core.figures.scene import Scene, Slider
+from calib_core.losses.loss import Loss
 from calib_core.theory.checking_formulas import Feedback, Quantity
 
 _KEPT = ("answer", "hints", "solution", "terms")
@@ -88,9 +92,17 @@ class Exercises(View):
     def has_more_hints(self) -> bool:
         return self.hints < len(self.current.hints) and not self.is_right
 
+    @property
+    def shows_solution(self) -> bool:
+        return self.solution and bool(self.current.solution)
+
     def is_solved(self, exercise: str) -> bool:
-        """Whether it has had a right answer in this visit."""
-        return f"solved {exercise}" in self.work or (exercise == self.exercise and self.is_right)
+        """Whether it has had a right answer."""
+        return self.by_id[exercise].work_key("solved") in self.work or (exercise == self.exercise and self.is_right)
+
+    def drawn_losses(self, charts: Sequence[str]) -> list[Loss]:
+        exercise = self.current
+        return [] if exercise.quantity == "eta_pos" else [drawable_loss(exercise.loss, "", exercise.params)]
 
     def with_key(self, key: str, value: str) -> Self:
         if key == "exercise" and value not in self.by_id:
@@ -104,26 +116,35 @@ class Exercises(View):
         match name:
             case "exercise" | "next exercise":
                 wanted = self.with_key(name, value).exercise if value else self.following or self.exercise
-                view = self._with_work_kept()
-                return view.turned_to(wanted)._as_left()
+                return self._with_work_kept().turned_to(wanted)._as_left()._with_work_kept()
             case "more help" if self.has_more_hints:
                 view = replace(self, hints=self.hints + 1)
             case "more help":
                 view = replace(self, solution=True)
             case _:
                 view = super().acted(name, value)
-        return view._with_work_kept(even_if_empty=True)
+        return view._with_work_kept(cleared=name)
 
-    def _with_work_kept(self, even_if_empty: bool = False) -> Self:
-        """Back may have led to the exercise as it was before its answer, which is no reason to forget that."""
-        left = {key: self.entry(key) for key in _KEPT if key in self.to_query()}
-        kept = {f"exercise {self.exercise}": urlencode(left)} if left or even_if_empty else {}
-        return replace(self, work={**self.work, **kept, **({f"solved {self.exercise}": "1"} if self.is_right else {})})
+    def resumed(self, is_at_the_start: bool) -> Self:
+        place = self.work.get(PLACE_IN_EXERCISES, "")
+        view = self.turned_to(place) if is_at_the_start and place in self.by_id else self
+        return view._as_left() if self.by_id and not self.lecture else self
+
+    def _with_work_kept(self, cleared: str = "") -> Self:
+        """What was kept goes only if its own control has `cleared` it."""
+        key, query = self.current.work_key("exercise"), self.to_query()
+        left = {name: value for name, value in parse_qsl(self.work.get(key, "")) if name != cleared}
+        left |= {name: query[name] for name in _KEPT if name in query}
+        kept = {PLACE_IN_EXERCISES: self.exercise, **({key: urlencode(left)} if left or key in self.work else {})}
+        kept |= {self.current.work_key("solved"): "1"} if self.is_right else {}
+        return self if self.lecture else replace(self, work={**self.work, **kept})
 
     def _as_left(self) -> Self:
-        view = self
-        for key, value in parse_qsl(self.work.get(f"exercise {self.exercise}", "")):
-            view = view.with_key(key, value)
+        """What the link gives comes before what was kept."""
+        view, given = self, self.to_query()
+        for key, value in parse_qsl(self.work.get(self.current.work_key("exercise"), "")):
+            with suppress(InputError):
+                view = view.with_key(key, value) if key in _KEPT and key not in given else view
         return view
 
     def check(self) -> None:
@@ -151,7 +172,8 @@ class Exercises(View):
         elif exercise.quantity == "series":
             chart = charts.series_chart(exercise.curve("psi"), exercise.target, feedback, self.terms)
         else:
-            chart = charts.answer_chart(exercise.target, feedback)
+            is_given = bool(feedback) or self.shows_solution or (self.lecture and bool(exercise.solution))
+            chart = charts.answer_chart(exercise.target, feedback, shows_truth=is_given)
         figures = dict.fromkeys(names, chart)
         if doubt := undecided([exercise.plain_loss]):
             return Scene(figures, *doubt)

@@ -1,8 +1,8 @@
 """The explorer: one loss at one η and threshold."""
 
 import math
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Collection, Sequence
+from dataclasses import dataclass, field, replace
 from typing import NamedTuple, Self
 
 from calib_core._util.errors import InputError
@@ -26,7 +26,7 @@ from calib_core.theory.calibration import calibrate
 from calib_core.theory.closed_forms import closed_forms
 from calib_core.theory.verdict import calibrated_threshold
 
-TABS = {"main": ("risk", "gap", "psi", "loss"), "more": ("risk", "infima", "minimizer")}
+TABS = {"main": ("loss", "risk", "gap", "psi"), "more": ("risk", "infima", "minimizer")}
 MAX_COMPARED = 4
 _SLIDES = (
     ("the loss", "main", ("loss",)),
@@ -54,6 +54,10 @@ class Explorer(LossComparison, SettingChoice):
     claim: str = state.text()
     axis: str = state.choice("auto", "t", "p")
     symbols: bool = state.flag(True)
+    t: float | None = state.optional_real(-1e100, 1e100)
+    wrong_sign: bool = state.flag(True)
+    # Whether the conditional risk has a mark at the score t.
+    marks_t: bool = field(default=True, repr=False, kw_only=True)
 
     @property
     def in_p(self) -> bool:
@@ -129,10 +133,24 @@ class Explorer(LossComparison, SettingChoice):
 
     def sliders(self) -> list[Slider]:
         eta = Slider("eta", "η", "chance that the label is +1", self.eta, 0, 1, 0.01, is_light=True)
-        sliders = [eta, self.gamma_slider, *self.parameter_sliders()]
+        sliders = [eta, *([self.score_slider] if self.marks_t else []), self.gamma_slider, *self.parameter_sliders()]
         if self.uneven:
             sliders.append(Slider("rho", "ρ", "stretch of the side y = −1", self.rho, 0.25, 4, 0.125, (1e-3, 1e3)))
         return [*sliders, *self.setting_sliders()]
+
+    def _score(self, reach: float) -> float:
+        """It starts at a negative score, from which the minimum is to be found, and which few parameters move."""
+        return self.t if self.t is not None else -0.5 if 0.6 <= reach <= 50 else -_decade(reach) / 2
+
+    @property
+    def score_slider(self) -> Slider:
+        reach = _score_reach(self.effective if self.cut else self.plain_losses[0])
+        unit = _decade(reach)
+        span = -reach, reach, unit / (20 if reach < 1.9 * unit else 10 if reach < 4.5 * unit else 4), (-1e100, 1e100)
+        return Slider("t", "t", "a score to try", self._score(reach), *span, is_light=True, is_optional=self.t is None)
+
+    def with_only(self, slider_keys: Collection[str]) -> Self:
+        return replace(self, marks_t="t" in slider_keys)
 
     def ranges(self) -> Ranges:
         # Weighting by cost makes one side up to twice as large, and an uneven margin divides one by ρ.
@@ -143,8 +161,9 @@ class Explorer(LossComparison, SettingChoice):
 
     def scene(self, names: Sequence[str], ranges: Ranges, draft: bool) -> Scene:
         cal, *others = (calibrate(loss, self.gamma, draft=draft) for loss in self.losses)
+        score = self._score(ranges.score) if self.marks_t else None
         builders: dict[str, Callable[[], Chart]] = {
-            "risk": lambda: charts.risk_chart(cal, self.eta, ranges),
+            "risk": lambda: charts.risk_chart(cal, self.eta, ranges, score, self.wrong_sign),
             "gap": lambda: charts.gap_chart(cal, self.eta, ranges, others),
             "psi": lambda: charts.psi_chart(cal, self.eta, ranges, others),
             "loss": lambda: charts.loss_chart(
@@ -163,14 +182,14 @@ class Explorer(LossComparison, SettingChoice):
         return Scene({name: builders[name]() for name in names}, headline, tone, table)
 
     def slides(self) -> list[Slide]:
-        own = tuple(slider.key for slider in self.sliders() if slider.key != "eta")
-        return [
-            Slide(
-                self.slide_title(title),
-                Panel(replace(self, tab=tab), names, None if "loss" not in names else own),
-            )
-            for title, tab, names in ((*_SLIDES, _COMPARING_SLIDE) if self.compare else _SLIDES)
-        ]
+        keys = [slider.key for slider in self.sliders()]
+
+        def panel(tab: str, names: tuple[str, ...]) -> Panel:
+            idle = ("eta", "t") if "loss" in names else () if names == ("risk",) else ("t",)
+            return Panel(replace(self, tab=tab), names, tuple(key for key in keys if key not in idle))
+
+        slides = (*_SLIDES, _COMPARING_SLIDE) if self.compare else _SLIDES
+        return [Slide(self.slide_title(title), panel(tab, names)) for title, tab, names in slides]
 
     def _row_names(self) -> list[str]:
         return [
@@ -186,6 +205,15 @@ def draw_the_first_picture() -> None:
 
 def is_scalable(loss: Loss) -> bool:
     return bool(0 < loss(1, 0.0) + loss(-1, 0.0) < math.inf)
+
+
+def _decade(reach: float) -> float:
+    return float(f"1e{math.floor(math.log10(1.05 * reach))}")
+
+
+@PICTURES.runs(remember=64)
+def _score_reach(loss: Loss) -> float:
+    return charts.score_reach(loss)
 
 
 @PICTURES.runs(remember=64)

@@ -7,6 +7,7 @@ from typing import Self
 from calib_core._util.errors import InputError
 from calib_core.app.course import lesson_files
 from calib_core.app.course.folder import Contents
+from calib_core.app.course.progress import PLACE_IN_LESSONS
 from calib_core.app.views import addresses, state
 from calib_core.app.views.bound import Bound
 from calib_core.app.views.classes import Classes
@@ -73,7 +74,7 @@ class Lessons(Borrowing):
 
     def prediction(self, lesson: Lesson) -> tuple[int | None, bool]:
         """The choice that the reader has picked in a lesson, and whether they have asked for its feedback."""
-        picked, _, revealed = self.work.get(f"lesson {lesson.id}", "").partition(" ")
+        picked, _, revealed = self.work.get(lesson.work_key, "").partition(" ")
         known = picked in map(str, range(len(lesson.choices)))
         return (int(picked), bool(revealed)) if known else (None, False)
 
@@ -81,7 +82,18 @@ class Lessons(Borrowing):
         picked, revealed = self.prediction(lesson)
         return picked is not None and revealed and lesson.choices[picked].right
 
+    def resumed(self, is_at_the_start: bool) -> Self:
+        left = [each for each in self.steps if is_at_the_start and each.id == self.work.get(PLACE_IN_LESSONS)]
+        return (self.at(left[0]) if left else self)._with_place_kept()
+
+    def _with_place_kept(self) -> Self:
+        is_studied = self.lesson and not self.lecture
+        return replace(self, work={**self.work, PLACE_IN_LESSONS: self.lesson}) if is_studied else self
+
     def acted(self, name: str, value: str) -> Self:
+        return self._acted(name, value)._with_place_kept()
+
+    def _acted(self, name: str, value: str) -> Self:
         lessons, picked = self.steps, self.prediction(self.current)[0]
         match name:
             case "next lesson":
@@ -91,13 +103,14 @@ class Lessons(Borrowing):
             case "reset sliders":
                 return self.restarted()
             case "slide":
-                return self.moved({name: self.with_key(name, value).slide})
+                return self.untried().moved({name: self.with_key(name, value).slide})
             case "reveal" if picked is None:
                 raise InputError("Pick an answer first.")
             case "reveal":
-                return replace(self, work={**self.work, f"lesson {self.current.id}": f"{picked} revealed"})
+                return replace(self, work={**self.work, self.current.work_key: f"{picked} revealed"})
             case _ if name.startswith("predict "):
-                return replace(self, work={**self.work, f"lesson {name.removeprefix('predict ')}": value})
+                picks = {each.work_key: value for each in lessons if name == f"predict {each.id}"}
+                return replace(self, work={**self.work, **picks})
         return super().acted(name, value)
 
     def check(self) -> None:
@@ -111,6 +124,7 @@ class Lessons(Borrowing):
                 Panel(self.at(lesson)),
                 "\n".join([lesson.question, "", *(f"1. {choice.text}" for choice in lesson.choices)]),
                 f"**{lesson.answer.text}** {lesson.answer.feedback}",
+                shows_figure=True,
             )
             for lesson in self.steps
         ]

@@ -2,7 +2,7 @@
 
 import math
 from abc import ABC
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from types import MappingProxyType
@@ -13,7 +13,7 @@ from calib_core._util.values import remembered
 from calib_core.app.course.front import Names, formula_for, name_for, named_losses
 from calib_core.app.runtime.pools import PICTURES
 from calib_core.app.views import state
-from calib_core.app.views.panel import View
+from calib_core.app.views.panel import TRIED_PARAMETER, View
 from calib_core.figures.chart import in_full
 from calib_core.figures.scene import Slider
 from calib_core.formula.conventions import LABEL_CHOICES, PREDICTION_CHOICES
@@ -52,7 +52,7 @@ class LossChoice(View, ABC):
     named: Names = field(default_factory=named_losses, repr=False, kw_only=True)
 
     def with_key(self, key: str, value: str) -> Self:
-        if key in ("loss", "compare", "losses"):
+        if key in ("loss", "compare", "losses", "tried"):
             value = state.SEPARATOR.join(formula_for(text, self.named) for text in value.split(state.SEPARATOR))
         return super().with_key(key, value)
 
@@ -70,6 +70,10 @@ class LossChoice(View, ABC):
 
     @property
     def chosen(self) -> Loss:
+        if self.tried:
+            return drawable_loss(
+                self.tried, "", self.tried_params, "auto", "auto", self.allowed_bound, self.course_name
+            )
         if self.held and self.loss == self.held.source:
             return self.held
         reading = self.labels, self.prediction, self.allowed_bound, self.course_name
@@ -78,7 +82,7 @@ class LossChoice(View, ABC):
     @property
     def course_name(self) -> str:
         """What the course calls the chosen loss, if anything."""
-        return name_for(self.loss, self.named) if self.is_text_alone else ""
+        return name_for(self.tried or self.loss, self.named) if self.tried or self.is_text_alone else ""
 
     @property
     def allowed_bound(self) -> float | None:
@@ -115,9 +119,12 @@ class LossChoice(View, ABC):
             named = f"{named}, with {loss.convention.in_words}"
         return ", ".join([f"loss: {named}", *(f"{name} = {in_full(value)}" for name, value in loss.params.items())])
 
+    def drawn_losses(self, charts: Sequence[str]) -> list[Loss]:
+        return [self.chosen]
+
     @property
-    def typed_losses(self) -> list[Loss]:
-        return [] if self.chosen.entry else [self.chosen]
+    def can_try_a_loss(self) -> bool:
+        return True
 
     def slide_title(self, topic: str) -> str:
         """A typed loss is typeset on the slide, so its title need not spell it out."""
@@ -233,6 +240,9 @@ class LossChoice(View, ABC):
 
     def parameter_sliders(self) -> list[Slider]:
         loss, spans = self.chosen, dict(self.spans)
+        if self.tried:
+            first = replace(self, tried_params=()).chosen.params
+            return [replace(_parameter_slider(loss, it, first[it]), key=TRIED_PARAMETER + it) for it in loss.params]
         return [_parameter_slider(loss, name, spans.get(name, value)) for name, value in loss.params.items()]
 
 

@@ -3,7 +3,7 @@
 import hashlib
 import time
 from abc import ABC, abstractmethod
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import product
 from typing import Any, NamedTuple, Self
@@ -17,6 +17,7 @@ from calib_core.figures import payload
 from calib_core.figures.scene import Scene, Slider, moving_groups
 from calib_core.losses.loss import Loss
 
+TRIED_PARAMETER = "tried.p."
 _COARSE_STEPS = 5
 # Stops that are not reached in this time get no frame: the slider still works there, on release.
 CPU_SECONDS_PER_SLIDER = 6
@@ -26,12 +27,15 @@ CPU_SECONDS_PER_SLIDER = 6
 class View(State, ABC):
     """A page's state, and how to draw it. In the lecture view, slide 0 is the one that shows this state.
 
-    `work` holds a student's answers so far. They are in no link, and change no figure.
+    `tried` is a loss that stands in for the slide's own. `work` holds a student's answers so far. They are in no link,
+    and change no figure.
     """
 
     lecture: bool = state.flag()
     slide: int = state.whole(0, 0, 99)
     hide: bool = state.flag()
+    tried: str = state.text()
+    tried_params: state.Pairs = state.named_numbers(TRIED_PARAMETER)
     work: Mapping[str, str] = field(default_factory=dict, compare=False, repr=False, kw_only=True)
 
     @abstractmethod
@@ -68,14 +72,24 @@ class View(State, ABC):
         """What an exported figure must say besides its sliders' values, such as the loss."""
         return ""
 
-    @property
-    def typed_losses(self) -> list[Loss]:
-        """The losses in the figures that have no name but their formula. A slide typesets them."""
+    def drawn_losses(self, charts: Sequence[str]) -> list[Loss]:
+        """The losses that these charts are about."""
         return []
 
     def typeset(self, charts: Sequence[str]) -> list[str]:
-        """The LaTeX for the top of a slide with these charts."""
-        return [loss.latex for loss in self.typed_losses if loss.latex]
+        """The LaTeX for the top of a slide with these charts: the losses that have no name but their formula."""
+        return [loss.latex for loss in self.drawn_losses(charts) if loss.latex and not loss.entry]
+
+    @property
+    def can_try_a_loss(self) -> bool:
+        return False
+
+    def untried(self) -> Self:
+        return replace(self, tried="", tried_params=())
+
+    def with_only(self, slider_keys: Collection[str]) -> Self:
+        """The same state, without the marks that only another slider moves."""
+        return self
 
     def moved(self, values: Mapping[str, float]) -> Self:
         view = self
@@ -89,7 +103,9 @@ class View(State, ABC):
         Any URL key is such a name. A subclass adds its buttons, as in `Bound().acted("add point", "")`.
         """
         if name in ("start lecture", "leave lecture"):
-            return replace(self, lecture=name == "start lecture", slide=0, hide=False)
+            return replace(self.untried(), lecture=name == "start lecture", slide=0, hide=False)
+        if name in ("slide", "tried"):
+            return self.untried().with_key(name, value.strip())
         if name.startswith("move "):  # Several sliders at once, as in ("move p1 p2", "0.2 0.7").
             view, keys, values = self, name.split()[1:], value.split()
             if len(keys) != len(values) or not all(map(self.has_key, keys)):
@@ -104,6 +120,10 @@ class View(State, ABC):
         if not self.has_key(name):
             raise InputError("That control is no longer on this page.")
         return self.with_key(name, value)
+
+    def resumed(self, is_at_the_start: bool) -> Self:
+        """With what `work` holds for this page. `is_at_the_start` says that the link names no place on it."""
+        return self
 
     def clears(self, control: str, name: str) -> bool:
         """Whether the action `name` takes refused typing out of a `control`, as picking a loss does for the formula."""
@@ -157,7 +177,15 @@ class Panel:
         return hashlib.sha256(repr((type(self.view).__name__, rest, self.charts, keys)).encode()).hexdigest()[:16]
 
     def scene(self) -> Scene:
-        return self.view.scene(self.charts, self.ranges, draft=False)
+        return self._drawn.scene(self.charts, self.ranges, draft=False)
+
+    @property
+    def _drawn(self) -> View:
+        return self.view if self.slider_keys is None else self.view.with_only(self.slider_keys)
+
+    def plain(self) -> "Panel":
+        """Without the sliders that are there only to be tried, unless they have been moved."""
+        return replace(self, slider_keys=tuple(each.key for each in self.sliders if not each.is_optional))
 
     @PICTURES.runs(remember=64)
     def picture(self) -> str:
@@ -183,13 +211,16 @@ class Panel:
         """Frames for every combination of these sliders' stops, with the others held still."""
         held = tuple((slider.key, slider.value) for slider in self.sliders if slider.key not in stops)
         # The moving sliders' own values do not matter, and leaving them out lets the cache answer.
-        start = replace(self, view=self.view.moved({key: values[0] for key, values in stops.items()}))
+        start = replace(self, view=self._drawn.moved({key: values[0] for key, values in stops.items()}))
         grid = tuple((key, tuple(values)) for key, values in stops.items())
         return _frames(start.view, self.charts, self.ranges, grid, self.base, held)
 
 
 class Slide(NamedTuple):
-    """The texts are a course's Markdown. `notes` are the speaker's; with `starts_hidden`, answers wait for Reveal."""
+    """The texts are a course's Markdown, and `notes` are the speaker's.
+
+    With `starts_hidden`, answers wait for Reveal. With `shows_figure`, the figure is part of the question, and stays.
+    """
 
     title: str
     panel: Panel
@@ -197,6 +228,8 @@ class Slide(NamedTuple):
     answer: str = ""
     notes: str = ""
     starts_hidden: bool = False
+    text: str = ""
+    shows_figure: bool = False
 
 
 @PICTURES.runs(remember=64)

@@ -16,7 +16,7 @@ MAX_TEXT = source.MAX_CHARACTERS
 MAX_KEYS = 64
 # A formula may hold commas and bars, but never this.
 SEPARATOR = ";;"
-_FORMULA_KEYS = ("loss", "neg", "compare", "losses", "claim", "answer")
+_FORMULA_KEYS = ("loss", "neg", "compare", "losses", "claim", "answer", "tried")
 
 
 class FieldError(InputError):
@@ -65,6 +65,15 @@ def real(default: float, low: float, high: float) -> float:
     {'eta': '0.25', 'weighted': '1'}
     """
     return coded(default, Codec(lambda text: read_number(text, low, high), write_number))
+
+
+def optional_real(low: float, high: float) -> float | None:
+    """A field for a number that may be left out. See `real`."""
+
+    def read(text: str) -> float | None:
+        return read_number(text, low, high) if text.strip() else None
+
+    return coded(None, Codec(read, lambda value: "" if value is None else write_number(value)))
 
 
 def whole(default: int, low: int, high: int) -> int:

@@ -50,10 +50,6 @@ LOUDER = 3
 _POINTS_SHOWN = 300
 
 
-def _cost(text: str) -> float | None:
-    return state.read_number(text, -MAX_MONEY, MAX_MONEY) if text.strip() else None
-
-
 @dataclass(frozen=True)
 class Training(MailingChoice):
     """`uploaded` holds the results for a visitor's own file, which no link can carry, and `own_cost` its γ."""
@@ -65,9 +61,7 @@ class Training(MailingChoice):
     lam: float = state.real(0.01, 1e-8, 1e4)
     round: int = state.whole(20, 0, ROUNDS)
     act_cost: float = state.real(200.0, -1e12, 1e12)
-    own_cost: float | None = state.coded(
-        None, state.Codec(_cost, lambda cost: "" if cost is None else state.write_number(cost))
-    )
+    own_cost: float | None = state.optional_real(-MAX_MONEY, MAX_MONEY)
     features: tuple[str, ...] = state.texts(most=64)
     splits: int = state.whole(5, 2, 30)
     boost: bool = state.flag()
@@ -111,9 +105,8 @@ class Training(MailingChoice):
         parameters = parameter_remarks(self.compared) if self.tab == "curves" else ""
         return captioned(", ".join(parts) + parameters, self._drawn)
 
-    @property
-    def typed_losses(self) -> list[Loss]:
-        return [loss for loss in (self.compared if self.compares else [self.chosen]) if not loss.entry]
+    def drawn_losses(self, charts: Sequence[str]) -> list[Loss]:
+        return self.compared if self.compares else [self.chosen]
 
     @property
     def _drawn(self) -> list[Loss]:

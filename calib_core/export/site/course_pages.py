@@ -48,7 +48,7 @@ def _question(lesson: Lesson, relink: Relink) -> str:
         said = f"**Right.** {choice.feedback}" if choice.right else f"**Not quite.** {choice.feedback}\n\n{answer}"
         kind = "right" if choice.right else "wrong"
         feedback.append(f'<div data-feedback="{at}" class="{kind}" hidden>{as_html(said, relink)}</div>')
-    return f"""<form class="question words">
+    return f"""<form class="question words" data-work="{escape(lesson.work_key)}">
 <div id="asked">{as_html(f"**Predict.** {lesson.question}", relink)}</div>
 <div role="radiogroup" aria-labelledby="asked">{"".join(labels)}</div>
 <button class="button">Reveal</button>
@@ -56,18 +56,18 @@ def _question(lesson: Lesson, relink: Relink) -> str:
 </form>"""
 
 
-def deck_document(view: Decks, relink: Relink = no_links) -> Document:
-    """It opens in the lecture view, whose Exit leads to the list of slides."""
+def deck_document(view: Decks, relink: Relink = no_links, handout: str = "") -> Document:
+    """It opens in the lecture view, whose Exit leads to the list of slides. `handout` is a link, as HTML."""
     deck, view, items, variants = view.chosen, replace(view, lecture=True, hide=False), [], []
-    for number, slide in enumerate(deck.slides, 1):
+    for number, slide in enumerate(view.slides(), 1):
         words = as_html(f"**Ask.** {slide.question}\n\n{slide.notes}" if slide.question else slide.notes, relink)
         items.append(f'<li><a href="?slide={number}">{escape(slide.title)}</a>{words}</li>')
         panel, lecture = slide_content(view, number, relink)
         variants.append(Variant(panel, ONE_STEP, lecture=lecture))
     body = f"""<div class="overview words">
 <h1>{escape(deck.title)}</h1>{as_html(deck.about, relink)}
-<p>PageDown and PageUp turn the slides, the arrows move a slider, and N shows the notes.</p>
-<p><a class="button primary" href="?slide=1">Present</a></p>
+<p>PageDown and PageUp turn the slides, and the arrows move a slider.</p>
+<p><a class="button primary" href="?slide=1">Present</a> {handout}</p>
 <ol>{"".join(items)}</ol>
 </div>{PANEL}"""
     return Document(deck.title, "deck", body, tuple(variants))
@@ -80,14 +80,21 @@ def exercise_document(view: Exercises, relink: Relink = no_links, marking: str =
     folds = (
         f'<details class="help"{" open" if is_open else ""}><summary>{name}</summary>{as_html(text, relink)}</details>'
         for name, text, is_open in (*helps, ("Solution", exercise.solution, view.solution))
+        if text
     )
     if view.answer.strip():
         marking += f"<p>The answer that was typed: <code>{escape(view.answer)}</code></p>"
+    # Any other exercise's figure is its answer.
+    is_open = exercise.quantity in ("proof", "series") or bool(view.answer.strip())
+    figure = PANEL if is_open else f'<details class="truth"><summary>The true curve</summary>{PANEL}</details>'
+    variants = (Variant(Panel(replace(view, solution=True)), ONE_STEP),) if is_open or exercise.solution else ()
+    solved = escape(exercise.work_key("solved"))
+    tick = f'<label hidden><input type="checkbox" data-work="{solved}"> I have solved it</label>'
     body = f"""<h1>{escape(exercise.title)}</h1>
 <div class="parts">
 <div class="words">{as_html(exercise.question, relink)}{"" if exercise.is_proof else marking}</div>
-<div class="figure">{PANEL}</div>
-<div class="words">{"".join(folds)}</div>
+<div class="figure">{figure if variants else ""}</div>
+<div class="words helps" data-work="{escape(exercise.work_key("exercise"))}">{"".join(folds)}{tick}</div>
 {steps}
 </div>"""
-    return Document(exercise.title, "exercise", body, (Variant(Panel(view), ONE_STEP),))
+    return Document(exercise.title, "exercise", body, variants)

@@ -33,7 +33,7 @@ def loss_option(view: LossChoice) -> PageOption:
 
 
 def variant(view: LossChoice, *options: PageOption, allowance: Allowance = WHOLE_PAGE) -> Variant:
-    return Variant(Panel(view), allowance, options, view.chosen.latex or "")
+    return Variant(Panel(view).plain(), allowance, options, view.chosen.latex or "")
 
 
 def by_tab(view: LossChoice, names: dict[str, str]) -> list[Variant]:

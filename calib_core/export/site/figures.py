@@ -63,7 +63,8 @@ def _parts(scene: Scene) -> object:
 
 
 def _on_grid(panel: Panel, sliders: Sequence[Slider], progress: Progress) -> SiteFigure:
-    view, live = panel.view, {slider.key for slider in sliders}
+    live = {slider.key for slider in sliders}
+    view = panel.view.with_only(live)
     held = [slider for slider in view.sliders() if slider.key not in live and not _is_parameter(slider)]
     fixed, dropped = _settings(held), [slider for slider in panel.sliders if slider.key not in live]
     # The last key moves fastest. With the light ones there, each set of curves is computed once.

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from html import escape
+from typing import NamedTuple
 from urllib.parse import urlencode
 
 from calib_core._util.errors import InputError
@@ -23,6 +24,7 @@ from calib_core.export.site.course_pages import ONE_STEP, deck_document, exercis
 from calib_core.export.site.document import Document, PageOption, Variant
 from calib_core.export.site.figure_pages import figure_document, loss_option, variant
 from calib_core.export.site.grids import Allowance
+from calib_core.export.site.handout import handout_document
 from calib_core.export.site.links import Links, page_path
 from calib_core.export.site.reference_page import reference_document
 from calib_core.export.site.sheet import sheet_document
@@ -33,15 +35,23 @@ _ONE_OF_MANY = Allowance(2100, 340, 3_400_000)
 _SELDOM_PICKED = Allowance(1200, 120, 2_000_000)
 _WEIGHTING = {False: "as it is", True: "weighted by cost"}
 _UP = "../"
-Entry = tuple[str, str]
+
+
+class Entry(NamedTuple):
+    """A page in a list. It gets a tick while the reader's progress has the value `solved` under `work_key`."""
+
+    path: str
+    title: str
+    work_key: str = ""
+    solved: str = ""
 
 
 @dataclass
 class Layout:
     """The present course as a site.
 
-    >>> Layout().losses[:2]
-    ['hinge', 'squared']
+    >>> Layout().losses[0]
+    'hinge'
     """
 
     front: Front = field(default_factory=lambda: read_front().items[0])
@@ -58,7 +68,9 @@ class Layout:
         texts += [each.loss for each in self.exercises.course.items if each.quantity != "eta_pos"]
         own = [each.formula for each in self.front.losses]
         found: dict[object, str] = {}
-        for text in [*own, *sorted(texts, key=catalog.rank)] or [Explorer.loss]:
+        for text in [*own, *sorted(texts, key=lambda text: (text != Explorer.loss, catalog.rank(text)))] or [
+            Explorer.loss
+        ]:
             with suppress(InputError):  # It may be a loss only with the values or the bound that its link gives.
                 loss = Explorer(loss=text).chosen
                 found.setdefault(text if text in own else loss, text if text in own else loss.name)
@@ -68,7 +80,9 @@ class Layout:
         """By path."""
         found = {"index.html": self._front_page(), **dict(self._lessons()), **dict(self._exercises())}
         for view in self._each_deck():
-            found[page_path(view)] = deck_document(view, self.links.seen_from(_UP))
+            found[handout := f"handouts/{view.deck}.html"] = handout_document(view)
+            link = f'<a href="{_UP}{handout}">Handout to print</a>'
+            found[page_path(view)] = deck_document(view, self.links.seen_from(_UP), link)
         if self.exercises.course.items:
             found["sheet.html"] = sheet_document(self.front.title, self.exercises)
         losses = self.losses
@@ -90,14 +104,15 @@ class Layout:
         )
         theme = '<button id="theme" class="button" aria-label="Switch between light and dark">◐</button>'
         home = f'<a href="{root}index.html">{escape(self.front.title)}</a>'
-        return f'<header>{home}<nav aria-label="Pages">{"".join(links)}</nav>{theme}</header>'
+        course = f'data-course="{escape(self.front.id)}" data-root="{root or "./"}"'
+        return f'<header {course}>{home}<nav aria-label="Pages">{"".join(links)}</nav>{theme}</header>'
 
     def footer(self) -> str:
         needs = "Typing a new loss, marking a typed answer and training need Python"
-        if self.front.app:
-            return f'<footer><p id="python">{needs}: use <a href="{escape(self.front.app)}">the app</a>.</p></footer>'
         how = "ask the author for Calib and this course’s folder, and run <code>calib --course FOLDER</code>"
-        return f'<footer><p id="python">{needs}: {how}.</p></footer>'
+        how = f'use <a href="{escape(self.front.app)}">the app</a>' if self.front.app else how
+        forget = '<button id="forget" class="button" hidden>Clear my progress</button>'
+        return f'<footer class="row"><p id="python">{needs}: {how}.</p>{forget}</footer>'
 
     def _each_lesson(self) -> list[Lessons]:
         return [self.lessons.at(lesson) for lesson in self.lessons.steps]
@@ -112,7 +127,7 @@ class Layout:
         sheet = '<p><a href="sheet.html">All exercises as a sheet to print</a></p>'
         parts = [
             _listing("Lessons", _entries(self._each_lesson())),
-            _listing("Decks", [(page_path(view), view.chosen.title) for view in self._each_deck()]),
+            _listing("Decks", [Entry(page_path(view), view.chosen.title) for view in self._each_deck()]),
             _listing("Exercises", _entries(self._each_exercise()), sheet),
         ]
         about = as_html(self.front.about, self.links.seen_from(""))
@@ -129,14 +144,18 @@ class Layout:
                 more = (
                     f'<a href="{_UP}{path}" data-carries="{view.key_prefix}">See it with its page’s other figures →</a>'
                 )
-            yield page_path(view), lesson_document(view, self.links.seen_from(_UP), more, _steps(entries, at))
+            own = _entries([each for each in self._each_exercise() if each.current.lesson == lesson.id])
+            steps = "".join(f'<a href="{_UP}{it.path}">Exercise: {escape(it.title)} →</a><br>' for it in own)
+            steps = f"<div>{f'<p>{steps}</p>' if own else ''}{_steps(entries, at)}</div>"
+            yield page_path(view), lesson_document(view, self.links.seen_from(_UP), more, steps)
 
     def _exercises(self) -> Iterator[tuple[str, Document]]:
         views = self._each_exercise()
         for at, view in enumerate(views):
             address = escape(f"{self.front.app.rstrip('/')}/exercises?{urlencode({'exercise': view.exercise})}")
-            marked = f', or <a href="{address}">have it marked in the app</a>' if self.front.app else ""
-            marking = f'<p class="small">Work on paper. Then compare your answer with the figure{marked}.</p>'
+            marked = f' You can <a href="{address}">have it marked in the app</a>.' if self.front.app else ""
+            compare = " Then compare your answer with the true curve." if view.current.solution else ""
+            marking = f'<p class="small">Work on paper.{compare}{marked}</p>'
             steps = _steps(_entries(views), at)
             yield page_path(view), exercise_document(view, self.links.seen_from(_UP), marking, steps)
 
@@ -147,11 +166,19 @@ def root_from(path: str) -> str:
 
 
 def _entries(views: Sequence[Lessons | Exercises]) -> list[Entry]:
-    return [(page_path(view), view.current.title) for view in views]
+    def tick(view: Lessons | Exercises) -> tuple[str, str]:
+        if isinstance(view, Exercises):
+            return view.current.work_key("solved"), "1"
+        return view.current.work_key, f"{view.current.choices.index(view.current.answer)} revealed"
+
+    return [Entry(page_path(view), view.current.title, *tick(view)) for view in views]
 
 
 def _listing(name: str, entries: Sequence[Entry], after: str = "") -> str:
-    items = "".join(f'<li><a href="{path}">{escape(title)}</a></li>' for path, title in entries)
+    items = "".join(
+        f'<li data-work="{escape(key)}" data-solved="{solved}"><a href="{path}">{escape(title)}</a></li>'
+        for path, title, key, solved in entries
+    )
     return f'<h2 id="{name.lower()}">{name}</h2><ol class="contents">{items}</ol>{after}' if entries else ""
 
 
@@ -159,7 +186,7 @@ def _steps(entries: Sequence[Entry], at: int) -> str:
     back = f'<a class="button" href="{_UP}{entries[at - 1][0]}">← Previous</a>' if at else ""
     onward = (
         f'<a class="button primary" href="{_UP}{path}">Next: {escape(title)} →</a>'
-        for path, title in entries[at + 1 : at + 2]
+        for path, title, *_ in entries[at + 1 : at + 2]
     )
     return f'<nav class="row" aria-label="Steps">{back}{"".join(onward)}</nav>'
 

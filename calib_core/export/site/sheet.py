@@ -24,20 +24,24 @@ def sheet_document(course_title: str, view: Exercises) -> Document:
         title = escape(exercise.title)
         boxes.append(f'<label><input type="checkbox" name="only" value="{escape(key)}" checked> {title}</label>')
         # Any other exercise's figure is its answer.
-        figure = _figure(Panel(view.turned_to(key))) if exercise.is_proof else ""
+        figure = printed_charts(Panel(view.turned_to(key))) if exercise.is_proof else ""
         task = f'<div class="task"><h2>{title}</h2>{as_html(exercise.question, no_links)}{figure}</div>'
-        solution = as_html(f"**Solution**\n\n{exercise.solution}", no_links)
+        solution = as_html(f"**Solution**\n\n{exercise.solution}", no_links) if exercise.solution else ""
         problems.append(f'<section class="problem words">{task}<div class="solution">{solution}</div></section>')
     title = f"{course_title}: exercises"
+    has_none = "" if any(exercise.solution for exercise in view.by_id.values()) else " hidden"
     body = f"""<form class="selection" aria-label="What to print"><div>{"".join(boxes)}</div>
-<div class="row"><label><input type="checkbox" name="solutions"> With solutions</label>
+<div class="row"><label{has_none}><input type="checkbox" name="solutions"> With solutions</label>
 <button type="button" name="print" class="button primary">Print</button></div></form>
 <h1>{escape(title)}<span class="with-solutions">, with solutions</span></h1>
 {"".join(problems)}"""
     return Document(title, "sheet", body)
 
 
-def _figure(panel: Panel) -> str:
-    (chart,) = panel.scene().charts.values()
-    image = b64encode(figure_file(Drawing.of(chart.figure()), "svg")).decode()
-    return f'<img class="chart" alt="{escape(chart.title)}" src="data:image/svg+xml;base64,{image}">'
+def printed_charts(panel: Panel) -> str:
+    """A panel's charts as images, in HTML."""
+    images = ((it.title, figure_file(Drawing.of(it.figure()), "svg")) for it in panel.scene().charts.values())
+    return "".join(
+        f'<img class="chart" alt="{escape(title)}" src="data:image/svg+xml;base64,{b64encode(image).decode()}">'
+        for title, image in images
+    )

@@ -17,20 +17,55 @@ function startTheme() {
 }
 
 // The reader's answer stays out of the address, so that a shared link gives nothing away.
-function startQuestion(form) {
+function startQuestion(form, progress) {
   const showOnly = (wanted) => form.querySelectorAll("[data-feedback]").forEach((node) => (node.hidden = node.dataset.feedback !== wanted));
-  form.addEventListener("change", () => showOnly());
+  const keep = (state) => form.elements.choice.value && progress?.keep({ [form.dataset.work]: form.elements.choice.value + state });
+  const [picked, revealed] = (progress?.stored?.[form.dataset.work] ?? "").split(" ");
+  if (picked) form.elements.choice.value = picked;
+  if (revealed) showOnly(picked);
+  form.addEventListener("change", () => (showOnly(), keep("")));
   form.addEventListener("submit", (event) => {
     event.preventDefault();
     showOnly(form.elements.choice.value);
+    keep(" revealed");
     form.querySelector("[data-feedback]:not([hidden])").scrollIntoView({ block: "nearest" });
   });
 }
 
-// An exercise's hints, and last its solution.
-function openHelp(folds) {
-  const query = new URLSearchParams(location.search);
-  folds.forEach((fold, at) => (fold.open ||= at === folds.length - 1 ? query.get("solution") === "1" : at < Number(query.get("hints"))));
+// An exercise's hints, its solution, and the tick that its reader gives it.
+function startHelp(helps, progress) {
+  const [folds, tick, key] = [[...helps.querySelectorAll("details")], helps.querySelector("input"), helps.dataset.work];
+  const query = new URLSearchParams(`${location.search}&${progress?.stored?.[key] ?? ""}`);
+  const isHint = (fold) => fold.firstChild.textContent.startsWith("Hint");
+  folds.forEach((fold, at) => (fold.open ||= isHint(fold) ? at < Number(query.get("hints")) : query.get("solution") === "1"));
+  if (!progress) return;
+  for (const fold of folds) {
+    fold.addEventListener("toggle", () => {
+      const hints = folds.findLastIndex((each) => each.open && isHint(each)) + 1;
+      progress.keep({ [key]: `hints=${hints}&solution=${Number(folds.some((each) => each.open && !isHint(each)))}` });
+    });
+  }
+  tick.parentNode.hidden = false;
+  tick.checked = progress.stored?.[tick.dataset.work] === "1";
+  tick.addEventListener("change", () => progress.keep({ [tick.dataset.work]: tick.checked ? "1" : "" }));
+}
+
+// Notes the place, and shows it and the ticks in the contents. A file on its own belongs to no course.
+function startProgress() {
+  const { course, root } = document.querySelector("header")?.dataset ?? {};
+  if (!root) return null;
+  const progress = new Progress(new URL(root, location.href).pathname, `site ${course}`);
+  const [, kind, name] = location.pathname.match(/\/(lessons|exercises)\/([^/]+)\.html$/) ?? [];
+  if (kind && root !== "./") progress.keep({ [`place ${kind}`]: name });
+  const work = progress.stored ?? {};
+  for (const item of document.querySelectorAll("li[data-work]")) {
+    const isPlace = ["lessons", "exercises"].some((each) => item.firstChild.getAttribute("href") === `${each}/${work[`place ${each}`]}.html`);
+    if (item.dataset.work && work[item.dataset.work] === item.dataset.solved) item.append(" ✓");
+    if (isPlace) item.append(element("b", {}, " ← you left off here"));
+  }
+  const forget = () => (progress.clear(), location.assign(`${root}index.html`));
+  Object.assign(document.getElementById("forget"), { hidden: !Object.keys(work).length, onclick: forget });
+  return progress;
 }
 
 function startSheet(form) {
@@ -55,8 +90,10 @@ function startPage() {
   const isListed = document.body.matches(".deck") && new URLSearchParams(location.search).get("lecture") === "0";
   document.body.classList.toggle("listed", isListed);
   if (figures.variants.length && !isListed) new PublishedFigure(figures);
-  openHelp([...document.querySelectorAll("details.help")]);
-  document.querySelectorAll("form.question").forEach(startQuestion);
+  const progress = startProgress();
+  document.querySelectorAll(".helps").forEach((helps) => startHelp(helps, progress));
+  document.querySelectorAll("form.question").forEach((form) => startQuestion(form, progress));
+  document.getElementById("print")?.addEventListener("click", () => window.print());
   document.querySelectorAll("form.selection").forEach(startSheet);
   typeset(document.body);
   // What scrolls sideways must be reachable by keyboard.

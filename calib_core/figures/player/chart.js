@@ -2,6 +2,8 @@
 const MOVING = ["x", "y", "size"];
 const DASHES = { dot: "2 3", dash: "6 3", dashdot: "6 2 2 2", longdash: "9 3", longdashdot: "9 2 2 2" };
 const MARKS = { circle: "M7 6a4 4 0 1 0 8 0a4 4 0 1 0-8 0", diamond: "M6 6l5-5 5 5-5 5z", square: "M7 2h8v8H7z" };
+const ENLARGE = "M2 2h5v1.6H3.6V7H2zM14 14H9v-1.6h3.4V9H14z";
+const SHRINK = "M3 4.1L4.1 3 8 6.9 11.9 3 13 4.1 9.1 8l3.9 3.9-1.1 1.1L8 9.1 4.1 13 3 11.9 6.9 8z";
 
 // See `markers` in chart.py.
 const isMarker = (trace) => trace.legendgroup === "marker";
@@ -36,9 +38,17 @@ class ChartView {
     this.marked = element("input", { type: "checkbox", checked: "" });
     this.marking = element("label", {}, this.marked, "With the slider’s marker");
     menu.append(element("div", {}, element("span", {}, ...formats), this.marking));
-    const head = element("div", { class: "calib-chart-head" }, this.title, status, menu);
+    this.sizer = element("button", { type: "button", class: "calib-sizer" });
+    const head = element("div", { class: "calib-chart-head" }, this.title, status, this.sizer, menu);
     this.node = element("figure", { class: "calib-chart", "data-chart": id }, head, this.key, this.plot, this.readouts);
     this.changes = new Map();
+  }
+
+  showSize(isLarge = this.node.matches(".calib-large")) {
+    this.node.classList.toggle("calib-large", isLarge);
+    this.sizer.title = isLarge ? "Back to all figures" : "Enlarge";
+    this.sizer.setAttribute("aria-label", isLarge ? this.sizer.title : `Enlarge ${this.spec.title}`);
+    this.sizer.replaceChildren(icon(isLarge ? SHRINK : ENLARGE));
   }
 
   // The figure as drawn, with the viewer's zoom and in its own colours.
@@ -64,6 +74,7 @@ class ChartView {
     Object.assign(this, { spec: structuredClone(spec), look, outline, whole: true });
     this.changes.clear();
     setText(this.title, spec.title);
+    this.showSize();
     this.marking.hidden = !spec.data.some(isMarker);
     this.plot.setAttribute("aria-label", `${spec.title}. ${spec.description}`);
     this.opener.setAttribute("aria-label", `Download ${spec.title}`);

@@ -18,6 +18,7 @@ class Player {
     this.table = element("div", { class: "calib-table" });
     root.classList.add("calib-panel");
     root.replaceChildren(this.sliderRow, this.headline, this.grid, this.table);
+    root.addEventListener("toggle", (event) => event.target === root && event.newState === "closed" && this.enlarge(null));
     this.resizes = new ResizeObserver(() => this.refresh());
     // A change of theme sends no event that reaches a component. A notebook detaches cells that are out of view, and sets `isKept`.
     this.themeWatch = setInterval(() => (root.isConnected ? this.refresh() : this.isKept || this.close()), 500);
@@ -56,7 +57,7 @@ class Player {
   }
 
   keepReady(picture, serial) {
-    if (serial >= this.lastChange) this.ready.set(picture.lecture.slide, structuredClone(picture));
+    if (serial >= this.lastChange && !picture.lecture.tried) this.ready.set(picture.lecture.slide, structuredClone(picture));
   }
 
   forgetSlides(serial) {
@@ -79,15 +80,25 @@ class Player {
     else if (keys.length) this.send(`move ${keys.join(" ")}`, values.join(" "));
   }
 
+  // One figure fills the window, under its sliders. Escape, or null, puts it back.
+  enlarge(chart) {
+    this.large = chart;
+    for (const each of this.charts.values()) each.showSize(each === chart);
+    this.root.classList.toggle("calib-enlarged", Boolean(chart));
+    this.root.popover = chart && !this.lecture ? "auto" : null;
+    if (this.root.popover) this.root.showPopover();
+  }
+
   // Each refusal has the `name` of what was sent, and a `message`.
   showProblems(refusals) {
     for (const [key, slider] of this.sliders) slider.refuse(refusals.find(({ name }) => name === key));
+    this.lecture?.trial.refuse(refusals.find(({ name }) => name === "tried"));
   }
 
   look() {
     const style = getComputedStyle(this.grid);
     const size = parseFloat(style.fontSize);
-    return { ink: style.color, placeholder: this.picture.ink, size, scale: Math.max(1, size / 14), concealed: Boolean(this.lecture?.concealed) };
+    return { ink: style.color, placeholder: this.picture.ink, size, scale: Math.max(1, size / 14), concealed: Boolean(this.lecture?.concealsFigure) };
   }
 
   refresh() {
@@ -139,7 +150,7 @@ class Player {
       if (isNew) await new Promise((shown) => requestAnimationFrame(() => setTimeout(shown)));
     }
     await Promise.all(drawn);
-    if (drawn.length) this.root.dataset.draws = ++this.draws;
+    if (drawn.length || !this.charts.size) this.root.dataset.draws = ++this.draws;
     this.root.dataset.confirmed = !this.next && !Object.keys(this.unconfirmed).length;
     this.root.dataset.live = [...this.sliders.keys()].filter((key) => this.isLive(key)).join(" ");
   }
@@ -221,6 +232,7 @@ class Player {
       this.values[key] = slider.value;
     }
     if (picture.lecture && !(this.lecture && Object.keys(this.unconfirmed).length)) (this.lecture ??= new Lecture(this)).load(picture.lecture);
+    this.lecture?.showFigure(picture.charts.length > 0 || Boolean(picture.texts.headline));
     this.root.dataset.slide = picture.lecture?.slide ?? "";
     this.loadTable(picture.table);
     this.loadCharts();
@@ -236,14 +248,16 @@ class Player {
     const { charts, texts } = this.picture;
     // The subject already gives the loss's parameters.
     const setting = (spec) => `${spec.symbol} = ${Number((this.shown[spec.key] ?? this.values[spec.key]).toPrecision(6))}`;
-    const caption = () => [this.picture.subject, this.picture.sliders.filter((spec) => !/(^|\.)p\./.test(spec.key)).map(setting).join(", ")].filter(Boolean).join("; ");
+    const caption = () => [this.picture.subject, this.picture.sliders.filter((spec) => !/(^|\.)p\./.test(spec.key) && !spec.is_optional).map(setting).join(", ")].filter(Boolean).join("; ");
     const make = (id) => {
       const view = new ChartView(id, caption, this.print);
+      view.sizer.onclick = () => this.enlarge(this.large === view ? null : view);
       view.handles = new Handles(view, this);
       this.resizes.observe(view.plot);
       return view;
     };
     arrange(this.grid, this.charts, charts.map((spec) => spec.id), make, (view) => view.remove());
+    if (this.large && ![...this.charts.values()].includes(this.large)) this.enlarge(null);
     this.grid.dataset.count = charts.length;
     for (const spec of charts) this.charts.get(spec.id).load(spec, this.look());
     for (const chart of this.charts.values()) chart.handles.refresh();

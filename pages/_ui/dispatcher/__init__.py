@@ -8,6 +8,7 @@ from urllib.parse import urlencode, urlsplit
 
 import streamlit as st
 
+from calib_core.app.course.front import read_front
 from calib_core.app.navigation.visit import Action, Visit
 from calib_core.app.runtime.pools import put_first
 from calib_core.figures import assets
@@ -25,7 +26,7 @@ def _file(name: str) -> str:
 
 STYLE, _PART = _file("controls.css"), _file("part.js")
 _SCRIPTS = ("dispatcher.js", "steps.js", "notices.js", "controls.js", "list.js", "focus.js", "start.js")
-_SCRIPT = "\n".join([assets.player_file("dom.js"), *map(_file, _SCRIPTS)])
+_SCRIPT = "\n".join([*map(assets.player_file, ("dom.js", "progress.js")), *map(_file, _SCRIPTS)])
 
 
 class Standing(NamedTuple):
@@ -59,7 +60,8 @@ def attend(paths: list[str]) -> Standing:
             standing = Standing(serial, visit, (*standing.addresses, (serial, visit.address)))
         st.session_state[_STANDING] = standing
         receipt = {"serial": standing.serial, "visit": standing.visit.packed(), "addresses": standing.addresses}
-        part("receipt", {"kind": "receipt", "more": len(actions) > MAX_ACTIONS_PER_RUN, **receipt})
+        more, course = len(actions) > MAX_ACTIONS_PER_RUN, read_front().items[0].id
+        part("receipt", {"kind": "receipt", "more": more, "course": course, **receipt})
     return standing
 
 

@@ -244,14 +244,18 @@ class LinkControl extends Control {
 // The bar of pages. On a narrow screen the style sheet shows it as a menu.
 class NavControl extends Control {
   build() {
-    const links = () => this.spec.options.map(([page, title]) => pageLink(this.dispatcher, title, page, () => ({ page, name: "go" })));
-    this.links = [links(), links()];
-    this.caption = element("summary", { role: "button" });
-    const menu = dropDown({ class: "calib-drop" }, this.caption, element("div", {}, ...this.links[1]));
-    return [element("nav", { "aria-label": "Pages" }, element("div", { class: "calib-pages" }, ...this.links[0]), menu)];
+    const { options } = this.spec;
+    const link = ([page, title]) => Object.assign(pageLink(this.dispatcher, title, page, () => ({ page, name: "go" })), { page });
+    const menu = (caption, pages) => dropDown({ class: "calib-drop" }, caption, element("div", {}, ...pages.map(link)));
+    const summary = (text) => element("summary", { role: "button" }, text);
+    const within = (name) => options.filter(([, , group]) => group === name);
+    const groups = [...new Set(options.map(([, , group]) => group))].filter(Boolean);
+    const bar = element("div", { class: "calib-pages" }, ...within("").map(link), ...groups.map((name) => menu(summary(name), within(name))));
+    return [element("nav", { "aria-label": "Pages" }, bar, menu((this.caption = summary("")), options))];
   }
 
-  show({ options, value }) {
-    for (const links of this.links) links.forEach((link, at) => link.setAttribute("aria-current", options[at][0] === value && "page"));
+  show({ value }) {
+    for (const link of this.node.querySelectorAll("a")) link.setAttribute("aria-current", link.page === value && "page");
+    for (const menu of this.node.querySelectorAll("details")) menu.classList.toggle("calib-here", Boolean(menu.querySelector("[aria-current=page]")));
   }
 }

@@ -46,7 +46,7 @@ class Dispatcher {
     for (const listener of this.listeners) listener();
   }
 
-  receive({ serial, visit, addresses, more }) {
+  receive({ serial, visit, addresses, more, course }) {
     // Streamlit has dropped the last message, and the server has gone back to the link that the visit began with.
     this.forgotten = serial < this.answered;
     if (this.forgotten) return this.flush();
@@ -55,25 +55,25 @@ class Dispatcher {
     Object.assign(this, { answered: serial, visit });
     if (before && before.page !== visit.page) scrollToTop();
     const resolved = this.steps.learn(addresses);
-    before ? this.keepWork() : this.recallWork();
+    before ? this.keepWork(before) : this.recallWork(course);
     document.documentElement.dataset.calibUnanswered = this.queue.length;
     if (resolved || more) this.flush();
     else for (const listener of this.listeners) listener();
   }
 
-  // A student's answers outlast a reload, but not the tab. Where storage is switched off, they last until the reload.
-  keepWork() {
-    try {
-      sessionStorage.setItem("calib-work", new URLSearchParams({ ...this.recalled, ...this.visit.work }));
-    } catch {}
+  keepWork(before) {
+    const [was, now] = [before.work, this.visit.work];
+    if (Object.keys(was).length && !Object.keys(now).length) this.progress.clear();
+    else this.progress.keep(Object.fromEntries(Object.entries(now).filter(([key, value]) => was[key] !== value)));
   }
 
-  recallWork() {
-    try {
-      const value = sessionStorage.getItem("calib-work");
-      this.recalled = Object.fromEntries(new URLSearchParams(value ?? ""));
-      if (value) this.add({ page: this.visit.page, name: "recall", value });
-    } catch {}
+  // The address that this leads to replaces the one that was opened.
+  recallWork(course) {
+    this.progress = new Progress(this.steps.root, course);
+    const value = String(new URLSearchParams(this.progress.stored ?? {}));
+    if (!value) return;
+    const serial = this.add({ page: this.visit.page, name: "recall", value });
+    if (["lessons", "exercises"].includes(this.visit.page)) this.steps.join(serial);
   }
 }
 

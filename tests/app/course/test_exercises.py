@@ -1,11 +1,12 @@
 import numpy as np
 import pytest
 
-from calib_core import InputError, calibrate
+from calib_core import CostModel, InputError, calibrate, cost_bound, noise
 from calib_core.app.course.exercise_book import MAX_TERMS, Exercise
 from calib_core.app.views.exercises import Exercises
 from calib_core.app.views.explorer import Explorer
 from calib_core.app.views.formula_check import FormulaCheck
+from calib_core.app.views.lessons import Lessons
 from calib_core.app.views.panel import Panel
 
 EXERCISES = Exercises().by_id
@@ -88,7 +89,30 @@ def test_a_link_keeps_an_unreadable_answer():
     view, notes = Exercises.from_link({"answer": "2*min(eta,", "hints": "2"})
     assert (view.answer, view.hints, notes) == ("2*min(eta,", 2, [])
     assert isinstance(view.marked, InputError)
-    assert list(curves(view)) == ["true C*"]
+
+
+def test_the_true_curve_waits_for_an_answer_or_the_solution():
+    for waiting in (Exercises(), Exercises(answer="2*min(eta,", hints=2)):
+        assert "true C*" not in curves(waiting)
+    assert "true C*" in curves(Exercises(answer="eta")).keys() & curves(Exercises(solution=True))
+
+
+def test_every_lesson_has_an_exercise():
+    assert {each.lesson for each in EXERCISES.values()} - {""} == {lesson.id for lesson in Lessons().steps}
+
+
+@pytest.mark.parametrize("loss", ["squared", "logistic", "truncated hinge"])
+def test_the_bound_under_noise_is_that_of_the_cost_pages(loss):
+    target = Exercise("", "Find it.", "noisy_psi", "", loss=loss, sigma=2.0).target
+    model, eps = CostModel(np.linspace(3, 7, 801), noise("two_point", 2.0), 5), np.linspace(0.1, 1.9, 10)
+    assert target(eps) == pytest.approx(cost_bound(loss, model).psi(eps), abs=2e-3)
+
+
+def test_the_hull_matters_in_its_exercise():
+    eps = np.linspace(0, 1, 21)
+    assert EXERCISES["capped-exponential"].calibration.nu(eps) == pytest.approx(
+        np.minimum(1.25 * eps, (3 + 5 * eps) / 8)
+    )
 
 
 def test_the_explorers_check_uses_the_loss_as_it_is_shown():

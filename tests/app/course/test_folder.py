@@ -8,8 +8,9 @@ import pytest
 import calib_core as cc
 from calib_core.app.course import folder, prose
 from calib_core.app.course.deck_files import as_slide
+from calib_core.app.course.front import read_front
 from calib_core.app.navigation.course_check import check_course
-from calib_core.app.navigation.sitemap import address_of
+from calib_core.app.navigation.sitemap import address_of, slide_of
 from calib_core.app.views.bound import Bound
 from calib_core.app.views.classes import Classes
 from calib_core.app.views.costs import Costs
@@ -45,9 +46,10 @@ def everything():
 def test_a_new_course_is_the_built_in_one_and_is_sound(tmp_path, capsys):
     built_in, mine = everything(), str(tmp_path / "my course")
     assert [main(["course", command, mine]) for command in ("check", "new", "check", "new")] == [2, 0, 0, 2]
-    assert "No mistakes in 11 lessons, 8 exercises, 2 decks, 14 slides" in capsys.readouterr().out
+    assert "No mistakes in 11 lessons, 14 exercises, 4 decks, 58 slides" in capsys.readouterr().out
     with folder.using(Path(mine)):
-        assert everything() == built_in
+        assert everything() == built_in and not Decks().shows_notes
+        assert read_front().items[0].id != "calib"
 
 
 @pytest.mark.parametrize(
@@ -88,8 +90,8 @@ def test_an_edit_reaches_the_cached_picture(course):
         (RISK, 'charts = ["risk"]', "charts = [“risk”]", "straight quotes"),
         (RISK, 'charts = ["risk"]', 'charts = "risk"', "charts must be a list"),
         (RISK, 'charts = ["risk"]', "charts = []", "at least one chart"),
-        (RISK, 'charts = ["risk"]', 'charts = ["law"]', "law is not a chart here. Choose from risk, gap"),
-        (RISK, '["eta"]', '["sigma"]', "sigma is not a slider"),
+        (RISK, 'charts = ["risk"]', 'charts = ["law"]', "law is not a chart here. Choose from loss, risk"),
+        (RISK, '"eta"]', '"sigma"]', "sigma is not a slider"),
         (RISK, "title =", "tilte =", "tilte is not a key"),
         (RISK, 'question = "', 'question = "$\\psi$? ', "single quotes"),
         (RISK, 'question = "', "question = 'Is $\\varphi'(0) < 0$?' # ", "apostrophe"),
@@ -102,6 +104,7 @@ def test_an_edit_reaches_the_cached_picture(course):
         (DECK, "/costs?lecture=1&slide=3", "/costs?lecture=1&slide=30", "no slide 30"),
         (DECK, "/costs?lecture=1&slide=3", "/training?tab=real&data=own", "uploaded file"),
         (DECK, 'notes = "Take a vote', 'note = "Take a vote', "note is not a key"),
+        (DECK, "headline = false", 'headline = "no"', "true or false"),
         (EXERCISES, 'loss = "hinge"', 'loss = "max(0,"', "never closed"),
         (EXERCISES, 'quantity = "gap"', 'quantity = "H"', "H is not a quantity"),
         (EXERCISES, "sigma = 2.0", 'sigma = "two"', "must be a number"),
@@ -127,7 +130,7 @@ def test_the_check_names_every_mistake_at_once(course, capsys):
         (EXERCISES, edit(course / EXERCISES, "sqrt(1 - eps^2)", "sqrt(1 - eps^2"), "cannot be read"),
         ("lessons/1-why.md", edit(course / "lessons/1-why.md", "So we min", "![x](gone.png) So we min"), "no such"),
         (RISK, edit(course / RISK, '["risk"]', '["law"]'), "not a chart"),
-        (RISK, edit(course / RISK, '["eta"]', '["x"]'), "not a slider"),
+        (RISK, edit(course / RISK, '"eta"]', '"x"]'), "not a slider"),
     ]
     assert main(["course", "check", str(course)]) == 2
     heading, *named = capsys.readouterr().err.splitlines()
@@ -238,12 +241,16 @@ def test_a_slide_can_be_copied_from_any_page(course):
     for slide, view in zip(deck.slides(), views, strict=True):
         assert slide.panel.scene().charts.keys() == Panel(view).scene().charts.keys()
         assert slide.panel.scene().headline == Panel(view).scene().headline
-        assert [each.value for each in slide.panel.sliders] == [each.value for each in view.sliders()]
+        assert [each.value for each in slide.panel.sliders] == [each.value for each in Panel(view).plain().sliders]
     assert deck.slides()[-1].question == views[-1].current.question
 
 
+def test_a_copied_slide_carries_nothing_that_a_student_typed():
+    assert slide_of(Exercises(answer="2*min(eta, 1 - eta)", hints=1, solution=True)) == slide_of(Exercises())
+
+
 def test_each_slide_keeps_its_moves_and_is_the_same_before_it_is_turned_to():
-    view = Decks(lecture=True, slide=2).acted("s.2.eta", "0.3")
+    view = Decks(deck="lecture", lecture=True, slide=2).acted("s.2.eta", "0.3")
     assert Decks.from_link(view.to_query()) == (view, [])
     assert [view.acted("slide", slide).inner.eta for slide in "23"] == [0.3, 0.9]
     for page in (view, Explorer(lecture=True, slide=2), Lessons(lecture=True, slide=2)):
@@ -267,7 +274,7 @@ def test_the_manuals_examples_make_a_sound_course(course):
     for doc in ("courses.md", "exercises.md"):
         for name, text in re.findall(r"```toml\n# (\S+)\n(.*?)```", (DOCS / doc).read_text("utf-8"), re.DOTALL):
             (course / name).write_text(text, "utf-8")
-    assert check_course()[:2] == ({"lesson": 12, "exercise": 1, "deck": 3, "slide": 16, "named loss": 2}, [])
+    assert check_course()[:2] == ({"lesson": 12, "exercise": 1, "deck": 5, "slide": 61, "named loss": 2}, [])
 
 
 def test_a_displayed_formula_may_interrupt_a_paragraph():

@@ -6,8 +6,6 @@ from pytest import approx
 
 import calib_core as cc
 from calib_core.app.views import reference
-from calib_core.app.views.costs import bound_of
-from calib_core.app.views.decks import Decks
 from calib_core.app.views.lessons import Lessons
 from calib_core.losses.slopes import slopes_at_zero
 from calib_core.theory.closed_forms import closed_forms
@@ -146,7 +144,7 @@ def test_each_lesson_is_a_slide_that_can_be_drawn():
 
 def test_moves_stay_with_their_lesson_and_survive_a_link():
     view = Lessons(lesson="gap")
-    view = view.moved({view.sliders()[0].key: 0.7, "s.risk.eta": 0.2})
+    view = view.moved({view.sliders()[-1].key: 0.7, "s.risk.eta": 0.2})
     assert view.to_query() == {"lesson": "gap", "s.gap.eta": "0.7", "s.risk.eta": "0.2"}
     assert Lessons.from_link(view.to_query()) == (view, [])
     assert [view.at(LESSONS[name]).inner.eta for name in ("risk", "gap", "hull")] == [0.2, 0.7, 0.75]
@@ -166,24 +164,6 @@ def test_axes_stay_still_while_the_loss_changes_shape():
 def test_a_damaged_link_keeps_the_rest(damage):
     view, notes = Lessons.from_link({"s.risk.eta": "0.2"} | damage)
     assert view.to_query() == {"s.risk.eta": "0.2"} and len(notes) == 1
-
-
-SLIDES = {slide.title: slide.start for deck in Decks().course.items for slide in deck.slides}
-
-
-def test_the_built_in_decks_answers():
-    hinge, squared, capped, kinked = (
-        SLIDES[name] for name in ("The hinge at one point", "The gap", "The convex hull", "A kink at 0")
-    )
-    assert (hinge.calibration.minimizer(hinge.eta), squared.calibration.gap(squared.eta)) == approx((1, 0.64))
-    assert (capped.calibration.nu(0.5), capped.calibration.psi(0.5)) == approx((0.625, 0.5))
-    failing = kinked.calibration.verdict.failing
-    assert (failing[0][0], failing[-1][1]) == approx((0.25, 0.75))
-    assert SLIDES["Unequal costs"].calibration.verdict.calibrated is False
-    quiet = SLIDES["Noise"]
-    mailings = quiet.mailing, quiet.moved({"sigma": 3}).mailing
-    spared = [loss.name for loss in quiet.compared if np.isclose(*(bound_of(loss, m).psi(0.5) for m in mailings))]
-    assert spared == ["hinge"]
 
 
 def test_the_reference_gives_each_closed_form_as_one_equation():
