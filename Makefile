@@ -2,15 +2,16 @@
 PYTHON ?= $(shell for python in python3 python3.13 python3.12 python3.11 python; do \
 	$$python -c 'import sys; sys.exit(sys.version_info < (3, 11))' 2>/dev/null && echo $$python && break; done)
 BIN := .venv/bin
+SLOW := browser symbolic cli app/runtime theory/test_nets.py engine/test_against_mpmath.py
 
 .PHONY: run quick test test-latest test-browsers test-libraries lint compiled bench screenshots
 
 run: .venv/installed
 	$(BIN)/calib $(ARGS)
 
-# For daily work: all but the browser and the random property tests.
+# For daily work: all but the browser, the random property tests and the slowest folders.
 quick: lint compiled
-	$(BIN)/pytest --numprocesses 2 --dist worksteal --ignore tests/browser -m "not hypothesis" $(ARGS)
+	$(BIN)/pytest --numprocesses 2 --dist worksteal $(SLOW:%=--ignore tests/%) -m "not hypothesis" $(ARGS)
 
 # At a low priority of their own, the tests leave the app's background workers a share of the cores.
 test: lint compiled

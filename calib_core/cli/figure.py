@@ -43,9 +43,9 @@ def run(options: argparse.Namespace) -> None:
 
 
 def _panels(view: View) -> dict[str, Panel]:
-    """By name, each figure that the link shows, and then those on the page's other tabs."""
+    """By name, each figure that the link shows, and then those on the page's other tabs. The loss comes last."""
     shown = view.slides()[view.slide_number - 1].panel if view.lecture else Panel(view)
     panels: dict[str, Panel] = {}
     for panel in map(Panel.plain, (shown, *(Panel(view.with_key("tab", tab)) for tab in view.options("tab")))):
-        panels |= {name: panel for name in panel.charts if name not in panels}
+        panels |= {name: panel for name in sorted(panel.charts, key="loss".__eq__) if name not in panels}
     return panels
