@@ -33,7 +33,7 @@ def test_curves_follow_the_theme(visit):
 def test_the_keyboard_reaches_the_sliders_and_the_downloads(user):
     user.open().page.get_by_role("textbox", name="or type one").focus()
     reached = []
-    for _ in range(14):
+    for _ in range(22):
         user.page.keyboard.press("Tab")
         reached.append(user.page.evaluate("document.activeElement.ariaLabel"))
         if reached[-1] == "η, chance that the label is +1":

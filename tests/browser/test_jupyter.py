@@ -62,7 +62,7 @@ def run_cell(user, index):
 
 def test_the_panel_moves_and_python_follows(lab):
     run_cell(lab, 0)
-    expect(lab.panel).to_have_attribute("data-live", "eta gamma")
+    expect(lab.panel).to_have_attribute("data-live", "eta t gamma")
     assert lab.number("gap") == 0.25
     before = lab.drawn("risk")
     lab.hold("eta", 0.75, 0.9)

@@ -10,7 +10,7 @@ def press(user, *keys):
 
 
 def test_text_comes_step_by_step_and_a_figure_follows(visit):
-    user = visit(width=1280, height=720).open("/decks", deck="1-calibration", lecture=1, slide=4)
+    user = visit(width=1280, height=720).open("/decks", deck="calibration", lecture=1, slide=4)
     question = user.page.get_by_text("must the regret be small too")
     expect(question).to_be_hidden()
     while user.page.locator(".calib-to-come").count():
@@ -26,7 +26,7 @@ def test_text_comes_step_by_step_and_a_figure_follows(visit):
 
 
 def test_a_loss_from_the_room_is_tried_and_put_away(user):
-    user.open("/decks", deck="1-calibration", lecture=1, slide=10)
+    user.open("/decks", deck="calibration", lecture=1, slide=10)
     press(user, "l")
     user.page.keyboard.type("max(0, 2 - a")
     press(user, "Enter")

@@ -15,7 +15,7 @@ from tests.browser.files import download, open_offline
 
 
 @pytest.mark.parametrize(
-    ("path", "count"), [("/", 5), ("/probabilities", 5), ("/costs", 6), ("/bound", 4), ("/exercises", 8)]
+    ("path", "count"), [("/", 5), ("/probabilities", 5), ("/costs", 6), ("/bound", 4), ("/exercises", 14)]
 )
 def test_every_slide_fits_a_projector(visit, path, count):
     user = visit(width=1280, height=720).open(path, lecture=1)

@@ -29,6 +29,8 @@ class Lecture {
     this.stage.append(bar, this.words, player.root, this.notes, this.trial.node);
     player.root.prepend(this.formulas, this.warnings);
     player.root.classList.add("calib-lecture");
+    // The next slide's formulas must not depend on the network.
+    for (const font of document.fonts) if (/KaTeX_(Main|Math|Size|AMS)/.test(font.family)) font.load().catch(() => {});
     this.listening = new AbortController();
     const { signal } = this.listening;
     window.addEventListener("keydown", (event) => this.press(event), { capture: true, signal });

@@ -257,9 +257,9 @@ class Player {
       return view;
     };
     arrange(this.grid, this.charts, charts.map((spec) => spec.id), make, (view) => view.remove());
-    if (this.large && ![...this.charts.values()].includes(this.large)) this.enlarge(null);
     this.grid.dataset.count = charts.length;
     for (const spec of charts) this.charts.get(spec.id).load(spec, this.look());
+    if (this.large && ![...this.charts.values()].includes(this.large)) this.enlarge(null);
     for (const chart of this.charts.values()) chart.handles.refresh();
     this.texts = new Map([...this.root.querySelectorAll("[data-readout]")].map((node) => [node.dataset.readout, node]));
     for (const [key, text] of Object.entries(texts)) this.write(key, text);
