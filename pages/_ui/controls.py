@@ -6,9 +6,8 @@ to the dispatcher's order. `View.acted` says what each name does, and `View.entr
 
 from collections.abc import Mapping, Sequence
 from typing import Literal
-from urllib.parse import urlencode
 
-from calib_core.app.navigation.sitemap import page_of
+from calib_core.app.navigation.sitemap import lasting_query, page_of
 from calib_core.app.views.panel import View
 from calib_core.app.views.state import SEPARATOR
 from pages._ui.dispatcher import Width
@@ -141,4 +140,4 @@ def go_to(place: Place, path: str, label: str) -> None:
 
 def view_link(place: Place, view: View, label: str) -> None:
     """A link to exactly this state."""
-    place.control("link", label, label, "content", to=page_of(view).path, query=urlencode(view.to_query()))
+    place.control("link", label, label, "content", to=page_of(view).path, query=lasting_query(view))

@@ -3,6 +3,8 @@
 import pytest
 from playwright.sync_api import expect
 
+from tests.browser.driver import Visitor
+
 
 def press(user, *keys):
     for key in keys:
@@ -73,6 +75,18 @@ def test_on_a_phone_no_label_is_cut_and_every_track_is_long(visit, path):
         .map(([name, track]) => [name.scrollWidth - name.clientWidth, track.offsetWidth])"""
     measured = sliders.evaluate_all(sizes)
     assert measured and all(cut <= 0 and track >= 180 for cut, track in measured)
+
+
+def test_a_hint_in_one_tab_leaves_the_answer_given_in_another(visit):
+    one = visit(is_new=True).open("/exercises")
+    one.type("Your answer", "eta")
+    other = Visitor(None, one.answered().address, tab=one.context.new_page()).open("/exercises")
+    other.idle()
+    other.type("Your answer", "1 - eta")
+    other.answered()
+    one.click("Show hint 1 of 3")
+    one.answered()
+    assert other.open("/exercises").expect_query("hints", "1").query["answer"] == "1 - eta"
 
 
 def test_progress_outlasts_the_browser(visit):

@@ -70,12 +70,14 @@ def slide_of(view: View) -> str:
     'link = "/exercises?exercise=hinge-risk"'
     """
     view = view.turned_to(view.exercise) if isinstance(view, Exercises) else view  # Without what was typed.
-    page, query = page_of(view), view.to_query()
-    if not isinstance(view, Lessons | Exercises):
-        return as_slide(page.title, address_of(view))
-    # A link leaves out the first one's name, but another may be put before it.
-    query = {"lesson" if isinstance(view, Lessons) else "exercise": view.current.id} | query
-    return as_slide(view.current.title, f"/{page.path}?{urlencode(query)}")
+    title = view.current.title if isinstance(view, Lessons | Exercises) else page_of(view).title
+    return as_slide(title, f"/{page_of(view).path}?{lasting_query(view)}".removesuffix("?"))
+
+
+def lasting_query(view: View) -> str:
+    """It names even the first lesson or exercise, since a link that names none leads to where a student left off."""
+    key = "lesson" if isinstance(view, Lessons) else "exercise"
+    return urlencode(({key: view.current.id} if isinstance(view, Lessons | Exercises) else {}) | view.to_query())
 
 
 def snippet_of(view: View) -> str | None:

@@ -128,7 +128,16 @@ class Exercises(View):
     def resumed(self, is_at_the_start: bool) -> Self:
         place = self.work.get(PLACE_IN_EXERCISES, "")
         view = self.turned_to(place) if is_at_the_start and place in self.by_id else self
-        return view._as_left() if self.by_id and not self.lecture else self
+        if not self.by_id or self.lecture:
+            return self
+        return (view.turned_to(view.exercise) if view._answers_an_older_question() else view)._as_left()
+
+    def _answers_an_older_question(self) -> bool:
+        """A tab that is reloaded after an edit to the course still has its answer in its address."""
+        key = self.current.work_key("exercise")
+        versions = {it: dict(parse_qsl(kept)) for it, kept in self.work.items() if it[:-10] == key[:-10]}
+        given_to = [it for it, kept in versions.items() if kept.get("answer") == self.answer]
+        return bool(given_to) and key not in given_to
 
     def _with_work_kept(self, cleared: str = "") -> Self:
         """What was kept goes only if its own control has `cleared` it."""

@@ -1,5 +1,6 @@
 // The lecture view's bar, words and keys. A presenter's clicker sends PageUp and PageDown.
 const MOST_ABOVE_FIGURES = 220; // Letters. A longer question goes beside them.
+const MOST_IN_A_NARROW_COLUMN = 320;
 
 class Lecture {
   constructor(player) {
@@ -59,8 +60,10 @@ class Lecture {
     setText(this.hide, spec.hide ? "Stop hiding" : "Hide answers");
   }
 
-  showFigure(isThere) {
-    this.stage.classList.toggle("calib-text-alone", !isThere);
+  // A short text gives way to a figure that needs the room.
+  showFigure({ charts, sliders, texts }) {
+    this.stage.classList.toggle("calib-text-alone", !charts.length && !texts.headline);
+    this.stage.classList.toggle("calib-brief", this.isBrief && (charts.length > 1 || sliders.length > 2));
     this.fit();
   }
 
@@ -91,6 +94,7 @@ class Lecture {
     for (const link of this.stage.querySelectorAll("a[href]")) link.target = "_blank";
     this.words.hidden = !question && !answer && !steps.length;
     this.showNotes.hidden = !notes;
+    this.isBrief = this.words.textContent.length < MOST_IN_A_NARROW_COLUMN && !this.words.querySelector("div.math, table, img");
     this.stage.classList.toggle("calib-wordy", steps.length > 0 || this.words.textContent.length > MOST_ABOVE_FIGURES || Boolean(this.words.querySelector("li, img")));
     this.formulas.replaceChildren(...formulas.map((latex) => element("span", { class: "math" }, `\\displaystyle ${latex}`)));
     typeset(this.stage);

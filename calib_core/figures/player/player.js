@@ -232,7 +232,7 @@ class Player {
       this.values[key] = slider.value;
     }
     if (picture.lecture && !(this.lecture && Object.keys(this.unconfirmed).length)) (this.lecture ??= new Lecture(this)).load(picture.lecture);
-    this.lecture?.showFigure(picture.charts.length > 0 || Boolean(picture.texts.headline));
+    this.lecture?.showFigure(picture);
     this.root.dataset.slide = picture.lecture?.slide ?? "";
     this.loadTable(picture.table);
     this.loadCharts();

@@ -25,6 +25,18 @@ class Progress {
     } catch {}
   }
 
+  // An exercise's entry is a query, of which each part counts by itself.
+  keepChanges(was, now) {
+    const parts = (text) => Object.fromEntries(new URLSearchParams(text));
+    const merged = (key) => {
+      const [kept, before, after] = [this.stored?.[key], was[key], now[key]].map(parts);
+      const all = Object.entries({ ...after, ...kept }).map(([name, value]) => [name, before[name] === after[name] ? value : after[name]]);
+      return String(new URLSearchParams(all.filter(([, value]) => value !== undefined)));
+    };
+    const changed = Object.keys(now).filter((key) => was[key] !== now[key]);
+    this.keep(Object.fromEntries(changed.map((key) => [key, key.startsWith("exercise ") ? merged(key) : now[key]])));
+  }
+
   clear() {
     try {
       localStorage.removeItem(this.name);

@@ -64,7 +64,7 @@ class Dispatcher {
   keepWork(before) {
     const [was, now] = [before.work, this.visit.work];
     if (Object.keys(was).length && !Object.keys(now).length) this.progress.clear();
-    else this.progress.keep(Object.fromEntries(Object.entries(now).filter(([key, value]) => was[key] !== value)));
+    else this.progress.keepChanges(was, now);
   }
 
   // The address that this leads to replaces the one that was opened.

@@ -43,6 +43,11 @@ def test_a_solved_exercise_reopens_with_its_answer_and_help_does_not_erase_it():
     assert after("exercises", ("answer", ""), ("next exercise", ""), ("exercise", "hinge-risk")).answer == ""
 
 
+def test_a_reloaded_tab_does_not_bring_its_answer_to_an_edited_question(course):
+    edit(course / EXERCISES, 'loss = "hinge"', 'loss = "ramp"')
+    assert [after("exercises", query=urlencode({"answer": each})).answer for each in (ANSWER, "eta")] == ["", "eta"]
+
+
 def test_one_button_clears_it():
     assert not after("lessons", ("forget", "")).work.keys() - {"place lessons"}
     assert after("exercises", ("forget", "")) == Exercises() and not Lessons().work
