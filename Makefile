@@ -2,7 +2,7 @@
 PYTHON ?= $(shell for python in python3 python3.13 python3.12 python3.11 python; do \
 	$$python -c 'import sys; sys.exit(sys.version_info < (3, 11))' 2>/dev/null && echo $$python && break; done)
 BIN := .venv/bin
-SLOW := browser symbolic cli app/runtime theory/test_nets.py engine/test_against_mpmath.py
+SLOW := browser export/test_python_in_a_browser.py symbolic cli app/runtime theory/test_nets.py engine/test_against_mpmath.py
 
 .PHONY: run quick test test-latest test-browsers test-libraries lint compiled bench screenshots
 

@@ -5,7 +5,19 @@ import platform
 import sys
 from importlib import import_module
 
-GROUPS = ("engine", "accuracy", "exact", "three_classes", "redraws", "response", "site", "crowd", "training", "soak")
+GROUPS = (
+    "engine",
+    "accuracy",
+    "exact",
+    "three_classes",
+    "redraws",
+    "response",
+    "site",
+    "published_app",
+    "crowd",
+    "training",
+    "soak",
+)
 
 print(f"Python {platform.python_version()}, {platform.machine()}, {os.cpu_count()} cores\n")
 print("| what | Calib | baseline | ratio | target | met |\n|---|---|---|---|---|---|")

@@ -13,7 +13,7 @@ from tests.browser.chromium import launch
 from tests.browser.driver import Visitor, serving
 
 SECONDS = 2
-_OUR_REDRAWS = "Number(document.querySelector('.calib-panel').dataset.draws)"
+OUR_REDRAWS = "Number(document.querySelector('.calib-panel').dataset.draws)"
 # A name, a path, a query, and the least rate: 45 for curves, 35 with moving points.
 PANELS: list[tuple[str, str, dict[str, str], int]] = [
     ("explorer", "/", {"loss": "truncated hinge"}, 45),
@@ -40,7 +40,7 @@ PANELS: list[tuple[str, str, dict[str, str], int]] = [
 ]
 
 
-def _rate(page: Any, rail: dict[str, float], steps: int, counter: str) -> float:
+def rate(page: Any, rail: dict[str, float], steps: int, counter: str) -> float:
     """Drag to and fro along a rail, a step at a time, as fast as the browser takes the mouse's events."""
     page.mouse.move(rail["x"] + rail["width"], rail["y"])
     page.mouse.down()
@@ -67,11 +67,11 @@ def run() -> Iterator[Result]:
                     .evaluate("(it) => Math.round((it.max - it.min) / it.step)")
                 )
                 (left, y), (right, _) = user.point(key, 0), user.point(key, 1)
-                ours = _rate(page, {"x": left, "y": y, "width": right - left}, steps, _OUR_REDRAWS)
+                ours = rate(page, {"x": left, "y": y, "width": right - left}, steps, OUR_REDRAWS)
                 # Letting go over the page would make the server compute during the baseline's turn.
                 user.page.goto("about:blank")
                 page.mouse.up()
-                plotly = _rate(
+                plotly = rate(
                     page, user.open(path, **query).settle().page.evaluate(baseline, key), steps, "window.drawn"
                 )
                 page.mouse.up()

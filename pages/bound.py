@@ -2,9 +2,8 @@
 
 from html import escape
 
-import streamlit as st
-
 from calib_core.app.views.bound import TAB_NAMES, Bound
+from pages._host import st
 from pages._ui.controls import button, one_of, tabs, text_box
 from pages._ui.distribution_editor import distribution_editor
 from pages._ui.lecture import lecture_view

@@ -1,10 +1,9 @@
 """The page for three classes: where on the triangle does a loss stop being calibrated?"""
 
-import streamlit as st
-
 from calib_core.app.views.classes import TAB_NAMES, Classes, verdict_of
 from calib_core.app.views.wording.three_classes import RULE_NAMES
 from calib_core.three_classes.rules import RULES
+from pages._host import st
 from pages._ui.controls import button, select, tabs, text_box
 from pages._ui.lecture import lecture_view
 from pages._ui.live import live_panel

@@ -1,11 +1,10 @@
 """The cost page: simulate Z | X, and see noise weaken the bound."""
 
-import streamlit as st
-
 from calib_core.app.views import examples, residuals
 from calib_core.app.views.costs import MAX_PEOPLE, Costs
 from calib_core.app.views.mailing_choice import SAMPLE
 from calib_core.app.views.wording.costs import zhang_sentence
+from pages._host import st
 from pages._ui.controls import any_of, select, switch, tabs, text_box
 from pages._ui.examples import example_hint, example_menu
 from pages._ui.lecture import lecture_view

@@ -2,12 +2,10 @@
 
 from dataclasses import replace
 
-import streamlit as st
-
 from calib_core.app.views.decks import Decks
 from calib_core.app.views.exercises import read_exercises
 from calib_core.app.views.lessons import read_lessons
-from pages._server.printouts import HANDOUT_PATH
+from pages._host import host, st
 from pages._ui.controls import button, select
 from pages._ui.course import course_text, left_out, nothing_here
 from pages._ui.lecture import lecture_view
@@ -36,7 +34,7 @@ def show(screen: Screen[Decks]) -> None:
     deck = view.chosen
     st.html(_STYLE)
     with st.container(key="deck"):
-        heading(deck.title, "PageDown and PageUp turn the slides, the arrows move a slider, and L tries another loss.")
+        heading(deck.title, "PageDown and PageUp turn the slides, and the arrows move a slider.")
         with st.container():
             # A slide may be missing because its lesson or exercise is.
             sources = (read_lessons(), read_exercises()) if view.course.mistakes else ()
@@ -48,7 +46,7 @@ def show(screen: Screen[Decks]) -> None:
             if len(view.course.items) > 1:
                 titles = {each.id: each.title for each in view.course.items}
                 select(screen, "deck", "Deck", titles, deck.id, "content", look="beside")
-            st.markdown(f"[Handout to print](./{HANDOUT_PATH}?deck={deck.id})", width="content")
+            st.markdown(f"[Handout to print](./{host.HANDOUT.format(deck.id)})", width="content")
         for number, slide in enumerate(view.slides(), 1):
             name, words = st.container(key=f"slide-{number}").columns([1, 2])
             with name:

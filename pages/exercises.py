@@ -1,9 +1,7 @@
 """Exercises: type a formula, and see it over the true curve."""
 
-import streamlit as st
-
 from calib_core.app.views.exercises import Exercises
-from pages._server.printouts import SHEET_PATH
+from pages._host import host, st
 from pages._ui.controls import button, select, text_box
 from pages._ui.course import course_text, forget_button, left_out, nothing_here
 from pages._ui.formula_check import typing_hint
@@ -36,7 +34,7 @@ def show(screen: Screen[Exercises]) -> None:
         button(screen, "next exercise", "Next exercise", disabled=not view.following)
         if solved := sum(map(view.is_solved, view.by_id)):
             st.markdown(f"✓ {solved} solved", width="content")
-        st.markdown(f"[Sheet to print](./{SHEET_PATH})", width="content")
+        st.markdown(f"[Sheet to print](./{host.SHEET})", width="content")
         forget_button(screen)
         share_menu(screen)
     with st.container():

@@ -1,11 +1,10 @@
 """The explorer: pick or type a loss, and watch its calibration."""
 
-import streamlit as st
-
 from calib_core import Loss
 from calib_core.app.views.examples import GALLERY
 from calib_core.app.views.explorer import Explorer, failure, typeset_closed_forms, verdict_steps
 from calib_core.app.views.wording.quoting import equals
+from pages._host import st
 from pages._ui.controls import button, select, switch, tabs, text_box
 from pages._ui.derivation import derivation
 from pages._ui.examples import example_hint, example_menu

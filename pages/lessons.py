@@ -2,12 +2,11 @@
 
 from pathlib import Path
 
-import streamlit as st
-
 from calib_core.app.course.front import read_front
 from calib_core.app.course.prose import for_the_app
 from calib_core.app.views.exercises import Exercises
 from calib_core.app.views.lessons import Lessons
+from pages._host import st
 from pages._ui.controls import button, go_to, menu, view_link
 from pages._ui.course import course_text, forget_button, left_out, nothing_here
 from pages._ui.lecture import lecture_view

@@ -1,10 +1,9 @@
 """The probabilities page: does a loss give η back?"""
 
-import streamlit as st
-
 from calib_core.app.views.examples import PROBABILITIES
 from calib_core.app.views.probabilities import TAB_NAMES, Probabilities, is_recoverable, reasons
 from calib_core.export.snippets import correction
+from pages._host import st
 from pages._ui.controls import tabs
 from pages._ui.examples import example_hint, example_menu
 from pages._ui.lecture import lecture_view

@@ -4,9 +4,8 @@ from collections.abc import Callable
 from itertools import groupby
 from pathlib import Path
 
-import streamlit as st
-
 from calib_core.app.views import reference
+from pages._host import st
 from pages._ui.controls import view_link
 from pages._ui.screen import Place
 from pages._ui.shell import heading

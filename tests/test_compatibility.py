@@ -15,7 +15,7 @@ from calib_core.cli import main
 
 FLAGS = {
     "": "--port --host --no-browser --course",
-    "publish": "--course",
+    "publish": "--course --no-python",
     "figure": "--chart --no-marker",
     "report": "--threshold --param --weighted --json --html --compare --labels --prediction --bound",
     "train": "--outcome --gamma --weight --loss --lambda --json --label --cost --positive --features --splits --scores "

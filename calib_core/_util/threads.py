@@ -1,6 +1,5 @@
 """What lets one thread's long computation make way for the others."""
 
-import ctypes
 import functools
 import math
 import sys
@@ -10,11 +9,15 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
 from dataclasses import dataclass, field
+from itertools import cycle
 from typing import TYPE_CHECKING, Any, TypeVar
 
-__all__ = ["OutOfTimeError", "cached_property", "pause_point", "watched_by", "within"]
+__all__ = ["IN_A_BROWSER", "OutOfTimeError", "cached_property", "cpu_time", "pause_point", "watched_by", "within"]
 
 T = TypeVar("T")
+# There Python has one thread, and nothing else runs in it.
+IN_A_BROWSER: bool = sys.platform == "emscripten"
+cpu_time = time.monotonic if IN_A_BROWSER else time.thread_time
 _SECONDS_BETWEEN_LOOKS, _SECONDS_UNTIL_NEXT_TRY = 0.01, 0.5
 _watcher: ContextVar[Callable[[], object] | None] = ContextVar("watcher", default=None)
 
@@ -52,17 +55,40 @@ class _Alarm:
     guard: Any = field(default_factory=threading.Lock)
     is_needed: bool = True
 
+    next_try: dict[float, float] = field(default_factory=dict)
+
+    def is_due(self) -> bool:
+        first, now = min(self.deadlines, default=math.inf), time.monotonic()
+        if is_due := now >= self.next_try.get(first, first):
+            # Python drops an exception that happens to strike in a finaliser, so one try may not do.
+            self.next_try[first] = now + _SECONDS_UNTIL_NEXT_TRY
+        return is_due
+
     def watch(self) -> None:
-        next_try: dict[float, float] = {}
+        import ctypes
+
         while self.is_needed:
             time.sleep(_SECONDS_BETWEEN_LOOKS)
             with self.guard:
-                first, now = min(self.deadlines, default=math.inf), time.monotonic()
-                if now >= next_try.get(first, first):
-                    # Python drops an exception that happens to strike in a finaliser, so one try may not do.
-                    next_try[first] = now + _SECONDS_UNTIL_NEXT_TRY
+                if self.is_due():
                     thread, error = ctypes.c_ulong(self.thread), ctypes.py_object(_Interruption)
                     ctypes.pythonapi.PyThreadState_SetAsyncExc(thread, error)
+
+    def watch_without_a_thread(self) -> None:
+        """It looks at the clock as loops go round, since they are fewer than calls."""
+        monitoring, rounds = vars(sys)["monitoring"], cycle(range(200))
+        tool, event = monitoring.PROFILER_ID, monitoring.events.JUMP
+
+        def look(*_: object) -> None:
+            if not self.is_needed:
+                monitoring.set_events(tool, 0)
+            elif not next(rounds) and self.is_due():
+                raise _Interruption
+
+        if not monitoring.get_tool(tool):
+            monitoring.use_tool_id(tool, "calib")
+        monitoring.register_callback(tool, event, look)
+        monitoring.set_events(tool, event)
 
 
 _alarms = threading.local()
@@ -81,7 +107,7 @@ def within(seconds: float, work: Callable[[], T]) -> T:
     # interruption and die, and its parent would wait for it for ever.
     if is_outermost := not (alarm and alarm.is_needed):
         alarm = _alarms.alarm = _Alarm()
-        threading.Thread(target=alarm.watch, daemon=True).start()
+        alarm.watch_without_a_thread() if IN_A_BROWSER else threading.Thread(target=alarm.watch, daemon=True).start()
     assert alarm is not None
     depth = len(alarm.deadlines)
     try:

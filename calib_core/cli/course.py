@@ -29,6 +29,7 @@ def configure_publish(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("out", metavar="OUT", type=Path, help="a new folder, or one that this command made")
     # Without a default of its own, it leaves `calib --course DIR publish OUT` its meaning.
     parser.add_argument("--course", metavar="DIR", type=Path, default=argparse.SUPPRESS, help="default: the built-in")
+    parser.add_argument("--no-python", action="store_true", help="leave out the app, which runs Python in the browser")
     parser.set_defaults(run=_publish)
 
 
@@ -83,6 +84,7 @@ def _publish(options: argparse.Namespace) -> None:
     with output.locked(out), folder.using(None):  # The second refuses a bad CALIB_COURSE.
         output.earlier_files(out)  # Refuses before the long wait.
         _counts_if_sound()
+        app = {} if options.no_python else _app_if_possible()
         one_at_a_time = threading.Lock()
         with tqdm(total=1000, desc="Computing the figures", bar_format=_BAR, smoothing=0, mininterval=0.5) as bar:
 
@@ -90,8 +92,25 @@ def _publish(options: argparse.Namespace) -> None:
                 with one_at_a_time:
                     bar.update(max(round(1000 * share) - bar.n, 0))
 
-            files = site_files(advance)
+            files = site_files(advance, bool(app)) | app
         if copy := output.write_site(out, files):
             print(f"The earlier site does not show whether you edited it, so what was replaced is kept in {copy}")
     pages, megabytes = sum(name.endswith(".html") for name in files), sum(map(len, files.values())) / 1e6
     print(f"Published {pages} pages, {megabytes:.0f} MB in all. Open {out / 'index.html'}")
+    if app:
+        print(f"Its app needs a web server. To try it: python -m http.server -b 127.0.0.1 -d {shlex.quote(str(out))}")
+
+
+def _app_if_possible() -> dict[str, bytes]:
+    from calib_core.export.site.python.app_files import app_files
+    from calib_core.export.site.python.runtime import NoRuntimeError
+
+    print("Preparing the app that runs in the browser.", flush=True)
+    try:
+        return app_files()
+    except NoRuntimeError as error:
+        print(
+            f"The site is built without the app: {error}\nTo add it, install Node.js 20 or later with npm, and publish "
+            "again where npm and pip can reach their registries."
+        )
+        return {}

@@ -5,10 +5,10 @@ import socket
 from pathlib import Path
 
 from calib_core._util.errors import InputError
+from calib_core._util.places import APP
 from calib_core.app.course import folder
 from calib_core.app.runtime import pools
 
-_PACKAGE = Path(__file__).resolve().parents[1]
 _EVERY_ADDRESS = ("0.0.0.0", "::")
 
 
@@ -25,7 +25,6 @@ def run(options: argparse.Namespace) -> None:
     pools.configured_size()  # Refuses a bad setting before the server starts.
     from streamlit.web.cli import main
 
-    installed = _PACKAGE / "_app" / "app.py"
     flags = ["--server.address", options.host]
     if options.host in _EVERY_ADDRESS:
         # Given a name to print, Streamlit does not ask an outside service for this machine's address.
@@ -35,7 +34,7 @@ def run(options: argparse.Namespace) -> None:
     if options.no_browser:
         flags += ["--server.headless", "true"]
     with folder.using(None):  # Refuses a bad CALIB_COURSE.
-        main(["run", str(installed if installed.exists() else _PACKAGE.parent / "app.py"), *flags], "streamlit")
+        main(["run", str(APP / "app.py"), *flags], "streamlit")
 
 
 def _check_address(host: str, port: int | None) -> None:

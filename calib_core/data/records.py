@@ -7,8 +7,6 @@ from collections import Counter
 from collections.abc import Iterator
 from itertools import islice
 
-import chardet
-
 from calib_core._util.errors import InputError
 from calib_core.data import limits
 from calib_core.data.cells import shown
@@ -23,6 +21,8 @@ _MARKUP = re.compile(r'\s*(<(\?xml|!doctype|html|table)|\[?\s*\{\s*"|\{\\rtf)', 
 
 def decoded(data: bytes) -> io.TextIOWrapper:
     """A file as text. A stream spares the memory of one long string."""
+    import chardet  # A published app has no files to decode, and so does without.
+
     if not (encoding := chardet.detect(data, max_bytes=len(data) + 1, include_encodings=_ENCODINGS)["encoding"]):
         raise InputError("This file is binary data, not plain text. Save it as UTF-8 text.")
     return io.TextIOWrapper(io.BytesIO(data), encoding, errors="replace")

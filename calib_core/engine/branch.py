@@ -11,7 +11,7 @@ from calib_core._util.errors import InputError, UnboundedError
 from calib_core.engine.sides import COARSE, FormulaSide, Side, onset_of
 from calib_core.engine.tail import Tail, fit_tail
 from calib_core.formula.numerics.edges import EdgeValues
-from calib_core.formula.numerics.evaluate import evaluate
+from calib_core.formula.numerics.evaluate import evaluate, leaves_the_floats
 from calib_core.formula.tree import Call, Node, Number, walk
 
 # A value is trusted if its error is at most this share of the loss's size, or this many times the noise near 0.
@@ -175,6 +175,8 @@ def out_of_range(side: Side, score: float) -> bool:
     """Whether the value at this score suffers from the range of floats, as opposed to the formula's domain."""
     if 0 < abs(score) < 1e-100:
         return False
+    if isinstance(side, FormulaSide):
+        return leaves_the_floats(side.tree, np.array([score]), counts_poles=abs(score) > 10)
     # Raising the faults would crash a callable that meets one inside compiled code, as JAX does.
     faults: list[str] = []
     divide: Literal["call", "ignore"] = "call" if abs(score) > 10 else "ignore"

@@ -50,6 +50,11 @@ def style() -> str:
     return _NOTICE + _FONT.sub(r"url(fonts/\1)", "".join(rules))
 
 
+def text_font() -> bytes:
+    """The font of the app's text, as WOFF2."""
+    return next(_folder().glob("media/SourceSansVF-Upright*")).read_bytes()
+
+
 def fonts() -> dict[str, bytes]:
     """By the name that `style` uses, each font's file."""
     return {f"fonts/{path.name}": path.read_bytes() for path in sorted(_folder().glob("media/KaTeX_*"))}

@@ -8,10 +8,10 @@ from dataclasses import asdict
 from typing import Any
 
 import numpy as np
-import orjson
 
 from calib_core._util.arrays import Array
 from calib_core._util.errors import InputError
+from calib_core._util.special import to_json
 from calib_core.figures.chart import Chart
 from calib_core.figures.scene import Scene, Slider, moving_groups
 from calib_core.figures.theme import INK
@@ -45,8 +45,7 @@ def picture(scene: Scene, sliders: Sequence[Slider], base: str, subject: str) ->
         "charts": charts,
     }
     content |= {"subject": subject, "table": table, "texts": _texts(scene), "groups": moving_groups(sliders)}
-    # It writes NaN as null, and is many times faster than the standard library on floats.
-    return orjson.dumps(content, default=np.ndarray.tolist, option=orjson.OPT_SERIALIZE_NUMPY).decode()
+    return to_json(content)
 
 
 def _slots(scene: Scene) -> dict[tuple[str | int, ...], Array | str]:
@@ -72,7 +71,7 @@ def _shape(chart: Chart) -> str:
         if isinstance(style.get("marker", {}).get("size"), np.ndarray):
             style["marker"] = {key: value for key, value in style["marker"].items() if key != "size"}
     content = {"title": chart.title, "description": chart.description, "axes": chart.axes(), "data": styles}
-    return orjson.dumps(content, option=orjson.OPT_SERIALIZE_NUMPY).decode()
+    return to_json(content)
 
 
 def _needs_doubles(scene: Scene) -> bool:

@@ -5,10 +5,10 @@ from dataclasses import dataclass, field
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
+from scipy.optimize import minimize_scalar
 from sklearn.tree import DecisionTreeRegressor
 
 from calib_core._util.arrays import Array, count
-from calib_core._util.special import minimize_scalar
 from calib_core.costs.noise import seeded
 from calib_core.losses.loss import LossLike, as_loss
 from calib_core.theory.convexity import convexity

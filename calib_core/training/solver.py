@@ -8,9 +8,9 @@ from contextlib import suppress
 from dataclasses import dataclass
 
 import numpy as np
+from scipy.optimize import minimize
 
 from calib_core._util.arrays import Array
-from calib_core._util.special import minimize
 from calib_core.training.pieces import Pieces
 from calib_core.training.rows import RowCosts, dot, expired
 

@@ -2,11 +2,11 @@
 
 from pathlib import Path
 
-from pages._ui.scripts import component
+from pages._host import host
 
-_SCRIPT = (Path(__file__).parent / "copy_button.js").read_text("utf-8")
+_BUTTON = host.component("calib_copy_button", (Path(__file__).parent / "copy_button.js").read_text("utf-8"))
 
 
 def copy_button(label: str, text: str | None = None, is_main: bool = True) -> None:
     """With no `text`, it copies the address bar, which holds the whole state."""
-    component("calib_copy_button", js=_SCRIPT)(data=[label, text, is_main])
+    _BUTTON(data=[label, text, is_main])

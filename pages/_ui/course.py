@@ -2,13 +2,12 @@
 
 from typing import Any
 
-import streamlit as st
-
 from calib_core.app.course.folder import Contents
 from calib_core.app.course.front import named_losses, read_front
 from calib_core.app.course.prose import for_the_app
 from calib_core.app.views.course_losses import usable_losses
 from calib_core.app.views.panel import View
+from pages._host import st
 from pages._ui.controls import button
 from pages._ui.messages import note
 from pages._ui.screen import Screen

@@ -1,14 +1,13 @@
 """The explorer's section with the exact formulas."""
 
-from collections.abc import Callable
-
-import streamlit as st
+from collections.abc import Callable, Iterator
 
 from calib_core import InputError
 from calib_core._util.values import wording_of
 from calib_core.app.views.derivation import blackboard
 from calib_core.app.views.explorer import Explorer
 from calib_core.symbolic.steps import BASIS, Blackboard
+from pages._host import host, st
 from pages._ui.controls import switch
 from pages._ui.copy_button import copy_button
 from pages._ui.messages import plain, refusal, showing_progress
@@ -29,7 +28,8 @@ def derivation(screen: Screen[Explorer]) -> Callable[[], None]:
         return lambda: None
     place.caption("Deriving…")
 
-    def derive() -> None:
+    def deriving() -> Iterator[None]:
+        yield
         try:
             with place, showing_progress():
                 board = blackboard(view.effective, view.gamma, view.symbols)
@@ -41,7 +41,7 @@ def derivation(screen: Screen[Explorer]) -> Callable[[], None]:
         with place.container():
             _draw(board)
 
-    return derive
+    return lambda: host.afterwards(deriving())
 
 
 def _draw(board: Blackboard) -> None:

@@ -1,9 +1,8 @@
 """The table of masses and η. A bad cell is named, and everything typed stays in place."""
 
-import streamlit as st
-
 from calib_core.app.views.bound import Bound
 from calib_core.app.views.distribution import MAX_POINTS, PRESETS
+from pages._host import st
 from pages._ui.controls import button, text_box
 from pages._ui.screen import Screen
 

@@ -1,12 +1,11 @@
 """Check a typed formula for C*, H or ψ against the explorer's loss."""
 
-import streamlit as st
-
 from calib_core import InputError
 from calib_core.app.views.explorer import Explorer
 from calib_core.app.views.formula_check import FormulaCheck
 from calib_core.app.views.panel import Panel
 from calib_core.theory.checking_formulas import QUANTITIES, Quantity
+from pages._host import st
 from pages._ui.controls import one_of, text_box
 from pages._ui.live import live_panel
 from pages._ui.messages import refusal

@@ -3,12 +3,11 @@
 from pathlib import Path
 from typing import Any
 
-import streamlit as st
-
 from calib_core.app.runtime.pools import put_first
 from calib_core.app.views.excerpts import Borrowing
 from calib_core.app.views.panel import Panel, View
 from calib_core.app.views.slides import slide_content
+from pages._host import st
 from pages._ui.live import live_panel
 from pages._ui.loss_notes import reading_notes
 from pages._ui.screen import Screen

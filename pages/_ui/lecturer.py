@@ -2,14 +2,14 @@
 
 from collections.abc import Mapping
 
-import streamlit as st
+from pages._host import host, st
 
 _OF_A_PROXY = ("forwarded", "x-forwarded", "x-real-ip", "via", "cf-")
 
 
 def is_the_lecturer() -> bool:
     # Streamlit gives no address for a connection from this machine.
-    is_plain = st.context.ip_address is None and not st.get_option("server.baseUrlPath")
+    is_plain = host.has_a_connection() and st.context.ip_address is None and not st.get_option("server.baseUrlPath")
     return is_plain and is_direct(st.context.headers.to_dict(), st.get_option("server.port"))
 
 

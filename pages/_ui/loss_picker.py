@@ -1,11 +1,5 @@
 """Pick a loss or type one, and see what was understood."""
 
-from __future__ import annotations
-
-from typing import TYPE_CHECKING
-
-import streamlit as st
-
 from calib_core import Loss
 from calib_core._util.errors import UnboundedError
 from calib_core.app.views.comparison import LossComparison
@@ -13,6 +7,7 @@ from calib_core.app.views.course_losses import usable_losses
 from calib_core.app.views.explorer import Explorer
 from calib_core.app.views.loss_choice import FORMULA_BOXES, LossChoice, ThresholdChoice
 from calib_core.losses.catalog import IN_GROUPS
+from pages._host import Block, st
 from pages._ui.controls import button, name_list, problem, select, switch, text_box, view_link
 from pages._ui.dispatcher import Width
 from pages._ui.loss_notes import loss_notes
@@ -20,16 +15,13 @@ from pages._ui.messages import make_room, note
 from pages._ui.reading_switch import reading_switch
 from pages._ui.screen import Screen
 
-if TYPE_CHECKING:
-    from streamlit.delta_generator import DeltaGenerator
-
 _HELP = (
     "In the margin a, or in a label y and a score t or probability p. Other letters become sliders. "
     "You can paste LaTeX, or a whole Python function or class. Shift+Enter starts a new line."
 )
 
 
-def loss_picker(screen: Screen[LossChoice], shown: Loss | None = None, share: float = 0.22) -> DeltaGenerator:
+def loss_picker(screen: Screen[LossChoice], shown: Loss | None = None, share: float = 0.22) -> Block:
     """One row of controls, with `shown` typeset. Returns a container, `share` of the row, for the page's own."""
     is_code = "\n" in screen.view.loss.strip()  # It needs a wide box, and its formula a row to itself.
     box = 0.82 - share if is_code else 0.26

@@ -5,10 +5,9 @@ from contextlib import contextmanager
 from html import escape
 from typing import Literal
 
-import streamlit as st
-
 from calib_core import InputError
 from calib_core.app.runtime.progress import reporting
+from pages._host import st
 
 # A message takes its room from the figures, so that they stay on screen.
 _MAKE_ROOM = "<style>:root { --calib-around: 510px; }</style>"

@@ -1,4 +1,4 @@
-// Ties the player to Streamlit, which calls the default export again whenever the data changes.
+// Ties the player to its host, which calls the default export again whenever the data changes.
 function loadScript(path) {
   const loading = (window.calibScripts ??= {});
   return (loading[path] ??= scriptAt(window.calibDispatcher.dispatcher.steps.root + path).catch(() => {
@@ -51,7 +51,7 @@ function start(parent, { page, printer }) {
     if (player.closed) dispatcher.listeners.delete(marking);
     mark();
   });
-  const player = new Player(root, store.frames, (name, value, label) => dispatcher.act({ page, name, value: String(value), label }), (...request) => printed(printer, ...request));
+  const player = new Player(root, store.frames, (name, value, label) => dispatcher.act({ page, name, value: String(value), label }), printer && ((...request) => printed(printer, ...request)));
   const showProblems = () => {
     if (player.closed) dispatcher.listeners.delete(showProblems);
     else player.showProblems(dispatcher.refusals.filter((refusal) => refusal.page === page));

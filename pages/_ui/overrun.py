@@ -3,10 +3,9 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-import streamlit as st
-
 from calib_core.app.runtime.limits import UnfinishedError
 from calib_core.app.runtime.progress import reporting
+from pages._host import st
 from pages._ui.controls import button
 from pages._ui.messages import note, stop_if_replaced
 from pages._ui.screen import Place

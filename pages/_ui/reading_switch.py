@@ -1,9 +1,8 @@
 """One line that says how a formula's label and prediction were read, and lets the reader change it."""
 
-import streamlit as st
-
 from calib_core.app.views.loss_choice import LossChoice
 from calib_core.formula.conventions import LABEL_WORDS
+from pages._host import st
 from pages._ui.controls import select
 from pages._ui.messages import make_room
 from pages._ui.screen import Screen

@@ -1,4 +1,4 @@
-"""Finds a Chromium for the browser tests. Run as a script, it installs one if there is none."""
+"""Finds a Chromium for the browser tests. Run as a script, it installs one, and npm, if they are missing."""
 
 import os
 import shutil
@@ -31,6 +31,11 @@ def launch(playwright, is_light=False):
 def install():
     release = Path("/etc/os-release")
     has_apt = release.exists() and "ID=debian" in release.read_text().split() and os.geteuid() == 0
+    if not shutil.which("npm"):
+        if not has_apt:
+            sys.exit("The tests of the published app need Node.js with npm. Install it, and run them again.")
+        subprocess.run(["apt-get", "update", "-qq"], check=True)
+        subprocess.run(["apt-get", "install", "-y", "-qq", "--no-install-recommends", "nodejs", "npm"], check=True)
     with sync_playwright() as playwright:
         is_there = system_browser() or Path(playwright.chromium.executable_path).exists()
     if is_there and (not has_apt or shutil.which(LIGHT) or os.environ.get("CALIB_BROWSER")):

@@ -1,10 +1,15 @@
 import sys
 
 import pytest
+from filelock import FileLock
 from playwright.sync_api import sync_playwright
 
+from calib_core.export.site.document import shared_files
+from calib_core.export.site.output import write_site
+from calib_core.export.site.python.app_files import app_files
 from tests.browser.chromium import launch
 from tests.browser.driver import Visitor, serving
+from tests.browser.files import plainly_served
 from tests.browser.network import slow_network
 
 # A page that evaluated a loss in the server's own process would hold everyone up. Here it shows an exception.
@@ -33,6 +38,18 @@ def network(address):
     """The same server behind a slow link."""
     with slow_network(address) as network:
         yield network
+
+
+@pytest.fixture(scope="session")
+def published_app(tmp_path_factory, worker_id):
+    """The address of the built-in course's app, under a sub-path of a plain file server. One process builds it."""
+    top = tmp_path_factory.getbasetemp()
+    top = (top if worker_id == "master" else top.parent) / "published"
+    with FileLock(f"{top}.lock"):
+        if not top.exists():
+            write_site(top / "~a b", app_files() | dict(shared_files().values()))
+    with plainly_served(top) as address:
+        yield f"{address}/~a%20b/app"
 
 
 @pytest.fixture(scope="session")

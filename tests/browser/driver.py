@@ -173,7 +173,7 @@ class Visitor:
 
     def live(self, key):
         """The slider, once all its frames have come."""
-        self.wait(f"""document.querySelector('.calib-panel[data-live~="{key}"]')""")
+        self.wait(f"""() => document.querySelector('.calib-panel[data-live~="{key}"]')""")
         return self.slider(key)
 
     def point(self, key, share):

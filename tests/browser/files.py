@@ -1,7 +1,7 @@
 """Saving a file from a page, opening one without a network, and serving a folder."""
 
 import threading
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from functools import partial
 from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 
@@ -10,11 +10,17 @@ class _QuietHandler(SimpleHTTPRequestHandler):
     def log_message(self, *_):
         pass
 
+    def copyfile(self, source, target):
+        self.server.sent.append(len(content := source.read()))
+        with suppress(ConnectionError):  # The visitor has left.
+            target.write(content)
+
 
 @contextmanager
-def plainly_served(folder):
-    """The address of a plain file server."""
+def plainly_served(folder, sent=None):
+    """The address of a plain file server. `sent` collects the size of each file that it sends."""
     with ThreadingHTTPServer(("127.0.0.1", 0), partial(_QuietHandler, directory=folder)) as server:
+        server.sent = [] if sent is None else sent
         threading.Thread(target=server.serve_forever, daemon=True).start()
         try:
             yield f"http://127.0.0.1:{server.server_port}"

@@ -4,6 +4,7 @@ import shutil
 import subprocess
 import sys
 from functools import partial
+from zipfile import ZipFile
 
 import pytest
 from axe_playwright_python.sync_playwright import Axe
@@ -18,7 +19,7 @@ from tests.export.published import write_course
 
 BENT = "max(0, 1 - a)^2 + k*max(0, 1 - a)"
 PAGES = ("index.html", "lessons/bent.html", "decks/talk.html", "explorer.html", "reference.html", "sheet.html")
-PAGES += ("handouts/talk.html", "exercises/second.html")
+PAGES += ("handouts/talk.html", "app/costs/")
 
 
 @pytest.fixture(scope="module")
@@ -56,7 +57,9 @@ def test_a_published_site(visit, published):
         _a_lesson_and_its_links(visit(), root)
     _the_explorer(visit(), address)
     _a_deck(visit(), address)
-    _the_exercises(visit(), address)
+    _the_exercises(visit(), f"{site.as_uri()}/")
+    _into_the_app(visit(), address)
+    _no_file_has_the_notes(site)
     for theme, paths in (("light", PAGES[::2]), ("dark", PAGES[1::2])):
         _on_a_phone(visit(width=360, height=740, color_scheme=theme), address, paths)
 
@@ -70,7 +73,7 @@ def _a_lesson_and_its_links(user, root):
     expect(user.readout("gap")).to_have_text(gap(1, 0.9))
     assert live(user).query == {"s.bent.eta": "0.9", "s.bent.p.k": "1"} and page.evaluate("window.hacked") is None
     # KaTeX's script and style sheet must be of one version, or a fraction keeps the size of the text.
-    sizes = page.locator(".words .mfrac .mtight").first.evaluate("(node) => getComputedStyle(node).fontSize")
+    sizes = page.locator(".calib-text-block .mfrac .mtight").first.evaluate("(node) => getComputedStyle(node).fontSize")
     assert float(sizes.removesuffix("px")) < 14
     page.reload()
     expect(live(user).readout("gap")).to_have_text(gap(1, 0.9))
@@ -79,7 +82,7 @@ def _a_lesson_and_its_links(user, root):
     expect(page.get_by_text("Look again.")).to_be_visible()
     page.reload()
     expect(page.get_by_text("Look again.")).to_be_visible()
-    page.get_by_role("link", name="other figures").click()
+    page.get_by_role("link", name="on its full page").click()
     expect(page.locator("[data-mirror=subject]")).to_contain_text("k = 1; γ = 0.5")
     assert (live(user).value("eta"), page.locator(".calib-chart").count()) == (0.9, 4)
     page.go_back()
@@ -140,6 +143,26 @@ def _the_exercises(user, address):
     page.get_by_role("button", name="Clear my progress").click()
     expect(page.get_by_role("listitem").filter(has_text="C⁻ for")).to_have_text("C⁻ for bent hinge")
     _the_sheet(page, f"{address}sheet.html")
+
+
+def _into_the_app(user, address):
+    page = opened(user, f"{address}lessons/bent.html?s.bent.eta=0.9").page
+    assert (
+        page.get_by_role("link", name="Open the app").evaluate("(link) => (link.focus(), link.href)").endswith("=0.9")
+    )
+    page.goto(f"{address}index.html")
+    page.get_by_role("link", name="C⁻ for bent hinge").click()
+    user.type("Your answer", "k + 1")
+    expect(user.readout("headline")).to_contain_text("Right")
+    page.get_by_role("link", name="Week <1>").click()
+    expect(page.get_by_role("listitem").filter(has_text="C⁻ for")).to_contain_text("✓")
+
+
+def _no_file_has_the_notes(site):
+    for path in (path for path in site.rglob("*") if path.is_file()):
+        archive = ZipFile(path) if path.suffix == ".zip" else None
+        contents = map(archive.read, archive.namelist()) if archive else [path.read_bytes()]
+        assert not any(b"Speak slowly" in each or b"Take the vote before" in each for each in contents), path
 
 
 def _the_sheet(page, address):

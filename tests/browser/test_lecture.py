@@ -71,7 +71,7 @@ def test_an_enlarged_figure_stays_live_and_its_score_can_be_dragged(user):
 @pytest.mark.parametrize("path", ["/", "/costs", "/bound"])
 def test_on_a_phone_no_label_is_cut_and_every_track_is_long(visit, path):
     sliders = visit(width=360, height=740).open(path).page.locator(".calib-slider")
-    sizes = """(all) => all.map((node) => [node.querySelector(".calib-slider-name"), node.querySelector("[type=range]")])
+    sizes = """(all) => all.map((it) => [it.querySelector(".calib-slider-name"), it.querySelector("[type=range]")])
         .map(([name, track]) => [name.scrollWidth - name.clientWidth, track.offsetWidth])"""
     measured = sliders.evaluate_all(sizes)
     assert measured and all(cut <= 0 and track >= 180 for cut, track in measured)

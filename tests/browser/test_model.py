@@ -1,7 +1,9 @@
-"""The same actions end in the same state, whether done patiently or in a hurry on a bad network."""
+"""The same actions end in the same state, whether done patiently, in a hurry on a bad network, or with no server."""
 
+import json
 import os
 import random
+import re
 from operator import methodcaller
 
 import pytest
@@ -170,8 +172,13 @@ def outcome(user, path, seed, after_each):
     return state, hands.done
 
 
+def numbers_in(text):
+    ordered = json.dumps(json.loads(text), sort_keys=True)
+    return [float(each) for each in re.findall(r"-?\d+\.?\d*(?:e[-+]?\d+)?", ordered)]
+
+
 @pytest.mark.parametrize("path", REPERTOIRES)
-def test_a_hurried_visitor_on_a_bad_network_ends_where_a_patient_one_does(visit, network, path):
+def test_a_hurried_visitor_on_a_bad_network_ends_where_a_patient_one_does(visit, network, published_app, path):
     seed = path + os.environ.get("CALIB_WALK_SEED", "")
     patient = visit()
     expected, done = outcome(patient, path, seed, lambda _: patient.answered())
@@ -181,3 +188,7 @@ def test_a_hurried_visitor_on_a_bad_network_ends_where_a_patient_one_does(visit,
     hurried.forgive_lost_connections()
     for part in expected:
         assert found[part] == expected[part], (part, cuts, done)
+    if not path.startswith("/training"):
+        found, _ = outcome(visit(published_app), path, seed, lambda _: None)
+        assert (found["query"], found["shown"]) == (expected["query"], expected["shown"]), done
+        assert numbers_in(found["figures"]) == pytest.approx(numbers_in(expected["figures"]), rel=1e-5, abs=1e-6)

@@ -211,7 +211,7 @@ def test_a_mistake_or_an_interruption_leaves_the_earlier_site(tmp_path, monkeypa
 
     monkeypatch.setenv("CALIB_WORKERS", "0")
     monkeypatch.setattr(building, "computed", interrupted)
-    assert main(["--course", str(source), "publish", str(site)]) == 130
+    assert main(["--course", str(source), "publish", str(site), "--no-python"]) == 130
     (source / "decks/talk.toml").write_text("title = ")
     assert main(["publish", str(site), "--course", str(source)]) == 2
     assert "decks/talk.toml, line 1" in capsys.readouterr().err

@@ -7,7 +7,11 @@ from selenium.webdriver import ActionChains, Keys
 from selenium.webdriver.support.ui import Select, WebDriverWait
 
 from calib_core.cli import main
+from calib_core.export.site.document import shared_files
+from calib_core.export.site.output import write_site
+from calib_core.export.site.python.app_files import app_files
 from tests.browser.driver import SETTLED
+from tests.browser.files import plainly_served
 from tests.export.published import write_course
 
 # Notes errors, and what the page offers to save. WebKit's driver has no way to answer its dialog for downloads.
@@ -148,6 +152,29 @@ def test_a_published_site_from_the_disk(person, tmp_path):
     person.has_link(**{"s.bent.eta": f"{eta:g}"})
     fonts = "return [...document.fonts].filter((font) => font.status === 'loaded').map((font) => font.family).join()"
     assert eta > 0.8 and "KaTeX_Math" in person.driver.execute_script(fonts)
+
+
+@pytest.fixture(scope="session")
+def published(tmp_path_factory):
+    write_site(site := tmp_path_factory.mktemp("site"), app_files() | dict(shared_files().values()))
+    with plainly_served(site) as address:
+        yield f"{address}/app"
+
+
+def test_the_app_with_no_server(person, published):
+    person.address = published
+    person.open("/").write(".calib-text textarea", "exp(-2*a)" + Keys.ENTER)
+    person.reads("gap", "0.134")
+    eta = person.settle().hold("eta", 0.75, 0.2)
+    person.reads("gap", f"{1 - 2 * (eta * (1 - eta)) ** 0.5:.4g}")
+    person.release()
+    person.has_link(eta=f"{eta:g}")
+    person.find('//summary[normalize-space()="Derive the formulas"]').click()
+    person.find('//button[normalize-space()="Copy as LaTeX"]')
+    person.press("Costs and noise")
+    person.find('[data-slider="sigma"]')
+    person.driver.back()
+    person.find('[data-chart="gap"]')
 
 
 def test_dragging_in_the_triangle(person):

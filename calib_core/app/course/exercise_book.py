@@ -1,6 +1,7 @@
 """An exercise: what its answer is compared with, and the texts that it gets if its file gives none."""
 
 from dataclasses import dataclass, field, replace
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -76,6 +77,9 @@ class Exercise:
     id: str = ""
     loss_name: str = ""
     lesson: str = ""
+    # In place of a model answer that is withheld: its points and its values there, and the key that depends on it.
+    answer_values: tuple[tuple[float, ...], ...] = field(default=(), repr=False)
+    sealed_key: str = ""
     # The line of its heading, if it names no loss.
     unnamed_loss_line: int = field(default=0, compare=False)
     answer_line: int = field(default=0, compare=False)
@@ -86,9 +90,28 @@ class Exercise:
 
     def work_key(self, kind: str) -> str:
         """`kind` is "exercise" for what was typed and opened, or "solved"."""
+        if self.sealed_key:
+            return kind + self.sealed_key
         asked = self.question, self.quantity, self.loss, self.params, self.gamma, self.sigma, self.weighted
-        is_fixed_by_its_answer = self.bound or self.quantity == "series"
-        return work_key(kind, self.id, *asked, self.answer if is_fixed_by_its_answer else None)
+        return work_key(kind, self.id, *asked, self.answer if self._is_marked_by_its_answer else None)
+
+    @property
+    def _is_marked_by_its_answer(self) -> bool:
+        return self.bound or self.quantity == "series"
+
+    def without_its_answer(self) -> "Exercise":
+        """It marks just the same."""
+        is_needed = self._is_marked_by_its_answer and self.answer.strip()
+        values = (self.target.points, self.model_values(self.target)) if is_needed else ()
+        return replace(
+            self, answer="", answer_values=tuple(tuple(each.tolist()) for each in values), sealed_key=self.work_key("")
+        )
+
+    def model_values(self, target: Target, default: str = "") -> Array:
+        """The model answer at the target's points."""
+        if self.answer_values:
+            return np.asarray(np.interp(target.points, self.answer_values[0], self.answer_values[1]))
+        return target.read(self.answer or default)(target.points)
 
     @property
     def plain_loss(self) -> Loss:
@@ -175,7 +198,7 @@ class Exercise:
         a_bound = "an upper bound" if side == "upper" else "a lower bound"
         if not feedback.is_bound:
             return replace(feedback, message=f"{feedback.message} So it is not {a_bound}.")
-        wanted = replace(self.target, function=self.target.read(self.answer))
+        wanted = replace(self.target, function=lambda _: self.model_values(self.target))
         values = feedback.claim(wanted.points)
         gain = wanted.values - values if side == "upper" else values - wanted.values
         if wanted.matches(values):
@@ -191,7 +214,7 @@ class Exercise:
 def _target(exercise: Exercise) -> Target:
     match exercise.quantity:
         case "series":
-            return _coefficients(exercise.calibration, exercise.answer or _LOGISTIC_COEFFICIENTS)
+            return _coefficients(exercise)
         case "inverse_link":
             return _inverse_link(exercise.calibration.loss)
         case "eta_pos":
@@ -201,33 +224,37 @@ def _target(exercise: Exercise) -> Target:
         case "class_gap":
             return _gap_of_three_classes(exercise.plain_loss)
     target = exercise.curve(exercise.quantity)
-    has_two_sides = exercise.bound and exercise.quantity == "optimal_risk" and exercise.answer.strip()
-    return _from_the_answers_side(target, exercise.answer) if has_two_sides else target
+    has_two_sides = (
+        exercise.bound and exercise.quantity == "optimal_risk" and (exercise.answer.strip() or exercise.answer_values)
+    )
+    return _from_the_answers_side(target, exercise) if has_two_sides else target
 
 
-def _from_the_answers_side(target: Target, answer: str) -> Target:
+def _from_the_answers_side(target: Target, exercise: Exercise) -> Target:
     """Both bounds on C* are of use. The lower is asked for, unless the model answer lies above the curve."""
     try:
-        values = replace(target, quantity=target.quantity._replace(side=None)).read(answer)(target.points)
+        values = exercise.model_values(replace(target, quantity=target.quantity._replace(side=None)))
     except InputError:  # `completed` reports it, under its own key.
         return target
     is_upper = target.is_bounded_by(values, "upper") and not target.matches(values)
     return replace(target, quantity=target.quantity._replace(side="upper" if is_upper else "lower"))
 
 
-def _coefficients(cal: Calibration, answer: str) -> Target:
+def _coefficients(exercise: Exercise) -> Target:
     """Thirty coefficients cannot be recovered from the engine's values. So the answer's are taken, if they sum to ψ."""
     quantity, k = Quantity("cₖ", "c_k", NamedVariable("k", ("k", "n"))), np.arange(1.0, MAX_TERMS + 1)
+    cal = exercise.calibration
     blank = Target(quantity, np.zeros_like, (1, MAX_TERMS), k, 1.0, cal.loss.params)
-    claim, psi = blank.read(answer), target_of(cal, "psi")
-    coefficients = claim(k)
+    coefficients, psi = exercise.model_values(blank, _LOGISTIC_COEFFICIENTS), target_of(cal, "psi")
     # Far enough from ε = 1 for the terms that are left out not to count.
     near_zero = replace(psi, points=psi.points[psi.points < 0.6 * cal.max_eps])
     with np.errstate(all="ignore"):
         sums = near_zero.points[:, None] ** (2 * k) @ coefficients
     if not near_zero.matches(sums):
         raise InputError("answer must give the coefficient of ε^(2k) in this loss's ψ, but its series has another sum.")
-    return replace(blank, function=claim, scale=float(np.abs(coefficients).max()) or 1.0)
+    return replace(
+        blank, function=partial(np.interp, xp=k, fp=coefficients), scale=float(np.abs(coefficients).max()) or 1.0
+    )
 
 
 def _inverse_link(loss: Loss) -> Target:

@@ -5,9 +5,9 @@ import re
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
-from functools import lru_cache
+from functools import lru_cache, wraps
 from pathlib import Path
-from typing import Generic, NamedTuple, TypeVar
+from typing import Any, Generic, NamedTuple, TypeVar
 
 from calib_core._util.errors import InputError
 from calib_core.data.records import decoded
@@ -58,6 +58,18 @@ class Contents(Generic[T]):
 
     def __add__(self, other: "Contents[T]") -> "Contents[T]":
         return Contents(self.items + other.items, self.mistakes + other.mistakes, self.passages + other.passages)
+
+
+# A published app has no course files, but only what each reader made of them. See export/site/python/sealing.py.
+READERS: dict[str, Callable[[], Any]] = {}
+SEALED: dict[str, Any] = {}
+
+
+def sealable(reader: Callable[[], T]) -> Callable[[], T]:
+    """Marks a function that reads a part of the course."""
+    name = reader.__name__
+    READERS[name] = reader
+    return wraps(reader)(lambda: SEALED[name] if SEALED else reader())
 
 
 def current() -> Path:

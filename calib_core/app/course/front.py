@@ -44,6 +44,7 @@ class Front:
     withholds_solutions: bool = False
 
 
+@folder.sealable
 def read_front() -> Contents[Front]:
     """Always one item. A course with no title takes its folder's name.
 

@@ -89,13 +89,17 @@ def references(markdown: str) -> list[Reference]:
     return [reference for _, reference in _referring(_parser().parse(markdown))]
 
 
+def image_name(address: str) -> str:
+    """Its path in the course's folder. An editor's preview looks for it beside the lesson."""
+    name = unquote(address).replace("\\", "/")
+    return f"lessons/{name}" if "\0" not in name and folder.has(f"lessons/{name}") else name
+
+
 def image_data(address: str) -> str:
     """An image in the course's folder, as an address that holds it. Raises InputError if there is none."""
-    name = unquote(address).replace("\\", "/")
+    name = image_name(address)
     if (kind := _IMAGE_TYPES.get(PurePosixPath(name).suffix.lower())) is None or "\0" in name:
         raise InputError(f"Its name must end in {', '.join(_IMAGE_TYPES)}.")
-    # An editor's preview looks for it beside the lesson.
-    name = next((each for each in (f"lessons/{name}",) if folder.has(each)), name)
     return f"data:image/{kind};base64,{b64encode(folder.read_bytes(name, MAX_IMAGE_BYTES)).decode()}"
 
 

@@ -39,6 +39,7 @@ class Page:
     group: str
     view: type[View] | None = None
     snippet: Callable[[Any], str | None] | None = None
+    needs_a_server: bool = False
 
     @property
     def name(self) -> str:
@@ -98,7 +99,7 @@ PAGES = {
         Page("decks", "Decks", "Course", Decks),
         Page("probabilities", "Probabilities", "Other targets", Probabilities, snippets.probabilities),
         Page("classes", "Three classes", "Other targets", Classes, snippets.classes),
-        Page("training", "Training", "Tools", Training, snippets.training),
+        Page("training", "Training", "Tools", Training, snippets.training, needs_a_server=True),
         Page("reference", "Reference", "Tools"),
     )
 }

@@ -114,9 +114,13 @@ class Visit:
             over = before.entry(action.name) if action.typed else ""
             return visit._changed(action, before)
         except (InputError, UnfinishedError) as error:
-            cause = error.cause if isinstance(error, FieldError) else str(error)
-            pointer = error.pointer if isinstance(error, InputError) else None
-            return replace(visit, refusals=(*visit.refusals, Refusal(action, cause, pointer, over)))
+            return visit.refusing(action, error, over)
+
+    def refusing(self, action: Action, error: Exception, over: str = "") -> Self:
+        cause = error.cause if isinstance(error, FieldError) else str(error)
+        pointer = error.pointer if isinstance(error, InputError) else None
+        others = self._withdrawing(action.page, action.name).refusals
+        return replace(self, refusals=(*others, Refusal(action, cause, pointer, over)))
 
     @PICTURES.runs()
     def _changed(self, action: Action, before: View) -> Self:

@@ -12,7 +12,6 @@ from typing import Any, NamedTuple
 
 from calib_core._util.threads import watched_by
 from calib_core.app.runtime import limits
-from calib_core.app.runtime.limits import UnfinishedError
 from calib_core.app.runtime.progress import reporting
 
 _SECONDS_BETWEEN_LOOKS = 0.01
@@ -77,10 +76,7 @@ def carry_out(job: Job, tell: Callable[[Progress], object]) -> Done:
             return
         next_look, spent = time.monotonic() + _SECONDS_BETWEEN_LOOKS, time.thread_time() - began
         if spent > job.cpu_seconds:
-            raise UnfinishedError(
-                f"This takes more than {limits.CPU_SECONDS_PER_RUN:g} s to compute, which is the app's limit. Try a "
-                "shorter formula or fewer losses. The Python package and the calib command have no such limit."
-            )
+            raise limits.too_slow()
         tell(Progress(share, doing, spent))
 
     token = running.set(job)

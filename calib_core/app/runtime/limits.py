@@ -18,6 +18,7 @@ SECONDS_TO_STOP = 2
 
 # For the host. No line may quote a formula, a link or a file.
 log = logging.getLogger("calib")
+NEEDS_A_SERVER = "Training, PDF figures and offline files need Calib to be installed, so this site leaves them out."
 SHUTTING_DOWN = "The server is shutting down."
 
 
@@ -27,3 +28,10 @@ class BusyError(InputError):
 
 class UnfinishedError(Exception):
     """A page could not be computed. No InputError, so that nothing takes it for one bad value and works around it."""
+
+
+def too_slow() -> UnfinishedError:
+    return UnfinishedError(
+        f"This takes more than {CPU_SECONDS_PER_RUN:g} s to compute, which is the app's limit. Try a "
+        "shorter formula or fewer losses. The Python package and the calib command have no such limit."
+    )

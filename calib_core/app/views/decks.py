@@ -6,7 +6,7 @@ from typing import Self
 
 from calib_core._util.errors import InputError
 from calib_core.app.course import deck_files
-from calib_core.app.course.folder import Contents
+from calib_core.app.course.folder import Contents, sealable
 from calib_core.app.course.front import named_losses, read_front
 from calib_core.app.views import addresses, lessons, state
 from calib_core.app.views.excerpts import Borrowing
@@ -69,6 +69,7 @@ def slide_at(link: str) -> DeckSlide:
     )
 
 
+@sealable
 def read_decks() -> Contents[Deck]:
     return deck_files.read_decks(slide_at, (named_losses(), read_lessons(), read_exercises()))
 

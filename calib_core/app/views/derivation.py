@@ -5,6 +5,7 @@ import time
 from dataclasses import replace
 
 from calib_core._util.errors import InputError
+from calib_core._util.threads import cpu_time
 from calib_core.app.runtime import limits
 from calib_core.app.runtime.pools import TRAINING
 from calib_core.app.runtime.progress import current_reporter, reporting
@@ -48,8 +49,8 @@ def _blackboard(loss: Loss, threshold: float, symbolic_settings: bool) -> Blackb
         tell(min((time.monotonic() - began) / seconds, 1.0), f"{_DERIVING} {doing}")
 
     report("the conditional risk")
-    worked = time.thread_time()
+    worked = cpu_time()
     found = exact(loss, threshold, symbolic_settings=symbolic_settings, seconds=seconds, report=report).blackboard
-    if not found.is_complete and time.thread_time() - worked < _FAIR_SHARE * (time.monotonic() - began):
+    if not found.is_complete and cpu_time() - worked < _FAIR_SHARE * (time.monotonic() - began):
         raise _CrowdedOutError(found)
     return found

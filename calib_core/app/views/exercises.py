@@ -10,7 +10,7 @@ from calib_core._util.errors import InputError
 from calib_core._util.values import remembered
 from calib_core.app.course import exercise_files
 from calib_core.app.course.exercise_book import MAX_TERMS, Exercise, Fault
-from calib_core.app.course.folder import Contents
+from calib_core.app.course.folder import Contents, sealable
 from calib_core.app.course.progress import PLACE_IN_EXERCISES
 from calib_core.app.runtime.pools import PICTURES
 from calib_core.app.views import state
@@ -41,6 +41,7 @@ def _completed(exercise: Exercise) -> Exercise | Fault:
     return exercise.completed()
 
 
+@sealable
 def read_exercises() -> Contents[Exercise]:
     return exercise_files.read_exercises(_completed)
 
@@ -98,7 +99,8 @@ class Exercises(View):
 
     def is_solved(self, exercise: str) -> bool:
         """Whether it has had a right answer."""
-        return self.by_id[exercise].work_key("solved") in self.work or (exercise == self.exercise and self.is_right)
+        is_ticked = bool(self.work.get(self.by_id[exercise].work_key("solved")))
+        return is_ticked or (exercise == self.exercise and self.is_right)
 
     def drawn_losses(self, charts: Sequence[str]) -> list[Loss]:
         exercise = self.current

@@ -6,7 +6,7 @@ from typing import Self
 
 from calib_core._util.errors import InputError
 from calib_core.app.course import lesson_files
-from calib_core.app.course.folder import Contents
+from calib_core.app.course.folder import Contents, sealable
 from calib_core.app.course.progress import PLACE_IN_LESSONS
 from calib_core.app.views import addresses, state
 from calib_core.app.views.bound import Bound
@@ -37,6 +37,7 @@ def _start_at(link: str) -> View:
     return replace(view_at(link), lecture=False, slide=0, hide=False)
 
 
+@sealable
 def read_lessons() -> Contents[Lesson]:
     return lesson_files.read_lessons(_start_at)
 

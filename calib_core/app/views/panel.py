@@ -1,14 +1,14 @@
 """A view's live panel: the current picture, and the frames that let each slider move without Python."""
 
 import hashlib
-import time
 from abc import ABC, abstractmethod
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import product
 from typing import Any, NamedTuple, Self
 
 from calib_core._util.errors import InputError
+from calib_core._util.threads import cpu_time
 from calib_core.app.runtime.pools import BACKGROUND, PICTURES
 from calib_core.app.runtime.progress import checkpoint
 from calib_core.app.views import state
@@ -209,11 +209,14 @@ class Panel:
 
     def frames(self, stops: Mapping[str, Sequence[float]]) -> bytes:
         """Frames for every combination of these sliders' stops, with the others held still."""
+        return self.frames_wanted(stops).computed()
+
+    def frames_wanted(self, stops: Mapping[str, Sequence[float]]) -> "FramesWanted":
         held = tuple((slider.key, slider.value) for slider in self.sliders if slider.key not in stops)
         # The moving sliders' own values do not matter, and leaving them out lets the cache answer.
         start = replace(self, view=self._drawn.moved({key: values[0] for key, values in stops.items()}))
         grid = tuple((key, tuple(values)) for key, values in stops.items())
-        return _frames(start.view, self.charts, self.ranges, grid, self.base, held)
+        return FramesWanted(start.view, self.charts, self.ranges, grid, self.base, held)
 
 
 class Slide(NamedTuple):
@@ -237,25 +240,31 @@ def _ranges(view: View) -> Any:
     return view.ranges()
 
 
-@BACKGROUND.runs(remember=96)
-def _frames(
-    view: View,
-    charts: tuple[str, ...],
-    ranges: Any,
-    grid: tuple[tuple[str, tuple[float, ...]], ...],
-    base: str,
-    held: tuple[tuple[str, float], ...],
-) -> bytes:
-    stops: dict[str, Sequence[float]] = dict(grid)
-    deadline = time.thread_time() + CPU_SECONDS_PER_SLIDER * len(stops) ** 2
+@dataclass(frozen=True)
+class FramesWanted:
+    """A scene for each point of `grid`. A host with one thread takes the `scenes` one by one, between other work."""
 
-    def scene(values: tuple[float, ...]) -> Scene | InputError | None:
-        checkpoint()
-        if time.thread_time() > deadline:
-            return None
-        return draft_at(view, charts, ranges, dict(zip(stops, values, strict=True)))
+    view: View
+    charts: tuple[str, ...]
+    ranges: Any
+    grid: tuple[tuple[str, tuple[float, ...]], ...]
+    base: str
+    held: tuple[tuple[str, float], ...]
 
-    return payload.frames(map(scene, product(*stops.values())), stops, base, dict(held))
+    @BACKGROUND.runs(remember=96)
+    def computed(self) -> bytes:
+        return self.packed(self.scenes())
+
+    def scenes(self) -> Iterator[Scene | InputError | None]:
+        stops = dict(self.grid)
+        deadline = cpu_time() + CPU_SECONDS_PER_SLIDER * len(stops) ** 2
+        for values in product(*stops.values()):
+            checkpoint()
+            moves = dict(zip(stops, values, strict=True))
+            yield None if cpu_time() > deadline else draft_at(self.view, self.charts, self.ranges, moves)
+
+    def packed(self, scenes: Iterable[Scene | InputError | None]) -> bytes:
+        return payload.frames(scenes, dict(self.grid), self.base, dict(self.held))
 
 
 def draft_at(view: View, charts: Sequence[str], ranges: Any, values: Mapping[str, float]) -> Scene | InputError | None:

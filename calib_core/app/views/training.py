@@ -9,6 +9,7 @@ import numpy as np
 
 from calib_core._util.arrays import Array
 from calib_core._util.errors import InputError
+from calib_core._util.threads import IN_A_BROWSER
 from calib_core._util.values import remembered
 from calib_core.app.runtime import limits
 from calib_core.app.runtime.pools import TRAINING
@@ -146,6 +147,8 @@ class Training(MailingChoice):
         """The axes fit the trained models, so each scene chooses its own."""
 
     def scene(self, names: Sequence[str], ranges: None, draft: bool) -> Scene:
+        if IN_A_BROWSER:
+            raise InputError(limits.NEEDS_A_SERVER)
         if self.tab == "real":
             return profit_scene(self.profits, names)
         if self.town.model.stake.min() >= 0 or self.town.model.stake.max() <= 0:

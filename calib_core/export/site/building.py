@@ -23,9 +23,9 @@ class _CancelledError(Exception):
     pass
 
 
-def site_files(progress: Callable[[float], object] = lambda share: None) -> dict[str, bytes]:
-    """The present course's site, by path. `progress` is told the share that is done, from any thread."""
-    layout = Layout()
+def site_files(progress: Callable[[float], object] = lambda share: None, has_an_app: bool = False) -> dict[str, bytes]:
+    """The present course's site by path, but for its app. Any thread may tell `progress` the share that is done."""
+    layout = Layout(has_an_app=has_an_app)
     documents = layout.documents()
     wanted = [(path, each.panel, each.allowance) for path, page in documents.items() for each in page.variants]
     figures = iter(_all_figures(wanted, progress))

@@ -1,13 +1,16 @@
-"""A lesson, a deck and an exercise as documents. `around` is what only a page inside a site has."""
+"""A lesson, a deck, the reference and an exercise as documents."""
 
+import sys
 from dataclasses import replace
 from html import escape
+from importlib import import_module
 
+from calib_core._util.places import APP
 from calib_core.app.course.prose import Relink, as_html
 from calib_core.app.views.decks import Decks
 from calib_core.app.views.exercises import Exercises
-from calib_core.app.views.lessons import Lesson, Lessons
-from calib_core.app.views.panel import Panel
+from calib_core.app.views.lessons import Lessons
+from calib_core.app.views.panel import Panel, View
 from calib_core.app.views.slides import slide_content
 from calib_core.export.site.document import Document, Variant
 from calib_core.export.site.grids import Allowance
@@ -21,56 +24,34 @@ def no_links(_: str) -> None:
     """For a file that is taken away from the app: a link to one of its pages would be dead."""
 
 
-def lesson_document(view: Lessons, relink: Relink = no_links, under_figure: str = "", steps: str = "") -> Document:
-    """`under_figure` and `steps` are HTML with links to other pages.
+def _written(path: str, view: View | None, relink: Relink, panel: str = "") -> str:
+    """The app's own page, so that its words are written once. Like `calib`, this finds `pages` by its place."""
+    if str(APP) not in sys.path:
+        sys.path.insert(0, str(APP))
+    return str(import_module("pages._paper").written(path, view, relink, panel))
 
+
+def lesson_document(view: Lessons, relink: Relink = no_links) -> Document:
+    """
     >>> lesson_document(Lessons(lesson="gap")).variants[0].panel.charts
     ('risk', 'gap')
     """
-    lesson = view.current
-    reset = '<button id="reset" class="button" hidden>Reset the sliders</button>'
-    body = f"""<h1>{escape(lesson.title)}</h1>
-<div class="parts">
-<div class="words">{as_html(lesson.text, relink)}</div>
-<div class="figure">{PANEL}<div class="row">{under_figure}{reset}</div><p id="steps"></p></div>
-{_question(lesson, relink)}
-{steps}
-</div>"""
-    return Document(lesson.title, "lesson", body, (Variant(Panel(view), ONE_STEP),))
+    figure = f'{PANEL}<button id="reset" class="button" hidden>Reset the sliders</button><p id="steps"></p>'
+    body = _written("lessons", replace(view, lecture=False, work={}), relink, figure)
+    return Document(view.current.title, "lesson", body, (Variant(Panel(view), ONE_STEP),))
 
 
-def _question(lesson: Lesson, relink: Relink) -> str:
-    labels, feedback = [], ['<div data-feedback="" hidden>Pick an answer first.</div>']
-    answer = f"**The answer:** {lesson.answer.text} {lesson.answer.feedback}"
-    for at, choice in enumerate(lesson.choices):
-        text = as_html(choice.text, relink, inline=True)
-        labels.append(f'<label><input type="radio" name="choice" value="{at}"><span>{text}</span></label>')
-        said = f"**Right.** {choice.feedback}" if choice.right else f"**Not quite.** {choice.feedback}\n\n{answer}"
-        kind = "right" if choice.right else "wrong"
-        feedback.append(f'<div data-feedback="{at}" class="{kind}" hidden>{as_html(said, relink)}</div>')
-    return f"""<form class="question words" data-work="{escape(lesson.work_key)}">
-<div id="asked">{as_html(f"**Predict.** {lesson.question}", relink)}</div>
-<div role="radiogroup" aria-labelledby="asked">{"".join(labels)}</div>
-<button class="button">Reveal</button>
-<div role="status">{"".join(feedback)}</div>
-</form>"""
+def deck_document(view: Decks, relink: Relink = no_links) -> Document:
+    """It opens in the lecture view, whose Exit leads to the list of slides."""
+    shown = replace(view, lecture=True, hide=False)
+    slides = (slide_content(shown, number, relink) for number, _ in enumerate(view.steps, 1))
+    variants = tuple(Variant(panel, ONE_STEP, lecture=lecture) for panel, lecture in slides)
+    overview = _written("decks", replace(view, lecture=False), relink)
+    return Document(view.chosen.title, "deck", f'<div class="overview">{overview}</div>{PANEL}', variants)
 
 
-def deck_document(view: Decks, relink: Relink = no_links, handout: str = "") -> Document:
-    """It opens in the lecture view, whose Exit leads to the list of slides. `handout` is a link, as HTML."""
-    deck, view, items, variants = view.chosen, replace(view, lecture=True, hide=False), [], []
-    for number, slide in enumerate(view.slides(), 1):
-        words = as_html(f"**Ask.** {slide.question}\n\n{slide.notes}" if slide.question else slide.notes, relink)
-        items.append(f'<li><a href="?slide={number}">{escape(slide.title)}</a>{words}</li>')
-        panel, lecture = slide_content(view, number, relink)
-        variants.append(Variant(panel, ONE_STEP, lecture=lecture))
-    body = f"""<div class="overview words">
-<h1>{escape(deck.title)}</h1>{as_html(deck.about, relink)}
-<p>PageDown and PageUp turn the slides, and the arrows move a slider.</p>
-<p><a class="button primary" href="?slide=1">Present</a> {handout}</p>
-<ol>{"".join(items)}</ol>
-</div>{PANEL}"""
-    return Document(deck.title, "deck", body, tuple(variants))
+def reference_document(relink: Relink) -> Document:
+    return Document("Reference", "reference", _written("reference", None, relink))
 
 
 def exercise_document(view: Exercises, relink: Relink = no_links, marking: str = "", steps: str = "") -> Document:

@@ -59,11 +59,11 @@ def _own_file(name: str) -> str:
 
 
 def _script() -> str:
-    return "\n".join([assets.player_script(), *map(_own_file, ("figure.js", "site.js"))])
+    return "\n".join([assets.player_script(), *map(_own_file, ("theme.js", "figure.js", "site.js"))])
 
 
 def _style() -> str:
-    return assets.player_file("player.css") + _own_file("site.css")
+    return assets.player_file("player.css") + _own_file("layout.css") + _own_file("site.css")
 
 
 def _named(folder: str, ending: str, content: bytes) -> tuple[str, bytes]:
@@ -79,6 +79,7 @@ def shared_files() -> dict[str, tuple[str, bytes]]:
         "katex": _named("assets", "katex.js", katex.script().encode()),
         "script": _named("assets", "calib.js", _script().encode()),
         "style": _named("assets", "calib.css", (katex.style() + _style()).encode()),
+        "typography": _named("assets", "katex.css", katex.style().encode()),
         **{name: (f"assets/{name}", font) for name, font in katex.fonts().items()},
     }
 

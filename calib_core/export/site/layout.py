@@ -4,9 +4,10 @@ import math
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
+from functools import partial
 from html import escape
 from typing import NamedTuple
-from urllib.parse import urlencode
+from urllib.parse import parse_qsl, urlencode
 
 from calib_core._util.errors import InputError
 from calib_core.app.course.front import Front, read_front
@@ -20,19 +21,25 @@ from calib_core.app.views.loss_choice import LossChoice
 from calib_core.app.views.mailing_choice import MAX_LOSSES
 from calib_core.app.views.panel import Panel
 from calib_core.export.site import figure_pages
-from calib_core.export.site.course_pages import ONE_STEP, deck_document, exercise_document, lesson_document
+from calib_core.export.site.course_pages import (
+    ONE_STEP,
+    deck_document,
+    exercise_document,
+    lesson_document,
+    reference_document,
+)
 from calib_core.export.site.document import Document, PageOption, Variant
 from calib_core.export.site.figure_pages import figure_document, loss_option, variant
 from calib_core.export.site.grids import Allowance
 from calib_core.export.site.handout import handout_document
-from calib_core.export.site.links import Links, page_path
-from calib_core.export.site.reference_page import reference_document
+from calib_core.export.site.links import Links, linked_view, page_path
 from calib_core.export.site.sheet import sheet_document
 from calib_core.losses import catalog
 
 # A site has many of these, and each is fetched when it is picked.
 _ONE_OF_MANY = Allowance(2100, 340, 3_400_000)
 _SELDOM_PICKED = Allowance(1200, 120, 2_000_000)
+_LOSSES_IN_FULL = 4
 _WEIGHTING = {False: "as it is", True: "weighted by cost"}
 _UP = "../"
 
@@ -59,6 +66,7 @@ class Layout:
     decks: Decks = field(default_factory=Decks)
     exercises: Exercises = field(default_factory=Exercises)
     links: Links = field(default_factory=lambda: Links(read_front().items[0].app))
+    has_an_app: bool = False
 
     @property
     def losses(self) -> list[str]:
@@ -78,19 +86,42 @@ class Layout:
 
     def documents(self) -> dict[str, Document]:
         """By path."""
-        found = {"index.html": self._front_page(), **dict(self._lessons()), **dict(self._exercises())}
+        found = {"index.html": self._front_page(), **dict(self._exercises())}
+        found |= {
+            page_path(view): lesson_document(view, partial(self._from_a_lesson, view)) for view in self._each_lesson()
+        }
         for view in self._each_deck():
-            found[handout := f"handouts/{view.deck}.html"] = handout_document(view)
-            link = f'<a href="{_UP}{handout}">Handout to print</a>'
-            found[page_path(view)] = deck_document(view, self.links.seen_from(_UP), link)
+            found[f"handouts/{view.deck}.html"] = handout_document(view)
+            found[page_path(view)] = deck_document(view, self.links.seen_from(_UP))
         if self.exercises.course.items:
             found["sheet.html"] = sheet_document(self.front.title, self.exercises)
         losses = self.losses
         found["explorer.html"] = figure_document(figure_pages.CALIBRATION, list(_explorer_variants(losses)))
         found["costs.html"] = figure_document(figure_pages.NOISE, list(_cost_variants(losses)))
-        found["reference.html"] = reference_document(losses)
+        found["reference.html"] = reference_document(partial(self._from_the_reference, losses))
         # Last, when all links to them have been met.
         return found | {path: _linked_figure(panel) for path, panel in self.links.figures.items()}
+
+    def _from_a_lesson(self, view: Lessons, link: str) -> str | None:
+        """Its own figure's full page gets only the lesson's sliders, and so has the same stops."""
+        lesson, (page, _, query) = view.current, link.partition("?")
+        if linked_view(link) == lesson.start:
+            return _UP + self.links.to_figure(Panel(lesson.start, None, lesson.sliders), page.strip("./"), query)
+        return self.links.seen_from(_UP)(link)
+
+    def _from_the_reference(self, losses: Sequence[str], link: str) -> str | None:
+        """A figure for each loss of the catalogue would be too much to compute ahead."""
+        loss = dict(parse_qsl(query := link.partition("?")[2])).get("loss", Explorer.loss)
+        return f"explorer.html?{query}" if loss in losses else f"app/?{query}" if self.has_an_app else None
+
+    def in_the_app(self, path: str) -> str:
+        """The address, from the site's folder, at which its app shows the same."""
+        folder, _, name = path.removesuffix(".html").rpartition("/")
+        if folder == "exercises":
+            name = next(view.exercise for view in self._each_exercise() if page_path(view) == path)
+        if folder in ("lessons", "decks", "exercises"):
+            return f"app/{folder}/?{urlencode({folder.removesuffix('s'): name})}"
+        return self.links.addresses.get(path) or (f"app/{name}/" if name in ("costs", "reference") else "app/")
 
     def header(self, path: str) -> str:
         root = root_from(path)
@@ -104,13 +135,17 @@ class Layout:
         )
         theme = '<button id="theme" class="button" aria-label="Switch between light and dark">◐</button>'
         home = f'<a href="{root}index.html">{escape(self.front.title)}</a>'
+        # The script shows it where the app can run.
+        app = f'<a id="app" class="button primary" href="{root}{escape(self.in_the_app(path))}" hidden>Open the app</a>'
+        app *= self.has_an_app
         course = f'data-course="{escape(self.front.id)}" data-root="{root or "./"}"'
-        return f'<header {course}>{home}<nav aria-label="Pages">{"".join(links)}</nav>{theme}</header>'
+        return f'<header {course}>{home}<nav aria-label="Pages">{"".join(links)}</nav>{app}{theme}</header>'
 
     def footer(self) -> str:
         needs = "Typing a new loss, marking a typed answer and training need Python"
-        how = "ask the author for Calib and this course’s folder, and run <code>calib --course FOLDER</code>"
-        how = f'use <a href="{escape(self.front.app)}">the app</a>' if self.front.app else how
+        if self.has_an_app:
+            needs = "To type a loss or an answer, open this site's app on the web. Training needs a server"
+        how = f'use <a href="{escape(self.front.app)}">the author’s</a>' if self.front.app else "ask the author"
         forget = '<button id="forget" class="button" hidden>Clear my progress</button>'
         return f'<footer class="row"><p id="python">{needs}: {how}.</p>{forget}</footer>'
 
@@ -133,21 +168,6 @@ class Layout:
         about = as_html(self.front.about, self.links.seen_from(""))
         body = f'<h1>{escape(self.front.title)}</h1><div class="words">{about}</div>{"".join(parts)}'
         return Document(self.front.title, "front", body)
-
-    def _lessons(self) -> Iterator[tuple[str, Document]]:
-        views = self._each_lesson()
-        entries = [*_entries(views), *_entries(self._each_exercise()[:1])]
-        for at, view in enumerate(views):
-            lesson, more = view.current, ""
-            if len(lesson.charts) < len(lesson.start.charts()):
-                path = self.links.to_figure(Panel(lesson.start, None, lesson.sliders))
-                more = (
-                    f'<a href="{_UP}{path}" data-carries="{view.key_prefix}">See it with its page’s other figures →</a>'
-                )
-            own = _entries([each for each in self._each_exercise() if each.current.lesson == lesson.id])
-            steps = "".join(f'<a href="{_UP}{it.path}">Exercise: {escape(it.title)} →</a><br>' for it in own)
-            steps = f"<div>{f'<p>{steps}</p>' if own else ''}{_steps(entries, at)}</div>"
-            yield page_path(view), lesson_document(view, self.links.seen_from(_UP), more, steps)
 
     def _exercises(self) -> Iterator[tuple[str, Document]]:
         views = self._each_exercise()
@@ -200,12 +220,19 @@ def _linked_figure(panel: Panel) -> Document:
     return figure_document(figure_pages.NOISE if isinstance(view, Costs) else view.slide_title("all figures"), [shown])
 
 
+def _shared(losses: Sequence[str], allowance: Allowance) -> Allowance:
+    """Many losses get longer steps, so that the site stays small."""
+    return allowance.times(min(max(_LOSSES_IN_FULL / len(losses), 0.3), 1))
+
+
 def _explorer_variants(losses: Sequence[str]) -> Iterator[Variant]:
     for text in losses:
         for weighted, label in _WEIGHTING.items():
             view = Explorer(loss=text, weighted=weighted)
             form = PageOption("weighted", "Form", str(int(weighted)), label)
-            yield variant(view, loss_option(view), form, allowance=_SELDOM_PICKED if weighted else _ONE_OF_MANY)
+            yield variant(
+                view, loss_option(view), form, allowance=_shared(losses, _SELDOM_PICKED if weighted else _ONE_OF_MANY)
+            )
 
 
 def _cost_variants(losses: Sequence[str]) -> Iterator[Variant]:
@@ -213,4 +240,6 @@ def _cost_variants(losses: Sequence[str]) -> Iterator[Variant]:
     count = math.ceil(len(losses) / MAX_LOSSES)
     size = math.ceil(len(losses) / count)
     for group in (losses[start : start + size] for start in range(0, len(losses), size)):
-        yield from figure_pages.together_and_in_detail(Costs(loss=group[0], losses=tuple(group)), _ONE_OF_MANY)
+        yield from figure_pages.together_and_in_detail(
+            Costs(loss=group[0], losses=tuple(group)), _shared(losses, _ONE_OF_MANY)
+        )

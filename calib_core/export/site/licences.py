@@ -6,7 +6,8 @@ from importlib.metadata import distribution
 _FONTS = (
     "The KaTeX fonts\nCopyright (c) 2009-2010 Design Science, Inc.\nCopyright (c) 2014-2018 Khan Academy,\n"
     "with Reserved Font Names KaTeX_AMS, KaTeX_Caligraphic, KaTeX_Fraktur, KaTeX_Main, KaTeX_Math, KaTeX_SansSerif,\n"
-    "KaTeX_Script, KaTeX_Size1 to KaTeX_Size4 and KaTeX_Typewriter"
+    "KaTeX_Script, KaTeX_Size1 to KaTeX_Size4 and KaTeX_Typewriter\n"
+    "Source Sans, in a site's app\nCopyright (c) Adobe, with Reserved Font Name Source"
 )
 # For each part: its notice; a package with a file that has the same licence; and the words with which that starts.
 _PARTS = (

@@ -63,14 +63,19 @@ class Links:
 
     app: str = ""
     figures: dict[str, Panel] = field(default_factory=dict)
+    # For each of those pages, the same state in the site's own app.
+    addresses: dict[str, str] = field(default_factory=dict)
 
-    def to_figure(self, panel: Panel) -> str:
+    def to_figure(self, panel: Panel, page: str, query: str) -> str:
         state = type(panel.view).__name__, panel.view.to_query(), panel.charts, [each.key for each in panel.sliders]
         self.figures[path := f"figures/{_digest(repr(state))}.html"] = panel
+        self.addresses[path] = f"app/{page}/?{query}".replace("app//", "app/")
         return path
 
     def path(self, link: str) -> str:
         """From the site's folder, unless it leads to the app."""
+        if handout := re.fullmatch(r"\./calib-handout\?deck=([\w-]+)", link):
+            return f"handouts/{handout[1]}.html"
         view, address = linked_view(link), urlsplit(in_the_app(link) or "")
         page = address.path.strip("./")
         if view is None:
@@ -82,7 +87,8 @@ class Links:
         if page in _WHOLE_PAGES and (not address.query or page == "training"):
             return _WHOLE_PAGES[page]
         slide = slide_at(f"/{page}?{address.query}")
-        return self.to_figure(Panel(replace(slide.start, lecture=False), slide.charts, slide.sliders))
+        panel = Panel(replace(slide.start, lecture=False), slide.charts, slide.sliders)
+        return self.to_figure(panel, page, address.query)
 
     def seen_from(self, root: str) -> Relink:
         return lambda link: path if "://" in (path := self.path(link)) else root + path

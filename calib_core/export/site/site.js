@@ -1,20 +1,4 @@
 // Starts a page that has no server behind it.
-const THEME = "calib-theme";
-
-function startTheme() {
-  const root = document.documentElement;
-  // Where storage is switched off, a choice lasts for this page.
-  try {
-    root.style.colorScheme = localStorage.getItem(THEME) ?? "";
-  } catch {}
-  document.getElementById("theme")?.addEventListener("click", () => {
-    const isDark = root.style.colorScheme ? root.style.colorScheme === "dark" : matchMedia("(prefers-color-scheme: dark)").matches;
-    root.style.colorScheme = isDark ? "light" : "dark";
-    try {
-      localStorage.setItem(THEME, root.style.colorScheme);
-    } catch {}
-  });
-}
 
 // The reader's answer stays out of the address, so that a shared link gives nothing away.
 function startQuestion(form, progress) {
@@ -42,7 +26,8 @@ function startHelp(helps, progress) {
   for (const fold of folds) {
     fold.addEventListener("toggle", () => {
       const hints = folds.findLastIndex((each) => each.open && isHint(each)) + 1;
-      progress.keep({ [key]: `hints=${hints}&solution=${Number(folds.some((each) => each.open && !isHint(each)))}` });
+      const kept = Object.fromEntries(new URLSearchParams(progress.stored?.[key]));
+      progress.keep({ [key]: String(new URLSearchParams({ ...kept, hints, solution: Number(folds.some((each) => each.open && !isHint(each))) })) });
     });
   }
   tick.parentNode.hidden = false;
@@ -84,20 +69,41 @@ function startSheet(form) {
   apply();
 }
 
+// Where the site's app can run, each page leads into it with its own state. An exercise is marked there, so it opens there.
+function offerTheApp() {
+  const link = document.getElementById("app");
+  let hasFailed = false;
+  try {
+    hasFailed = sessionStorage.getItem("calib-unable");
+  } catch {}
+  if (!link || hasFailed || !window.WebAssembly || !location.protocol.startsWith("http")) return false;
+  const plain = link.href;
+  const follow = () => {
+    const [url, isSlide] = [new URL(plain), document.body.matches(".deck:not(.listed)")];
+    for (const [key, value] of new URLSearchParams(`${isSlide ? "lecture=1&" : ""}${location.search.slice(1)}`)) url.searchParams.set(key, value);
+    return (link.href = url);
+  };
+  link.hidden = false;
+  for (const type of ["pointerdown", "focus", "click"]) link.addEventListener(type, follow);
+  if (document.body.matches(".exercise")) location.replace(follow());
+  return document.body.matches(".exercise");
+}
+
 function startPage() {
   startTheme();
+  if (offerTheApp()) return;
   const figures = JSON.parse(document.getElementById("figures").textContent);
   const isListed = document.body.matches(".deck") && new URLSearchParams(location.search).get("lecture") === "0";
   document.body.classList.toggle("listed", isListed);
   if (figures.variants.length && !isListed) new PublishedFigure(figures);
   const progress = startProgress();
   document.querySelectorAll(".helps").forEach((helps) => startHelp(helps, progress));
-  document.querySelectorAll("form.question").forEach((form) => startQuestion(form, progress));
+  document.querySelectorAll("form[data-work]").forEach((form) => startQuestion(form, progress));
   document.getElementById("print")?.addEventListener("click", () => window.print());
   document.querySelectorAll("form.selection").forEach(startSheet);
   typeset(document.body);
   // What scrolls sideways must be reachable by keyboard.
-  const scrolling = () => [...document.querySelectorAll("div.math, .words table, .cards article, #formula")].filter((node) => node.scrollWidth > node.clientWidth);
+  const scrolling = () => [...document.querySelectorAll("div.math, .katex-display, table, pre, #formula")].filter((node) => node.scrollWidth > node.clientWidth);
   const reach = () => scrolling().forEach((node) => (node.tabIndex = 0));
   document.fonts.addEventListener("loadingdone", reach);
   reach();

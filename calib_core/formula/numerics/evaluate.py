@@ -35,11 +35,31 @@ _PRECISE: dict[str, Callable[..., Precise]] = {
 }
 
 
+_TINY = np.finfo(np.float64).tiny
+# Where no argument is 0, these give 0 or ∞ only for want of range.
+_OF_ANY_SIZE = ("mul", "div", "pow", "exp", "expm1", "sinh", "cosh", "softplus")
+
+
 def plain(node: Node, t: Array) -> Any:
     """The tree's value in ordinary floats, under the caller's floating-point settings."""
     if isinstance(node, Call):
         return OPERATIONS[node.op].values(*[plain(arg, t) for arg in node.args])
     return np.float64(node.value) if isinstance(node, Number) else t
+
+
+def leaves_the_floats(node: Node, t: Array, counts_poles: bool = True) -> bool:
+    """Whether a step overflows or underflows, or meets a pole. Its values tell, since a browser sets no flags."""
+    if not isinstance(node, Call):
+        return False
+    with np.errstate(all="ignore"):
+        values = [float(np.ravel(plain(arg, t))[0]) for arg in node.args]
+        size = abs(float(OPERATIONS[node.op].values(*np.array(values))))
+    is_regular = node.op in _OF_ANY_SIZE and (node.op == "exp" or all(values))
+    if np.isfinite(values).all() and (
+        (is_regular and size < _TINY) or (size == np.inf and (is_regular or counts_poles))
+    ):
+        return True
+    return any(leaves_the_floats(arg, t, counts_poles) for arg in node.args)
 
 
 def perturbed(root: Node, t: Array) -> Any:

@@ -11,6 +11,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from calib_core.formula.numerics.evaluate import leaves_the_floats
 from calib_core.formula.operations import OPERATIONS
 from calib_core.formula.tree import COMPARISONS, SCORE, Call, Node, Number
 
@@ -31,11 +32,10 @@ class Instruction(NamedTuple):
 
 def _fold(op: str, values: list[float]) -> float:
     # A factor that underflowed to 0 would hide the shape of whatever it multiplies.
-    try:
-        with np.errstate(all="raise"):
-            result = float(OPERATIONS[op].values(*np.array(values)))
-    except FloatingPointError:
+    if leaves_the_floats(Call(op, tuple(map(Number, values))), np.empty(0)):
         return math.nan
+    with np.errstate(all="ignore"):
+        result = float(OPERATIONS[op].values(*np.array(values)))
     return math.nan if result == 0 and OPERATIONS[op].monotone and values[0] != 0 else result
 
 

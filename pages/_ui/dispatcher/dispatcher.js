@@ -69,7 +69,8 @@ class Dispatcher {
 
   // The address that this leads to replaces the one that was opened.
   recallWork(course) {
-    this.progress = new Progress(this.steps.root, course);
+    const { root, isPublished } = this.steps;
+    this.progress = isPublished ? new Progress(root.replace(/app\/$/, ""), `site ${course}`) : new Progress(root, course);
     const value = String(new URLSearchParams(this.progress.stored ?? {}));
     if (!value) return;
     const serial = this.add({ page: this.visit.page, name: "recall", value });

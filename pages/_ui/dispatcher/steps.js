@@ -4,9 +4,10 @@ const KEPT_STEPS = 100;
 
 class Steps {
   constructor(dispatcher) {
-    // The app's root is where Streamlit's own bundle came from, whatever the page's path.
-    const bundle = document.querySelector('script[src*="static/js/"]').src;
-    this.root = new URL(bundle.slice(0, bundle.lastIndexOf("static/js/"))).pathname;
+    // The app's root is a published page's base, or else where Streamlit's own bundle came from.
+    this.isPublished = "calibCourse" in document.documentElement.dataset;
+    const bundle = () => document.querySelector('script[src*="static/js/"]').src.replace(/(.*)static\/js\/.*/, "$1");
+    this.root = new URL(this.isPublished ? document.baseURI : bundle()).pathname;
     this.embedding = [...new URLSearchParams(location.search)].filter(([key]) => key.startsWith("embed"));
     // Entries made before a reload have another id.
     Object.assign(this, { dispatcher, id: Math.random(), current: 0, addresses: new Map([[0, this.located]]), joined: new Map() });
@@ -16,11 +17,12 @@ class Steps {
   }
 
   get located() {
-    return location.pathname.slice(this.root.length) + location.search;
+    return location.pathname.slice(this.root.length).replace(/\/?(index\.html)?$/, "") + location.search;
   }
 
   href(address) {
-    const url = new URL(this.root + address, location.href);
+    // On a plain file server, each page is a folder.
+    const url = new URL(this.root + (this.isPublished ? address.replace(/^\w+/, "$&/") : address), location.href);
     for (const [key, value] of this.embedding) if (!url.searchParams.has(key, value)) url.searchParams.append(key, value);
     return url.href;
   }
