@@ -4,8 +4,9 @@ from collections.abc import Callable, Hashable
 from functools import lru_cache, wraps
 from typing import Any, ParamSpec, TypeVar, cast
 
-from calib_core._util.threads import cached_property
+from calib_core._util.threads import IN_A_BROWSER, cached_property
 
+_MOST_FOR_ONE_VISITOR = 64
 P = ParamSpec("P")
 T = TypeVar("T")
 _caches: list[Any] = []
@@ -52,8 +53,10 @@ def remembered(most: int) -> Callable[[Callable[P, T]], Callable[P, T]]:
     ('exp(-a)', 'e^-a')
     """
 
+    size = min(most, _MOST_FOR_ONE_VISITOR) if IN_A_BROWSER else most
+
     def decorate(function: Callable[P, T]) -> Callable[P, T]:
-        cached: Any = lru_cache(maxsize=most)(lambda _, *args, **kwargs: function(*args, **kwargs))
+        cached: Any = lru_cache(maxsize=size)(lambda _, *args, **kwargs: function(*args, **kwargs))
         _caches.append(cached)
 
         @wraps(function)

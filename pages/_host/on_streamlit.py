@@ -7,7 +7,6 @@ from typing import TYPE_CHECKING, Any
 from urllib.parse import urlencode, urlsplit
 
 import streamlit
-from streamlit.delta_generator import DeltaGenerator as Block
 
 from calib_core.app.views.panel import FramesWanted
 from pages._host.tree import Page
@@ -35,8 +34,9 @@ class _StreamlitOrPaper:
 
 if TYPE_CHECKING:
     st = streamlit
+    Block = streamlit.delta_generator.DeltaGenerator
 else:
-    st = _StreamlitOrPaper()
+    st, Block = _StreamlitOrPaper(), object
 
 
 def has_a_connection() -> bool:
