@@ -6,9 +6,13 @@ from importlib.resources import files as files_of
 from pathlib import Path
 from string import Template
 from typing import Any
+from urllib.parse import urlencode
 
 from calib_core.app.course.front import read_front
 from calib_core.app.navigation.sitemap import PAGES
+from calib_core.app.views.decks import read_decks
+from calib_core.app.views.exercises import read_exercises
+from calib_core.app.views.lessons import read_lessons
 from calib_core.export.site.python import packing, sealing
 from calib_core.figures import assets
 from pages._browser.runs import steps_of
@@ -44,7 +48,7 @@ def prepare(out: Path) -> None:
     shared = {"script": added("app.js", "\n".join(script)), "style": added("app.css", "".join(style))}
     worker = {"worker": added("worker.js", _own("worker.js")), "pyodide": settings["pyodide"], "archives": runtime}
     worker["on_demand"] = on_demand
-    front = read_front().items[0]
+    front, worker["ahead"] = read_front().items[0], {it: added("json", json.dumps(_first_tree(it))) for it in _steps()}
     for path, tree in trees.items():
         data = json.dumps(worker | {"pages": [*PAGES], "tree": tree}, separators=(",", ":")).replace("<", "\\u003c")
         words = {"title": escape(front.title), "course": escape(front.id), "root": "../" if path else "./"}
@@ -53,6 +57,12 @@ def prepare(out: Path) -> None:
     for name, content in files.items():
         (out / name).parent.mkdir(parents=True, exist_ok=True)
         (out / name).write_bytes(content)
+
+
+def _steps() -> list[str]:
+    """The addresses at which the site's other pages lead into the app."""
+    parts: dict[str, Any] = {"lesson": read_lessons(), "exercise": read_exercises(), "deck": read_decks()}
+    return [f"{key}s?{urlencode({key: each.id})}" for key, part in parts.items() for each in part.items]
 
 
 def _first_tree(address: str) -> Any:

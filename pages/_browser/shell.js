@@ -1,6 +1,6 @@
 // Starts a page of the published app: at once from the tree that was computed ahead, and then from Python.
 function startApp() {
-  const { tree, pages, ...runtime } = JSON.parse(document.getElementById("ahead").textContent);
+  const { tree, ahead, pages, ...runtime } = JSON.parse(document.getElementById("ahead").textContent);
   const root = new URL(document.baseURI).pathname;
   const query = location.search.replace(/[?&]embed\w*=[^&]*/g, "").replace(/^&/, "?");
   const address = location.pathname.slice(root.length).replace(/\/?(index\.html)?$/, "") + query;
@@ -29,6 +29,7 @@ function startApp() {
     notice.after(told);
     setTimeout(() => told.remove(), 15000);
   };
+  if (location.protocol === "file:") setText(notice.firstChild, "The app cannot run from a disk. It needs a web server.");
   if (!(window.WebAssembly && window.Worker && location.protocol.startsWith("http"))) return unable();
   notice.className = "calib-unable calib-not";
   // The root is the page's base, so a link within the page would leave it. A link to another page needs no new start.
@@ -39,6 +40,7 @@ function startApp() {
     event.preventDefault();
     action ? dispatcher().act(action) : document.getElementById(href.slice(1))?.scrollIntoView();
   });
+  if (address in ahead) fetch(ahead[address]).then((reply) => reply.json()).then((first) => renderer.tree ?? renderer.show(first), () => {});
   if (!query) renderer.show(tree);
   else renderer.root.append(element("p", {}, "This view is computed in your browser, as soon as Python has started."));
   const replies = { tree: (text) => renderer.show(JSON.parse(text)), slide: (text) => mail(JSON.parse(text)), frames: mail, unable, abandoned };

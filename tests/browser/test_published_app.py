@@ -6,8 +6,6 @@ from playwright.sync_api import expect
 
 from tests.browser.files import download
 
-HEADLINE = "[data-readout=headline]"
-
 
 def test_a_visit(visit, published_app):
     """One test, since each start of Python takes seconds."""
@@ -19,6 +17,7 @@ def test_a_visit(visit, published_app):
     expect(page.get_by_text("Starting Python")).to_be_visible()
     page.get_by_role("textbox", name="or type one").fill("def f(y, t, k=2):\n    return np.exp(-k*y*t)")
     user.click("Weight by cost")
+    expect(user.readout("headline")).to_have_css("opacity", "0.45")
     while not held:
         page.wait_for_timeout(50)
     held[0].continue_()
@@ -74,6 +73,13 @@ def test_a_job_that_overruns_is_ended_and_loses_nothing(visit, published_app):
     expect(user.page.get_by_role("textbox", name="or type one")).to_have_value("exp(-7.77*a)")
     user.enter("eta", "0.8")
     expect(user.readout("gap")).to_have_text("0.36")
+
+
+def test_an_exercise_shows_before_python_has_come(visit, published_app):
+    user = visit(published_app)
+    user.context.route("**/*.worker.js", lambda route: route.fulfill(content_type="text/javascript", body=""))
+    user.page.goto(f"{published_app}/exercises/?exercise=majority")
+    expect(user.page.get_by_role("textbox", name="Your answer: H(p)")).to_be_visible()
 
 
 def test_a_browser_without_webassembly_is_led_to_the_other_pages(visit, published_app):
