@@ -1,3 +1,4 @@
+import re
 import shutil
 
 import pytest
@@ -17,6 +18,27 @@ settings.register_profile(
 settings.load_profile("seeded")
 # Hypothesis also draws constants from whichever modules are loaded, so the examples would depend on the tests' order.
 providers._get_local_constants = lambda: providers._local_constants
+
+# Slow tests that repeat another's check on more pages or more losses. With them, a run is over a quarter of an hour.
+THOROUGH = (
+    r"ends_where_a_patient_one_does\[/(?!costs|exercises)",
+    r"test_a_random_walk_over_the_controls\[/(?!\]|lessons)",
+    r"test_every_slide_fits_a_projector\[/(probabilities|costs|bound)",
+    r"test_the_(cost_)?page_as_an_offline_file",
+    r"test_moved_shapes_are_where_plotly_would_draw_them\[/probabilities",
+    r"test_axe_finds_nothing_serious\[dark",
+    r"test_a_known_loss_in_a_random_spelling\[\d\d",
+)
+
+
+def pytest_addoption(parser):
+    parser.addoption("--thorough", action="store_true", help="also run the slow repetitions")
+
+
+def pytest_collection_modifyitems(config, items):
+    slow = {item for item in items if not config.option.thorough and re.search("|".join(THOROUGH), item.nodeid)}
+    config.hook.pytest_deselected(items=list(slow))
+    items[:] = [item for item in items if item not in slow]
 
 
 @pytest.fixture

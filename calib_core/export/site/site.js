@@ -103,7 +103,7 @@ function startPage() {
   document.querySelectorAll("form.selection").forEach(startSheet);
   typeset(document.body);
   // What scrolls sideways must be reachable by keyboard.
-  const scrolling = () => [...document.querySelectorAll("div.math, .katex-display, table, pre, #formula")].filter((node) => node.scrollWidth > node.clientWidth);
+  const scrolling = () => [...document.querySelectorAll("div.math, .katex-display, .calib-text-block, table, pre, #formula")].filter((node) => node.scrollWidth > node.clientWidth);
   const reach = () => scrolling().forEach((node) => (node.tabIndex = 0));
   document.fonts.addEventListener("loadingdone", reach);
   reach();
