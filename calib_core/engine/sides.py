@@ -132,10 +132,6 @@ class FormulaSide:
     def sampled(self, direction: float) -> Samples:
         return self._trial(direction).samples
 
-    def raw(self, t: Array) -> Array:
-        """In plain floats, under the caller's floating-point settings."""
-        return np.asarray(plain(self.tree, t))
-
     def rounding_error(self, t: Array) -> Array:
         return with_error(self.tree, t)[1]
 

@@ -13,10 +13,10 @@ from calib_core.app.navigation.sitemap import PAGES
 from calib_core.app.views.decks import read_decks
 from calib_core.app.views.exercises import read_exercises
 from calib_core.app.views.lessons import read_lessons
-from calib_core.export.site.python import packing, sealing
+from calib_core.export.site.python import packing
 from calib_core.figures import assets
 from pages._browser.runs import steps_of
-from pages._browser.starting import HOME
+from pages._browser.starting import HOME, set_up
 from pages._host import in_a_browser as host
 from pages._host.tree import st
 
@@ -28,15 +28,13 @@ def _own(name: str) -> str:
 
 
 def prepare(out: Path) -> None:
-    settings = json.loads((HOME / "settings.json").read_text())
-    host.PATHS.update(settings["paths"])
-    sealing.unseal(HOME / "course")
+    settings = set_up()
     trees = {path: _first_tree(path) for path in PAGES}
     _first_tree("?loss=exp(-k*a)")  # So that what a typed loss needs is among what has been imported.
     (archives, on_demand), files = packing.archives(HOME), dict[str, bytes]()
 
     def added(ending: str, content: str | bytes) -> str:
-        name, files[name] = packing.named(ending, content if isinstance(content, bytes) else content.encode())
+        name, files[name] = packing.named("files", ending, content if isinstance(content, bytes) else content.encode())
         return name
 
     runtime = {role: [added(f"{role}.zip", content), len(content)] for role, content in archives.items()}

@@ -100,7 +100,7 @@ class Page:
 
     def begin(self, folds: dict[str, bool]) -> None:
         """Start a run. `folds` says which menus and sections the visitor has opened or closed."""
-        self.folds, self.stack = folds, [Block(self, "container", gap=None)]
+        self.folds, self.stack = folds, [Block(self, "container")]
         self.on_progress: Callable[[], object] = lambda: None
 
     def __getattr__(self, name: str) -> Any:

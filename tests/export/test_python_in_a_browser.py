@@ -30,7 +30,7 @@ import os, pytest, unittest.mock
 import calib_core
 for name in "hypothesis.strategies matplotlib.path scipy.integrate scipy.optimize scipy.special scipy.stats".split():
     sys.modules[name] = sys.modules[name.partition(".")[0]] = unittest.mock.MagicMock()
-os.chdir("/work/home")
+os.chdir("/mounted/home")
 print(pytest.main(["-q", "-s", "--noconftest", "--assert=plain", "--import-mode=importlib", "-p", "no:faulthandler",
     "-p", "no:cacheprovider", "--tb=short", "--disable-warnings", *{tests}]))
 """

@@ -1,6 +1,5 @@
 """A page as HTML: one of a site, which shares its scripts with the others, or a file that holds them all."""
 
-import hashlib
 import json
 import re
 from base64 import b64encode
@@ -16,6 +15,7 @@ from calib_core.app.views.panel import Panel
 from calib_core.export.site.figures import SiteFigure
 from calib_core.export.site.grids import Allowance
 from calib_core.export.site.licences import licences
+from calib_core.export.site.python.packing import named
 from calib_core.figures import assets, katex
 
 _POLICY = (
@@ -66,20 +66,15 @@ def _style() -> str:
     return assets.player_file("player.css") + _own_file("layout.css") + _own_file("site.css")
 
 
-def _named(folder: str, ending: str, content: bytes) -> tuple[str, bytes]:
-    """The name follows the content, so no browser shows a new page with an old script."""
-    return f"{folder}/{hashlib.sha256(content).hexdigest()[:12]}.{ending}", content
-
-
 @cache
 def shared_files() -> dict[str, tuple[str, bytes]]:
     """By its role, each file that a site's pages share: its path and its content."""
     return {
-        "plotly": _named("assets", "plotly.js", assets.plotly_core(assets.plotly_script())),
-        "katex": _named("assets", "katex.js", katex.script().encode()),
-        "script": _named("assets", "calib.js", _script().encode()),
-        "style": _named("assets", "calib.css", (katex.style() + _style()).encode()),
-        "typography": _named("assets", "katex.css", katex.style().encode()),
+        "plotly": named("assets", "plotly.js", assets.plotly_core(assets.plotly_script())),
+        "katex": named("assets", "katex.js", katex.script().encode()),
+        "script": named("assets", "calib.js", _script().encode()),
+        "style": named("assets", "calib.css", (katex.style() + _style()).encode()),
+        "typography": named("assets", "katex.css", katex.style().encode()),
         **{name: (f"assets/{name}", font) for name, font in katex.fonts().items()},
     }
 
@@ -92,7 +87,7 @@ def _json(value: object) -> str:
 def figure_file(figure: SiteFigure) -> tuple[str, bytes]:
     """A script, since a page that is opened from a disk may load nothing else."""
     content = _json({"picture": figure.picture, "frames": b64encode(figure.frames).decode()})
-    return _named("figures", "js", f"document.currentScript.figure = {content};\n".encode())
+    return named("figures", "js", f"document.currentScript.figure = {content};\n".encode())
 
 
 def in_a_site(document: Document, figures: Sequence[SiteFigure], root: str, header: str, footer: str) -> str:

@@ -20,7 +20,7 @@ _PYODIDE_NOTICE = f"""{runtime.PYODIDE}, unchanged
 It is under the Mozilla Public License 2.0, https://mozilla.org/MPL/2.0/. Its source, with the licences of what it is
 built from, is at https://github.com/pyodide/pyodide. Python's licence is at https://docs.python.org/3/license.html.
 """
-_PREPARING = "import pathlib, pages._browser.preparing as it; it.prepare(pathlib.Path('/work/out'))"
+_PREPARING = "import pathlib, pages._browser.preparing as it; it.prepare(pathlib.Path('/mounted/out'))"
 
 
 @contextmanager
@@ -43,7 +43,7 @@ def in_pyodide(work: Path, code: str) -> str:
 def app_files() -> dict[str, bytes]:
     """By their paths in the site."""
     paths = {role: f"../{shared_files()[role][0]}" for role in ("plotly", "katex", "typography")}
-    font, files = named("woff2", katex.text_font()), dict[str, bytes]()
+    font, files = named("files", "woff2", katex.text_font()), dict[str, bytes]()
     with workshop() as work:
         settings = {
             "paths": paths,

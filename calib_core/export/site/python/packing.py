@@ -19,8 +19,9 @@ _NEVER_RUN = re.compile(
 )
 
 
-def named(ending: str, content: bytes) -> tuple[str, bytes]:
-    return f"files/{hashlib.sha256(content).hexdigest()[:12]}.{ending}", content
+def named(folder: str, ending: str, content: bytes) -> tuple[str, bytes]:
+    """The name follows the content, so no browser shows a new page with an old script."""
+    return f"{folder}/{hashlib.sha256(content).hexdigest()[:12]}.{ending}", content
 
 
 def archives(home: Path) -> tuple[dict[str, bytes], dict[str, str]]:
