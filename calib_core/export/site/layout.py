@@ -145,7 +145,7 @@ class Layout:
         needs = "Typing a new loss, marking a typed answer and training need Python"
         if self.has_an_app:
             needs = "To type a loss or an answer, open this site's app on the web. Training needs a server"
-        how = f'use <a href="{escape(self.front.app)}">the author’s</a>' if self.front.app else "ask the author"
+        how = f'use <a href="{escape(self.front.app)}">the author’s server</a>' if self.front.app else "ask the author"
         forget = '<button id="forget" class="button" hidden>Clear my progress</button>'
         return f'<footer class="row"><p id="python">{needs}: {how}.</p>{forget}</footer>'
 
