@@ -16,25 +16,28 @@ ROOT = Path(__file__).parents[2]
 # Frames are computed at a low priority, so on a busy machine they can take a hundred times as long.
 PATIENCE_MS = 90_000
 expect.set_options(timeout=PATIENCE_MS)
+# Whether a panel has drawn the answer to the last action.
+_IS_DRAWN = """const isDrawn = (panel) => panel?.dataset.state === "current" && panel.dataset.confirmed === "true"
+        && Number(panel.dataset.serial) >= window.calibDispatcher.dispatcher.answered;"""
 SETTLED = """() => {
+    IS_DRAWN
     const panel = document.querySelector(".calib-panel[data-draws]");
     const keys = [...document.querySelectorAll("[data-slider]")].map((node) => node.dataset.slider);
     return document.querySelector("[data-test-script-state=notRunning]")
         && document.documentElement.dataset.calibUnanswered === "0"
-        && panel?.dataset.state === "current" && panel.dataset.confirmed === "true"
-        && keys.every((key) => panel.dataset.live.split(" ").includes(key));
-}"""
+        && isDrawn(panel) && keys.every((key) => panel.dataset.live.split(" ").includes(key));
+}""".replace("IS_DRAWN", _IS_DRAWN)
 
 # The frames' container comes last on a page, and anything stale is left from the run before.
 SHOWN = """() => {
+    IS_DRAWN
     const panel = document.querySelector(".calib-panel[data-draws]");
     const isStale = (node) => node.offsetHeight && !node.closest("[class*=st-key-unseen-]");
     const hasEnded = document.querySelector("[data-test-script-state=notRunning]");
-    return document.documentElement.dataset.calibUnanswered === "0"
-        && panel?.dataset.state === "current" && panel.dataset.confirmed === "true"
+    return document.documentElement.dataset.calibUnanswered === "0" && isDrawn(panel)
         && (hasEnded || (document.querySelector(".st-key-unseen-panel")
             && ![...document.querySelectorAll("[data-stale=true], [data-testid=stSkeleton]")].some(isStale)));
-}"""
+}""".replace("IS_DRAWN", _IS_DRAWN)
 
 
 def free_port():
@@ -151,13 +154,13 @@ class Visitor:
         self.page.evaluate("window.busyAt = performance.now()")
         self.wait(
             """() => {
-                const panels = [...document.querySelectorAll(".calib-panel")].map((panel) => panel.dataset);
-                const drawn = panels.length && panels.every((it) => it.state === "current" && it.confirmed === "true");
+                IS_DRAWN
+                const panels = [...document.querySelectorAll(".calib-panel")];
                 const ended = document.querySelector("[data-test-script-state=notRunning]");
                 const answered = document.documentElement.dataset.calibUnanswered === "0";
-                if (!answered || !(drawn || ended)) window.busyAt = performance.now();
+                if (!answered || !((panels.length && panels.every(isDrawn)) || ended)) window.busyAt = performance.now();
                 return performance.now() - window.busyAt > 200;
-            }"""
+            }""".replace("IS_DRAWN", _IS_DRAWN)
         )
         return self
 

@@ -124,6 +124,8 @@ def test_quick_steps_can_be_gone_back_over_after_a_reload(far):
     for eta in ("0.1", "0.2", "0.3"):
         far.enter("eta", eta)
     far.expect_query("eta", "0.3").page.reload()
+    # As on a busy machine, each picture is drawn well after its answer has come.
+    far.page.evaluate("const soon = requestAnimationFrame; requestAnimationFrame = (f) => setTimeout(soon, 150, f); 0")
     for eta in ("0.2", "0.1"):
         far.shown().page.evaluate("history.back()")
         assert far.expect_query("eta", eta).value("eta") == float(eta)

@@ -152,6 +152,8 @@ class Player {
     await Promise.all(drawn);
     if (drawn.length || !this.charts.size) this.root.dataset.draws = ++this.draws;
     this.root.dataset.confirmed = !this.next && !Object.keys(this.unconfirmed).length;
+    // An answer is received before its picture is drawn, so `confirmed` alone may still speak of the last one.
+    if (!this.next) this.root.dataset.serial = this.serial;
     this.root.dataset.live = [...this.sliders.keys()].filter((key) => this.isLive(key)).join(" ");
   }
 
