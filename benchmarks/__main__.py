@@ -10,6 +10,7 @@ GROUPS = (
     "accuracy",
     "exact",
     "three_classes",
+    "targets",
     "redraws",
     "response",
     "site",

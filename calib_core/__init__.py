@@ -12,6 +12,8 @@ from calib_core.engine.hull import biconjugate
 from calib_core.losses.catalog import CATALOG
 from calib_core.losses.loss import Loss
 from calib_core.symbolic.result import Exact, exact
+from calib_core.targets.abstaining import Abstention, abstain
+from calib_core.targets.ranking import Ranking, ranking
 from calib_core.theory.calibration import Calibration, calibrate
 from calib_core.theory.checking_formulas import check_formula
 from calib_core.theory.classifiers import stubborn_sequence
@@ -24,6 +26,7 @@ from calib_core.three_classes.analysis import ThreeClasses, multiclass
 
 __all__ = [
     "CATALOG",
+    "Abstention",
     "Calibration",
     "CostBound",
     "CostModel",
@@ -34,8 +37,10 @@ __all__ = [
     "Mailing",
     "Noise",
     "Problem",
+    "Ranking",
     "ThreeClasses",
     "Verdict",
+    "abstain",
     "biconjugate",
     "calibrate",
     "calibrated_threshold",
@@ -53,6 +58,7 @@ __all__ = [
     "low_noise_bound",
     "multiclass",
     "noise",
+    "ranking",
     "stubborn_sequence",
     "to_label_and_cost",
     "to_outcome",

@@ -4,10 +4,10 @@ from calib_core.app.views.classes import TAB_NAMES, Classes, verdict_of
 from calib_core.app.views.wording.three_classes import RULE_NAMES
 from calib_core.three_classes.rules import RULES
 from pages._host import st
-from pages._ui.controls import button, select, tabs, text_box
+from pages._ui.controls import button, select, tabs
 from pages._ui.lecture import lecture_view
 from pages._ui.live import live_panel
-from pages._ui.loss_picker import loss_picker
+from pages._ui.loss_picker import loss_picker, own_parameter_boxes
 from pages._ui.messages import plain
 from pages._ui.screen import Screen
 from pages._ui.share import share_menu
@@ -21,9 +21,8 @@ def show(screen: Screen[Classes]) -> None:
     is_one_rule = view.tab != "rules"
     hint = "Drag the point in the triangle." if is_one_rule else "The same loss, made a loss for three in five ways."
     heading("Is it still calibrated with three classes?", hint)
-    with loss_picker(screen), st.container(horizontal=True, horizontal_alignment="right", key="parameters"):
-        for name in view.chosen.params:
-            text_box(screen, f"p.{name}", f"Parameter {name}", width="content")
+    with loss_picker(screen):
+        own_parameter_boxes(screen)
     with st.container(horizontal=True, vertical_alignment="center"):
         tabs(screen, TAB_NAMES)
         if is_one_rule:

@@ -143,6 +143,11 @@ def three_classes(text, rule):
 
 
 @cache
+def ranks(text):
+    return cc.ranking(text).verdict.consistent
+
+
+@cache
 def exact_psi(text):
     """ψ at three points, by SymPy's own evaluation, or None."""
     psi = cc.exact(text, seconds=20).psi
@@ -161,6 +166,13 @@ def comparisons(each, with_formulas):
         yield "strong properness", link.strong_properness, each.scale * known.least_weight
     if known.negative is None and (plain := three_classes(each.plain, each.rule)) is not None:
         yield f"three classes, {each.rule}", three_classes(each.text, each.rule), plain
+    # In these families, a loss can abstain exactly if it gives η back.
+    found = cc.abstain(each.text, cost=0.2)
+    yield "abstains", found.verdict.calibrated, known.recoverable
+    if known.score is not None:
+        yield "the upper cut", found.cuts[1], known.score[ETA == 0.8]
+    if known.negative is None and (plain := ranks(each.plain)) is not None:
+        yield "ranks", ranks(each.text), plain
     if with_formulas and (plain := exact_psi(each.plain)) is not None:
         yield "exact ψ", exact_psi(each.text), each.scale * plain
 

@@ -17,13 +17,13 @@ FLAGS = {
     "": "--port --host --no-browser --course",
     "publish": "--course --no-python",
     "figure": "--chart --no-marker",
-    "report": "--threshold --param --weighted --json --html --compare --labels --prediction --bound",
+    "report": "--threshold --param --weighted --json --html --compare --labels --prediction --bound --abstain-cost",
     "train": "--outcome --gamma --weight --loss --lambda --json --label --cost --positive --features --splits --scores "
     "--labels --prediction",
 }
 REPORT_KEYS = (
     "loss formula params threshold calibrated basis reason witness calibrated_at convex order notes eps nu psi "
-    "labels prediction recoverable proper link_basis link_reason link strong_properness"
+    "labels prediction recoverable proper link_basis link_reason link strong_properness abstaining ranking"
 )
 TRAIN_KEYS = "loss gamma lambda rows features objective profit profit_all acted_on converged local notes held_out"
 HELD_OUT_KEYS = "name mean spread tied_with_best profits notes"
@@ -44,6 +44,8 @@ LINKS = {
     "features= splits=5 boost=0 tab=linear own_cost=",
     "lessons": f"{LECTURE} lesson= s.*",
     "classes": f"{LOSS} loss=hinge rule=max p1=0.45 p2=0.35 tab=main",
+    "abstaining": f"{LOSS} loss=logistic cost=0.2 band= centre= eta=0.7 tab=main",
+    "ranking": f"{LOSS} loss=hinge eta1=0.4 eta2=0.45 eta3=0.55 mass1=1 mass2=1 mass3=1 tab=main",
     "decks": f"{LECTURE} deck= s.*",
     "exercises": f"{LECTURE} exercise=hinge-risk answer= hints=0 solution=0 terms=2",
 }

@@ -7,10 +7,11 @@ from typing import TYPE_CHECKING, Any, ClassVar
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
+    from numpy.typing import ArrayLike
 
 
 class Showable:
-    """A loss, a calibration, a cost bound, a link or a loss for three classes."""
+    """A loss, a calibration, a cost bound, a link, or a result for three classes, abstaining or ranking."""
 
     plotter: ClassVar[Callable[..., Axes]]
     summariser: ClassVar[Callable[..., str]]
@@ -20,7 +21,7 @@ class Showable:
         chart: str | None = None,
         ax: Axes | None = None,
         *,
-        eta: float | None = None,
+        eta: ArrayLike | None = None,
         r: float | None = None,
         **style: Any,
     ) -> Axes:
@@ -36,10 +37,13 @@ class Showable:
             - a cost bound: "psi", "gap", "guarantees"
             - a link: "reliability", "link", "inverse", "weight", "risk", "correction"
             - three classes: "psi", "triangle"
+            - abstaining: "psi", "gap", "risk", "strip"
+            - ranking: "scores", "pairs", "pairwise", "classifier"
         ax : Axes, optional
             By default a new figure is made. What the axes hold already is kept.
-        eta : float, optional
-            An η to mark. "risk" is drawn at it, or else at 0.75. Not for a cost bound or three classes.
+        eta : float or array_like, optional
+            An η to mark. "risk" is drawn at it, or else at 0.75. For ranking, it has the chances of three items. Not
+            for a cost bound or three classes.
         r : float, optional
             A surrogate regret to mark on a cost bound's "psi".
         **style

@@ -9,6 +9,8 @@ from typing import TYPE_CHECKING, Any
 from calib_core._util.display import Showable
 from calib_core._util.errors import InputError
 from calib_core.losses.loss import Loss
+from calib_core.targets.abstaining import Abstention
+from calib_core.targets.ranking import Ranking
 from calib_core.theory.calibration import Calibration
 from calib_core.theory.links.link import Link
 from calib_core.three_classes.analysis import ThreeClasses
@@ -35,15 +37,17 @@ def _summary(result: Any) -> str:
 Showable.plotter, Showable.summariser = _plot, _summary
 
 
-def explore(what: Loss | Calibration | Link | ThreeClasses | str = "hinge", **settings: Any) -> LivePanel:
+def explore(
+    what: Loss | Calibration | Link | ThreeClasses | Abstention | Ranking | str = "hinge", **settings: Any
+) -> LivePanel:
     """The app's live panel as a notebook widget. It needs no server, but the extra `calib[notebook]`.
 
     Parameters
     ----------
-    what : Loss, Calibration, Link, ThreeClasses or str, default "hinge"
+    what : Loss, Calibration, Link, ThreeClasses, Abstention, Ranking or str, default "hinge"
         A loss, a name or a formula opens the explorer, and a calibration opens it at its threshold. A link opens the
-        probabilities page, and a result of `multiclass` its triangle. An address from the app, or its end such as
-        "/costs?sigma=2", opens that page.
+        probabilities page, and a result of `multiclass`, `abstain` or `ranking` its own. An address from the app, or
+        its end such as "/costs?sigma=2", opens that page.
     **settings
         The page's URL keys, or the loss's parameters, as for the result's `update`.
 
@@ -76,12 +80,14 @@ def explore(what: Loss | Calibration | Link | ThreeClasses | str = "hinge", **se
     return panel
 
 
-def _view_of(what: Loss | Calibration | Link | ThreeClasses | str) -> View:
+def _view_of(what: Loss | Calibration | Link | ThreeClasses | Abstention | Ranking | str) -> View:
     from calib_core.app.navigation.sitemap import VIEWS
+    from calib_core.app.views.abstaining import Abstaining
     from calib_core.app.views.addresses import view_at
     from calib_core.app.views.classes import Classes
     from calib_core.app.views.explorer import Explorer
     from calib_core.app.views.probabilities import Probabilities
+    from calib_core.app.views.ranking import ThreeItems
 
     if isinstance(what, str):
         if not _ADDRESS.match(what):
@@ -93,7 +99,12 @@ def _view_of(what: Loss | Calibration | Link | ThreeClasses | str) -> View:
         return Probabilities().holding(what.loss)
     if isinstance(what, ThreeClasses):
         return Classes(rule=what.rule).holding(what.loss)
+    if isinstance(what, Abstention):
+        low, high = what.cuts
+        return Abstaining(cost=what.cost, band=(high - low) / 2, centre=(low + high) / 2).holding(what.loss)
+    if isinstance(what, Ranking):
+        return ThreeItems().holding(what.loss)
     if isinstance(what, Loss):
         return Explorer().holding(what)
     advice = "Wrap a function with Loss.from_margin." if callable(what) else 'For costs, give an address: "/costs".'
-    raise InputError(f"explore takes a loss, a calibration, a link, three classes or an address. {advice}")
+    raise InputError(f"explore takes a loss, a result for one, or an address. {advice}")

@@ -13,13 +13,17 @@ from calib_core.app.runtime import pools
 from calib_core.app.runtime.progress import reporting
 from calib_core.app.views.derivation import blackboard
 from calib_core.app.views.explorer import Explorer
+from calib_core.app.views.wording import abstaining, ranking
 from calib_core.app.views.wording.calibration import reasoning, verdict_sentence
 from calib_core.app.views.wording.probabilities import link_reasons, link_sentence
 from calib_core.app.views.wording.quoting import equals
 from calib_core.cli.common import add_reading_flags, loss_text, real, write_file
 from calib_core.export.offline import offline_file
+from calib_core.losses import catalog
 from calib_core.losses.loss import Loss
 from calib_core.symbolic.steps import Blackboard
+from calib_core.targets.abstaining import MADE_FOR_THE_COST, USUAL_COST, abstain, checked_cost
+from calib_core.targets.ranking import ranking as ranking_by
 from calib_core.theory.calibration import Calibration, calibrate
 from calib_core.theory.convexity import convexity
 from calib_core.theory.links.link import link
@@ -43,6 +47,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     add_reading_flags(parser)
     parser.add_argument("--bound", metavar="B", type=real, help="allow only scores of size at most B")
     parser.add_argument("--weighted", action="store_true", help="weight the loss by cost")
+    parser.add_argument("--abstain-cost", metavar="D", type=real, help=f"d (default: {USUAL_COST})")
     parser.add_argument("--exact", action="store_true", help="also derive t*, C*, H and ψ as formulas")
     parser.add_argument("--json", action="store_true", help="print JSON")
     parser.add_argument("--html", metavar="FILE", type=Path, help="write the explorer as one offline file")
@@ -52,6 +57,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 def run(options: argparse.Namespace) -> None:
     options.loss, *options.compare = map(loss_text, [options.loss, *options.compare])
+    cost = _cost_of_abstaining(options)
     try:
         loss = Loss.parse(
             options.loss, dict(options.param), options.labels, prediction=options.prediction, bound=options.bound
@@ -64,11 +70,50 @@ def run(options: argparse.Namespace) -> None:
     elif options.compare:
         raise InputError("--compare goes with --html.")
     if options.json:
-        print(json.dumps(_facts(cal) | ({"exact": _exact_facts(_derived(cal))} if options.exact else {}), indent=2))
+        facts = _facts(cal) | {key: each[1] for key, each in _other_targets(cal.loss, cost).items()}
+        print(json.dumps(facts | ({"exact": _exact_facts(_derived(cal))} if options.exact else {}), indent=2))
         return
-    print(_text(cal), flush=True)
+    print(_text(cal, cost), flush=True)
     if options.exact:
         print(f"\n{_derived(cal).text}")
+
+
+def _cost_of_abstaining(options: argparse.Namespace) -> float:
+    """The double hinge's parameter is that cost, so either one sets the other."""
+    cost, entry = options.abstain_cost, catalog.find(options.loss)
+    if entry and entry.name == MADE_FOR_THE_COST:
+        if cost is not None:
+            options.param = [("d", checked_cost(cost)), *options.param]
+        elif 0 < dict(options.param).get("d", 0) < 0.5:
+            cost = dict(options.param)["d"]
+    return checked_cost(USUAL_COST if cost is None else cost)
+
+
+def _other_targets(loss: Loss, cost: float) -> dict[str, tuple[str, dict[str, Any] | None]]:
+    """For each, its line and its facts. A loss that cannot be used for one has the reason, and no facts."""
+
+    def facts(verdict: Any) -> dict[str, Any]:
+        kept = {key: value for key, value in vars(verdict).items() if key not in ("failing", "at_jump")}
+        return kept | {"witness": verdict.witness and verdict.witness._asdict()}
+
+    def abstains() -> tuple[str, dict[str, Any]]:
+        found = abstain(loss, cost)
+        return abstaining.short_verdict(found), {"cost": cost, "band": found.working_band} | facts(found.verdict)
+
+    def ranks() -> tuple[str, dict[str, Any]]:
+        return ranking.short_verdict(pairs := ranking_by(loss)), facts(pairs.verdict)
+
+    found: dict[str, tuple[str, dict[str, Any] | None]] = {}
+    for key, question, answer in (
+        ("abstaining", f"Calibrated for abstaining at the cost d = {cost:g}", abstains),
+        ("ranking", "Consistent for ranking by the AUC", ranks),
+    ):
+        try:
+            words, known = answer()
+            found[key] = f"{question}: {words}.", known
+        except InputError as error:
+            found[key] = str(error), None
+    return found
 
 
 def _derived(cal: Calibration) -> Blackboard:
@@ -137,7 +182,7 @@ def _facts(cal: Calibration) -> dict[str, Any]:
     }
 
 
-def _text(cal: Calibration) -> str:
+def _text(cal: Calibration, cost: float) -> str:
     facts = _facts(cal)
     settings = [f"threshold γ = {cal.threshold:g}", *(f"{name} = {value:g}" for name, value in facts["params"].items())]
     lines = [facts["formula"], ", ".join(settings), *facts["notes"], "", verdict_sentence(cal, _EXAMPLE_REGRET)[0]]
@@ -150,6 +195,7 @@ def _text(cal: Calibration) -> str:
         found = link(cal.loss)
         lines += ["", link_sentence(found, threshold=cal.threshold)[0]]
         lines += [f"- {step}" for step in link_reasons(found)[1:]]
+        lines += ["", *(line for line, _ in _other_targets(cal.loss, cost).values())]
     standing = "undecided: do not trust these values" if unresolved(cal.loss) else "computed"
     lines += ["", f"{'ε':>8}{'ν(ε)':>14}{'ψ(ε)':>14}   ({standing})"]
     rows = zip(facts["eps"], facts["nu"], facts["psi"], strict=True)

@@ -31,21 +31,25 @@ _REPAIRED_ABOVE, _DOUBTED_ABOVE = 1e-11, 1e-7
 _REPAIRS = 3
 
 
-def audited(line: HalfLine) -> HalfLine:
-    """The half-line, repaired if some score does better than its least risk, or with a `fault` if that fails."""
+def audited(line: HalfLine, near: float = 0.0, far: float = np.inf) -> HalfLine:
+    """The half-line, repaired if some score does better than its least risk, or with a `fault` if that fails.
+
+    It stands for the distances from `near` to `far`.
+    """
     if line.fault:
         return line
-    pos, neg = (_direct(branch, _PROBES) for branch in (line.pos, line.neg))
+    probes = np.append(_PROBES[(near < _PROBES) & (far >= _PROBES)], near)
+    pos, neg = (_direct(branch, probes) for branch in (line.pos, line.neg))
     risks = np.fmin(weighted_sum(_WEIGHTS, pos, 1 - _WEIGHTS, neg), np.inf)
     for repair in range(_REPAIRS + 1):
         best, least = line.nearest_best(_WEIGHTS[:, 0], 1 - _WEIGHTS[:, 0])
-        better = _beyond_rounding(line, _PROBES, least[:, None] - risks, least[:, None], _REPAIRED_ABOVE).any(axis=0)
+        better = _beyond_rounding(line, probes, least[:, None] - risks, least[:, None], _REPAIRED_ABOVE).any(axis=0)
         if repair == _REPAIRS or not better.any():
             break
-        line = polished(line.with_samples(np.outer(_PROBES[better], [1 - 1e-3, 1, 1 + 1e-3]).ravel()))
-    beaten = _beyond_rounding(line, _PROBES, least[:, None] - risks, least[:, None], _DOUBTED_ABOVE)
+        line = polished(line.with_samples(np.outer(probes[better], [1 - 1e-3, 1, 1 + 1e-3]).clip(near, far).ravel()))
+    beaten = _beyond_rounding(line, probes, least[:, None] - risks, least[:, None], _DOUBTED_ABOVE)
     if beaten.any():
-        return _with_fault(line, _PROBES[beaten.any(axis=0)][0], "does better than the least risk that was found")
+        return _with_fault(line, probes[beaten.any(axis=0)][0], "does better than the least risk that was found")
     attained = weighted_sum(_WEIGHTS[:, 0], _direct(line.pos, best), 1 - _WEIGHTS[:, 0], _direct(line.neg, best))
     with np.errstate(invalid="ignore"):
         missed = _beyond_rounding(line, best, np.diag(np.abs(attained - least)), least[:, None], _DOUBTED_ABOVE)

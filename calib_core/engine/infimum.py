@@ -58,7 +58,7 @@ class LossCurve:
     def halves(self) -> tuple[HalfLine, HalfLine]:
         return self.left, self.right
 
-    def _normalised(self, w_pos: ArrayLike, w_neg: ArrayLike) -> tuple[Array, Array, Array]:
+    def normalised(self, w_pos: ArrayLike, w_neg: ArrayLike) -> tuple[Array, Array, Array]:
         """Flat weights that sum to 1, and their former sum in its own shape."""
         pos, neg = np.broadcast_arrays(np.multiply(w_pos, self.factors[0]), np.multiply(w_neg, self.factors[1]))
         total = np.asarray(pos + neg, dtype=np.float64)
@@ -66,7 +66,7 @@ class LossCurve:
         return (pos / divisor).ravel(), (neg / divisor).ravel(), total
 
     def infima(self, w_pos: ArrayLike, w_neg: ArrayLike) -> Infima:
-        pos, neg, total = self._normalised(w_pos, w_neg)
+        pos, neg, total = self.normalised(w_pos, w_neg)
         if self.is_mirrored:  # One search does for both halves, and much of a search's cost is per call.
             risks = np.split(self.right.least(np.append(neg, pos), np.append(pos, neg))[1], 2)
         else:
@@ -76,7 +76,7 @@ class LossCurve:
 
     def minimizer(self, w_pos: ArrayLike, w_neg: ArrayLike, half: ArrayLike = 0.0) -> Array:
         """The best score nearest 0, the negative one in a tie. A `half` of ±1 confines it to that sign."""
-        pos, neg, total = self._normalised(w_pos, w_neg)
+        pos, neg, total = self.normalised(w_pos, w_neg)
         if self.is_mirrored:
             distances, risks = self.right.nearest_best(np.append(neg, pos), np.append(pos, neg))
             (left, right), (left_risk, right_risk) = np.split(distances, 2), np.split(risks, 2)
@@ -92,7 +92,7 @@ class LossCurve:
     def stand_in(self, w_pos: float, w_neg: float, score: float) -> float:
         """For a best score of ±∞, a finite one that does as well to 12 digits; for 0, the best positive one."""
         table = self.halves[bool(score >= 0)].table
-        pos, neg, _ = self._normalised(w_pos, w_neg)
+        pos, neg, _ = self.normalised(w_pos, w_neg)
         risk = table.risk(pos, neg, np.arange(1, table.u.size - 1))
         close = risk <= risk.min() + 1e-12 * table.magnitude
         row = int(np.argmax(close))

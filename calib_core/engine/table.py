@@ -17,7 +17,7 @@ CLOSE = 1e-12
 
 @dataclass(frozen=True, eq=False)
 class CurveTable:
-    """`u` rises from 0 to ∞; the last row holds the limits. Values may be off by `noise` besides their last digit."""
+    """`u` rises to ∞; the last row holds the limits. Values may be off by `noise` besides their last digit."""
 
     u: Array
     pos: Array
@@ -93,7 +93,7 @@ class CurveTable:
     def _neighbours(self, rows: Index, distance: float) -> Index:
         """Each row between the nearest two at a least relative distance. 0 and ∞ stand alone."""
         u, last = self.u[rows], self.u.size - 1
-        before = np.searchsorted(self.u, u * (1 - distance), side="right") - 1
+        before = np.maximum(np.searchsorted(self.u, u * (1 - distance), side="right") - 1, 0)
         after = np.minimum(np.searchsorted(self.u, u * (1 + distance)), last - 1)
         return np.column_stack([before, rows, np.where(rows == last, last, after)])
 

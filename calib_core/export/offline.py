@@ -8,7 +8,7 @@ from typing import Any
 from calib_core._util.errors import InputError
 from calib_core.app.runtime.pools import TRAINING
 from calib_core.app.runtime.progress import budget_for
-from calib_core.app.views import bound, classes, probabilities
+from calib_core.app.views import abstaining, bound, classes, probabilities, ranking
 from calib_core.app.views.costs import Costs
 from calib_core.app.views.decks import Decks
 from calib_core.app.views.exercises import Exercises
@@ -37,6 +37,8 @@ _DOCUMENTS: dict[type[View], Callable[[Any], Document]] = {
     classes.Classes: lambda view: figure_document(
         "Is it still calibrated with three classes?", by_tab(view, classes.TAB_NAMES)
     ),
+    abstaining.Abstaining: lambda view: figure_document(abstaining.TITLE, by_tab(view, abstaining.TAB_NAMES)),
+    ranking.ThreeItems: lambda view: figure_document(ranking.TITLE, by_tab(view, ranking.TAB_NAMES)),
     # Only the present tab, since each takes long to train.
     Training: lambda view: figure_document(view.slides()[view.options("tab").index(view.tab)].title, [variant(view)]),
     Lessons: course_pages.lesson_document,

@@ -2,12 +2,14 @@
 
 import re
 
+from calib_core.app.views.abstaining import Abstaining
 from calib_core.app.views.bound import Bound
 from calib_core.app.views.classes import Classes
 from calib_core.app.views.costs import Costs
 from calib_core.app.views.explorer import Explorer, is_scalable
 from calib_core.app.views.loss_choice import LossChoice
 from calib_core.app.views.probabilities import Probabilities
+from calib_core.app.views.ranking import ThreeItems
 from calib_core.app.views.training import ROUNDS, Training
 
 _EXPLORER = """\
@@ -68,6 +70,36 @@ for rule in {rules!r}:
     # The curves.
     eps = np.linspace(0, 1, 21)
     nu, psi = three.nu(eps), three.psi(eps)
+"""
+
+_ABSTAINING = """\
+import numpy as np
+import calib_core as cc
+
+eta = {view.eta!r}
+found = cc.abstain({loss}, cost={view.cost!r}, band={view.cuts!r})
+print(found.verdict.calibrated, found.verdict.reason, "The band that works:", found.working_band)
+print("action risks, H:", found.action_risks(eta), found.gap(eta))
+
+# The curves.
+etas, eps = np.linspace(0, 1, 201), np.linspace(0, 1, 201)
+gap, nu, psi = found.gap(etas), found.nu(eps), found.psi(eps)
+"""
+
+_RANKING = """\
+import numpy as np
+import calib_core as cc
+
+eta, mass = {view.eta!r}, {view.mass!r}
+pairs = cc.ranking({loss})
+print(pairs.verdict.consistent, pairs.verdict.reason)
+scores = pairs.minimizer(eta, mass)  # in the right order, if that does as well
+print("best scores, H:", scores, pairs.gap(eta, mass), pairs.regrets(eta, scores, mass))
+print("what each pair wants:", pairs.best_differences(eta))
+if pairs.adds_up:
+    print("most AUC regret on pairs:", pairs.regret_bound(0.01))
+if not pairs.classifier_obstacle:
+    print("most AUC regret of a classifier:", pairs.classifier_bound(0.01, np.average(eta, weights=mass)))
 """
 
 _CORRECTION = """\
@@ -201,6 +233,14 @@ def probabilities(view: Probabilities) -> str:
 def classes(view: Classes) -> str:
     rules = view.charts() if view.tab == "rules" else [view.rule]
     return _CLASSES.format(p=view.p.tolist(), rules=list(rules), loss=_chosen_loss(view))
+
+
+def abstaining(view: Abstaining) -> str:
+    return _ABSTAINING.format(view=view, loss=_chosen_loss(view))
+
+
+def ranking(view: ThreeItems) -> str:
+    return _RANKING.format(view=view, loss=_chosen_loss(view))
 
 
 def correction(view: Probabilities) -> str:

@@ -35,7 +35,7 @@ from calib_core.theory.calibration import Calibration, calibrate
 CLASSICS = ("hinge", "squared", "exponential", "logistic")
 ETA_AXIS = Axis("η = P(Y = +1 | x)", (0.0, 1.0))
 # Even steps, and smaller ones toward 0 and 1, where H may rise like a square root.
-_ETA = np.union1d(np.linspace(0, 1, 101), [0.001, 0.003, 0.006, 0.994, 0.997, 0.999])
+ETA_GRID = np.union1d(np.linspace(0, 1, 101), [0.001, 0.003, 0.006, 0.994, 0.997, 0.999])
 
 
 @dataclass(frozen=True)
@@ -56,7 +56,7 @@ class Ranges:
         score = score_reach(losses[0])
         lowest = min(curve.lowest)
         floor = lowest if abs(lowest) > 10 * curve.scale else min(lowest, 0.0)
-        top = floor + round_up(cal.wrong_sign_risk(_ETA).max() - floor + 1.3 * curve.scale)
+        top = floor + round_up(cal.wrong_sign_risk(ETA_GRID).max() - floor + 1.3 * curve.scale)
         gap = max(gap_curve(calibrate(loss))[1].max() or loss.curve.scale for loss in losses)
         margin = max([score, *(round_up(5 * loss.curve.score_scale) for loss in losses[1:])])
         return cls(score, margin, (floor, top), 1.04 * headroom * gap, round_up(2 * max(threshold, 1 - threshold)))
@@ -77,7 +77,7 @@ def _optimum(curve: LossCurve, weights: tuple[float, float]) -> tuple[Infima, Ar
 
 def _eta_grid(cal: Calibration) -> Array:
     beside = cal.threshold + np.array([-1e-9, 0, 1e-9])
-    return np.union1d(np.append(_ETA, cal.curve.ties[:8]), np.clip(beside, 0, 1))
+    return np.union1d(np.append(ETA_GRID, cal.curve.ties[:8]), np.clip(beside, 0, 1))
 
 
 @remembered(256)
@@ -90,7 +90,7 @@ def gap_curve(cal: Calibration) -> tuple[Array, Array]:
 def psi_curve(cal: Calibration) -> tuple[Array, Array, Array]:
     """ε, ν and ψ."""
     corners = np.minimum(cal.main_corners[:, None] + [0, 1e-9], cal.max_eps)
-    eps = np.union1d(_ETA * cal.max_eps, corners)
+    eps = np.union1d(ETA_GRID * cal.max_eps, corners)
     return eps, *cal.nu_and_psi(eps)
 
 

@@ -1,5 +1,6 @@
 """Everything that a live panel shows at one setting of its sliders."""
 
+import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import lru_cache
@@ -17,7 +18,7 @@ class Slider:
     """`key` is its URL key. A typed value may lie anywhere within `limits`, between the stops or past them.
 
     `gaps` are stops known to give no figure. The slider passes over them, and over any that its frames refuse.
-    With `only_stops`, a typed value goes to the nearest stop; `extra` is one more, which need not be a step away.
+    With `only_stops`, a typed value goes to the nearest stop. `extra` is one more, which need not be a step away.
     A light slider moves a mark along curves that stay as they are, so its scenes are quick to compute.
     `moves_with` is the key of a slider that a drag in a figure moves at the same time.
     An optional slider has not been moved, and a figure that is taken away does without it.
@@ -42,6 +43,12 @@ class Slider:
     def stops(self) -> tuple[float, ...]:
         stops = _steps(self.low, self.high, self.step)
         return stops if self.extra is None else tuple(sorted({*stops, self.extra}))
+
+
+def round_step(least: float) -> float:
+    """The first of 1, 2 and 5 times a power of ten that is at least `least`."""
+    decade = math.floor(math.log10(least))
+    return next(step for size in (1, 2, 5, 10) if (step := float(f"{size}e{decade}")) >= least * (1 - 1e-9))
 
 
 def moving_groups(sliders: Sequence[Slider]) -> list[tuple[str, ...]]:

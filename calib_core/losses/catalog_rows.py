@@ -321,4 +321,12 @@ CATALOG: tuple[Entry, ...] = (
         {"k": ParameterRange(1, 0.1, 3, 0.1, 1e-3, "lopsidedness")},
         credit="Varian (1975)",
     ),
+    Entry(
+        "double hinge",
+        "max(0, 1 - a, 1 - a*(1 - d)/d)",
+        "A hinge that is steeper on mistakes. Its kink at 0 spoils it for classifying, but lets it abstain.",
+        ("generalised hinge", "generalized hinge"),
+        {"d": ParameterRange(0.2, 0.05, 0.5, 0.01, 1e-9, "cost of abstaining")},
+        credit="Bartlett and Wegkamp (2008)",
+    ),
 )

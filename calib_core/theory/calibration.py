@@ -16,16 +16,12 @@ from calib_core._util.threads import cached_property
 from calib_core._util.values import Value, remembered, wording_of
 from calib_core.engine.hull import Hull
 from calib_core.engine.infimum import LossCurve
-from calib_core.engine.search import narrowed
 from calib_core.losses.loss import Loss, LossLike, as_loss, checked_threshold
 from calib_core.theory.conditional import ConditionalRisks, checked_eta
 from calib_core.theory.order import PowerLaw, nu_law
 from calib_core.theory.regret import Problem
+from calib_core.theory.transform import most_regret, sampled_hull
 from calib_core.theory.verdict import Verdict, judge
-
-HULL_POINTS = 2049
-_DRAFT_HULL_POINTS = 401
-_MAX_BRIDGE_ENDS = 48
 
 
 @dataclass(frozen=True, eq=False)
@@ -171,14 +167,8 @@ class Calibration(ConditionalRisks, Showable, Value):
         0.3
         """
         levels = checked(r, "The surrogate regret", low=0.0)
-        flat, hull = levels.ravel(), self.hull
-        low = hull.inverse(flat)
-        high = hull.x[np.minimum(np.searchsorted(hull.x, low, side="right"), hull.x.size - 1)]
-        digits = 2 if self.curve.is_draft else 4
-        low, high = narrowed(lambda eps: self.psi(eps) <= flat[:, None], low, high, digits)
-        at_low, at_high = self.psi(np.stack([low, high]))
-        rise = np.where(at_high > at_low, at_high - at_low, 1.0)
-        bound = low + (high - low) * np.clip(np.minimum(flat - at_low, rise) / rise, 0, 1)
+        flat = levels.ravel()
+        bound = most_regret(self.psi, self.hull, flat, 2 if self.curve.is_draft else 4)
         if (flat == 0).any():
             # Rounding hides a tiny ψ and a narrow band of zeros alike; the verdict tells them apart.
             ends = np.ravel(self.verdict.failing)
@@ -261,18 +251,8 @@ class Calibration(ConditionalRisks, Showable, Value):
 
     @cached_property
     def hull(self) -> Hull:
-        """The hull of sampled ν, with more samples around the ends of each straight piece."""
-        exact = not self.curve.is_draft
-        even = np.linspace(0, self.max_eps, HULL_POINTS if exact else _DRAFT_HULL_POINTS)
-        eps = np.union1d(np.append(even, even[1] * 0.5 ** np.arange(1, 11)), self.corners)
-        nu = self.nu(eps)
-        for _ in range(6 if exact else 1):
-            new = _around_bridge_ends(eps, nu, tolerance=1e-13 * self.curve.scale + 8 * self.curve.rounding)
-            if not new.size:
-                break
-            eps, kept = np.unique(np.append(eps, new), return_index=True)
-            nu = np.append(nu, self.nu(new))[kept]
-        return Hull.of(eps, nu)
+        """The hull of sampled ν."""
+        return sampled_hull(self.nu, self.max_eps, self.corners, self.curve)
 
     @cached_property
     def power_law(self) -> PowerLaw | None:
@@ -286,17 +266,6 @@ class Calibration(ConditionalRisks, Showable, Value):
 
     def _checked_eps(self, eps: ArrayLike) -> Array:
         return checked(eps, "ε", 0.0, self.max_eps)
-
-
-def _around_bridge_ends(eps: Array, nu: Array, tolerance: float) -> Array:
-    """New samples beside each place where the hull leaves ν, and where ν leaves 0."""
-    excess = nu - Hull.of(eps, nu)(eps)
-    leaves = np.flatnonzero(np.diff(excess > tolerance))
-    leaves = leaves[np.argsort(-(excess[leaves] + excess[leaves + 1]))[:_MAX_BRIDGE_ENDS]]
-    last_zero = np.flatnonzero(nu[:-1] == 0)[-1:]
-    ends = np.append(leaves, last_zero[last_zero > 0])
-    low, high = eps[np.maximum(ends - 1, 0)], eps[np.minimum(ends + 2, eps.size - 1)]
-    return np.linspace(low, high, 49)[1:-1].ravel()
 
 
 def calibrate(loss: LossLike, threshold: float = 0.5, *, draft: bool = False) -> Calibration:

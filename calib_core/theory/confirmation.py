@@ -4,8 +4,12 @@ Nothing here uses the engine's values, slopes or searches. A Python callable has
 """
 
 import math
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
+from typing import Any
 
+import numpy as np
+
+from calib_core._util.arrays import Array
 from calib_core._util.values import remembered
 from calib_core.formula.numerics.many_digits import Real, loss_value, numbers, real
 from calib_core.formula.tree import LABEL, SCORE, walk
@@ -19,6 +23,8 @@ _PLACED = 1e-7
 _UNKNOWN, _UNSEEN = 1e-100, 1e-300
 # The share by which a witness may miss the best of its own sign, as a finite stand-in for ±∞ does.
 _STAND_IN = 1e-6
+# For several scores: the share of the loss's scale to which a search is held, and the least gain of a step that counts.
+_SEARCHED, _LEAST_GAIN = 1e-7, 1e-3
 
 
 class Witnesses:
@@ -83,6 +89,21 @@ class Witnesses:
         scores = [t for t in self._ladder if t * score > 0] if math.isinf(score) else [score]
         risk, error = self._risk(eta, other, is_placed=True)
         return bool(self._least(eta, scores, math.isfinite(score)) < risk - error - _UNSEEN * self._scale)
+
+    def scores_are_best(self, terms: Callable[[Any, Array], Any], scores: Array, best: Array, steps: Array) -> bool:
+        """Whether several `scores` do as well as the `best` that were found, and as each row of `steps` beside them.
+
+        `terms(φ, v)` gives a column of the risk's terms for each column of scores. A step's gain is judged against how
+        far it moves those terms, so even the faintest shows.
+        """
+        # Subtracting scores rounds them, which could move a margin off a jump.
+        phi = np.vectorize(lambda a: self.value(1, float(f"{a:.13g}"), is_placed=True)[0], otypes=[object])
+        with np.errstate(invalid="ignore"):
+            # Finite scores may stand in for infinite ones, and then only those further out are a fair start.
+            own, further, found, *stepped = terms(phi, np.array([scores, 4 * scores, best, *steps]).T).T
+            least = min(own.sum(), further.sum())
+            is_downhill = any(each.sum() < least - _LEAST_GAIN * np.abs(each - own).sum() for each in stepped)
+            return bool(own.sum() <= found.sum() + _SEARCHED * self._scale and not is_downhill)
 
     def falls_from_zero(self, hints: Iterable[float]) -> bool:
         """Whether one of the two sides is anywhere lower than at t = 0."""

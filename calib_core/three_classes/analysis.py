@@ -16,12 +16,11 @@ from calib_core.engine.hull import Hull
 from calib_core.losses.loss import Loss, LossLike, as_loss
 from calib_core.three_classes import least_gap
 from calib_core.three_classes.judging import ThreeClassVerdict, judge
-from calib_core.three_classes.margin import Margin
+from calib_core.three_classes.margin import Margin, check_margin
 from calib_core.three_classes.rules import RULES, rule_called
-from calib_core.three_classes.search import TOLERANCE, Search
+from calib_core.three_classes.search import Search
 
 _SUM_TOLERANCE, _SAME_PROBABILITY = 1e-6, 1e-12
-_MOST_AT_ONCE = 3000
 
 
 class _ByClass(NamedTuple):
@@ -65,11 +64,6 @@ class ThreeClasses(Showable, Value):
         is_convex = self.loss.proved_convex and self.rule not in ("softmax", "max")
         return Search(Margin(self.loss), RULES[self.rule].coordinates, is_convex)
 
-    @cached_property
-    def _noise(self) -> float:
-        """Risks that are this near count as equal."""
-        return 10 * TOLERANCE + 16 * self.loss.curve.rounding / self.loss.curve.scale
-
     def _by_class(self, p: Array, classes: int = 3) -> _ByClass:
         """The best scores with each of the first so many classes on top.
 
@@ -82,12 +76,9 @@ class ThreeClasses(Showable, Value):
         weights = p[ranks, columns].reshape(3, -1)
         keys = np.where(weights > 1e-3, weights.round(14), weights).T.copy().view("V24").ravel()
         _, first, again = np.unique(keys, return_index=True, return_inverse=True)
-        chunks = np.array_split(weights[:, first], 1 + first.size // _MOST_AT_ONCE, axis=1)
-        risks, x, losses = (
-            np.hstack(parts)[..., again] for parts in zip(*map(self._search.least, chunks), strict=True)
-        )
+        risks, x, losses = (part[..., again] for part in self._search.least(weights[:, first]))
         risks, back = risks.reshape(classes, -1), np.argsort(ranks, axis=0)
-        risks = np.where(risks <= risks.min(axis=0) + self._noise, risks.min(axis=0), risks)
+        risks = np.where(risks <= risks.min(axis=0) + self._search.noise, risks.min(axis=0), risks)
         scores = self._search.coordinates.scores(x)
         by_class = (np.take_along_axis(each.reshape(3, classes, -1), back, 0) for each in (scores, losses))
         return _ByClass(risks, *(each.transpose(1, 0, 2) for each in by_class))
@@ -329,9 +320,5 @@ def multiclass(loss: LossLike, rule: str = "max") -> ThreeClasses:
 
 @remembered(16)
 def _analysed(loss: Loss, rule: str) -> ThreeClasses:
-    if not loss.is_margin:
-        raise InputError(
-            f"Three classes need a margin loss, with L(−1, t) = L(+1, −t), so {loss.short_name} cannot be used: it "
-            "treats the two labels differently. Write it in the margin a, or in the true class's probability p."
-        )
+    check_margin(loss, "Three classes need")
     return ThreeClasses(loss, rule)

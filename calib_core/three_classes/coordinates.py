@@ -15,6 +15,8 @@ from calib_core.three_classes.margin import FAR, Margin
 
 Phi = Callable[[Array], Array]
 _FINE = 8
+# A point that is this far from best for every distribution of a coarse lattice is best for none.
+_HOPELESS = 0.25
 _BOTH_WAYS = np.array([-1.0, 1.0])[:, None]
 # Each column names the coordinate that is kept fixed along a line, and then the two that move.
 _TURNS = np.array([[0, 1, 2], [1, 2, 0], [2, 0, 1]])
@@ -43,6 +45,11 @@ class Coordinates(ABC):
     @abstractmethod
     def scan(self, margin: Margin) -> Array:
         """Points that cover all scores. Not all need be allowed."""
+
+    def hopeful(self, losses: Array) -> Index:
+        """Which of these loss vectors may be best for some weights."""
+        risks = lattice(16).T @ losses
+        return np.flatnonzero((risks - risks.min(axis=1, keepdims=True)).min(axis=0) < _HOPELESS)
 
     @abstractmethod
     def neighbours(self, x: Array, step: Array, unit: float) -> Array:

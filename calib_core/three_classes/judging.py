@@ -24,8 +24,8 @@ if TYPE_CHECKING:
 _NEAR_THE_TIE, _LEAST_SLOPE = 0.015, 0.02
 # In units of the loss's scale.
 _VISIBLE, _AUDIT_TOLERANCE = 1e-6, 1e-7
-# Steps from a witness, in the loss's own unit, and the share of the losses' movement that counts as a gain.
-_STEPS, _LEAST_GAIN = np.array([1e-4, 1e-2, 0.3]), 1e-3
+# Steps from a witness, in the loss's own unit.
+_STEPS = np.array([1e-4, 1e-2, 0.3])
 _KNOWN = {
     ("hinge", "max"): (False, "Where no class has a majority, equal scores are best (Zhang, 2004)."),
     ("hinge", "one_vs_all"): (
@@ -138,22 +138,15 @@ def _by_the_link(three: ThreeClasses) -> ThreeClassVerdict | None:
 
 
 def _holds(three: ThreeClasses, witness: ThreeClassWitness) -> bool:
-    """Whether, to many digits, the witness does as well as the best scores, and as any small step toward the likeliest
-    class. A step is judged against how far it moves the losses themselves, so even the faintest gain shows."""
+    """Whether the witness does as well as the best scores, and as any small step toward the likeliest class."""
     if (referee := witnesses(three.loss)) is None:
         return True
-    p, scores, curve = np.array(witness.p), np.array(witness.scores), three.loss.curve
+    p, scores = np.array(witness.p), np.array(witness.scores)
     toward = np.eye(3)[p.argmax()] - np.eye(3)[witness.predicted]
-    steps = scores + np.outer(_STEPS * curve.score_scale, toward)
-    # Finite scores may stand in for infinite ones, and then only those further out are a fair start.
-    tried = np.array([scores, 4 * scores, three.minimizer(p), *steps])
-    # Subtracting scores rounds them, which could move a margin off a jump.
-    phi = np.vectorize(lambda a: referee.value(1, float(f"{a:.13g}"), is_placed=True)[0], otypes=[object])
-    with np.errstate(invalid="ignore"):
-        own, further, best, *stepped = p[p > 0] * RULES[three.rule].losses(phi, tried.T)[p > 0].T
-        least = min(own.sum(), further.sum())
-        is_downhill = any(each.sum() < least - _LEAST_GAIN * np.abs(each - own).sum() for each in stepped)
-        return bool(own.sum() <= best.sum() + _AUDIT_TOLERANCE * curve.scale and not is_downhill)
+    steps = scores + np.outer(_STEPS * three.loss.curve.score_scale, toward)
+    return referee.scores_are_best(
+        lambda phi, v: p[p > 0, None] * RULES[three.rule].losses(phi, v)[p > 0], scores, three.minimizer(p), steps
+    )
 
 
 def _leaves_zero_sharply(eps: Array, nu: Array) -> bool:

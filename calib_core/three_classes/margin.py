@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from calib_core._util.arrays import Array
+from calib_core._util.errors import InputError
 from calib_core._util.threads import cached_property
 from calib_core.losses.loss import Loss
 
@@ -53,8 +54,15 @@ class Margin:
     def __call__(self, a: Array) -> Array:
         curve, values, is_right = self.loss.curve, np.empty(a.shape), a >= 0
         values[is_right], values[~is_right] = curve.right.pos(a[is_right]), curve.left.pos(-a[~is_right])
+        return self._in_units(values)
+
+    def both_ways(self, u: Array) -> Array:
+        """φ(u), followed on the first axis by φ(−u), where no u is negative."""
+        return self._in_units(np.concatenate([half.pos(u) for half in self.loss.curve.halves[::-1]]))
+
+    def _in_units(self, values: Array) -> Array:
         with np.errstate(over="ignore"):
-            return np.fmin((curve.factors[0] * values - self.floor) / self.scale, _LARGEST)
+            return np.fmin((self.loss.curve.factors[0] * values - self.floor) / self.scale, _LARGEST)
 
     @cached_property
     def landmarks(self) -> Array:
@@ -76,6 +84,15 @@ class Margin:
         short = np.array([float(f"{each:.12g}") for each in distances])
         distances = np.where(np.isclose(short, distances, rtol=1e-14, atol=0), short, distances)
         return np.asarray(np.union1d(-distances, distances) + 0.0)
+
+
+def check_margin(loss: Loss, who_needs: str) -> None:
+    """Raise InputError unless it is a margin loss."""
+    if not loss.is_margin:
+        raise InputError(
+            f"{who_needs} a margin loss, with L(−1, t) = L(+1, −t), so {loss.short_name} cannot be used: it "
+            "treats the two labels differently. Write it in the margin a, or in the true class's probability p."
+        )
 
 
 def _binary_weights(count: int) -> tuple[Array, Array]:

@@ -1,6 +1,6 @@
-"""The one minimisation for three classes: the least risk among scores in which the first class is top.
+"""The one minimisation over three scores: the least weighted loss among those that some coordinates allow.
 
-The loss vectors are scanned once. For each distribution the best of them is then improved by a pattern search.
+The loss vectors are scanned once. For each set of weights the best of them is then improved by a pattern search.
 Risks here are in the units of `Margin`.
 """
 
@@ -11,23 +11,21 @@ import numpy as np
 
 from calib_core._util.arrays import Array, Index
 from calib_core._util.threads import cached_property
-from calib_core.three_classes.coordinates import Coordinates, lattice
+from calib_core.three_classes.coordinates import Coordinates
 from calib_core.three_classes.margin import FAR, Margin
 
 # A search ends when no neighbour's risk differs by more than this.
 TOLERANCE = 2e-10
 _LEAST_GAIN, _FIRST_STEP, _LEAST_STEP, _MOST_ROUNDS = 1e-13, 0.06, 1e-11, 300
-# A point that is this far from best for every distribution of a coarse lattice is best for none.
-_HOPELESS = 0.25
 # Another basin is searched too if its scanned risk is this near the best, and its loss vector this far from it.
 _RIVAL_RISK, _RIVAL_DISTANCE, _RIVALS = 0.02, 0.1, 2
 # A line that was blocked may open again, so its step keeps this share of the longest.
 _LEAST_SHARE, _LONGEST_STEP = 1e-3, 4.0
-_PARTS_EACH_WAY, _AT_ONCE = 5, 256
+_PARTS_EACH_WAY, _AT_ONCE, _MOST_AT_ONCE = 5, 256, 3000
 
 
 class Found(NamedTuple):
-    """For each distribution: the least risk, its coordinates and its loss for each class."""
+    """For each set of weights: the least risk, its coordinates and its loss vector."""
 
     risk: Array
     x: Array
@@ -41,17 +39,22 @@ class Search:
     is_convex: bool
 
     @cached_property
+    def noise(self) -> float:
+        """Risks that are this near count as equal."""
+        curve = self.margin.loss.curve
+        return 10 * TOLERANCE + 16 * curve.rounding / curve.scale
+
+    @cached_property
     def _scan(self) -> tuple[Array, Array]:
-        """Points and their loss vectors, of shape (3, parts, points). Each part is a region among the loss vectors."""
+        """Points and their loss vectors, of shape (·, parts, points). Each part is a region among the loss vectors."""
         x = self.coordinates.scan(self.margin)
         x = x[:, self.coordinates.is_allowed(x)]
         x = x[:, np.argsort(np.abs(x).max(axis=0), kind="stable")]
         losses = self.coordinates.losses(self.margin, x)
-        _, first = np.unique(losses.astype(">f8").T.copy().view("V24"), return_index=True)
+        _, first = np.unique(losses.astype(">f8").T.copy().view(f"V{8 * len(losses)}"), return_index=True)
         # Among equally good scores, this prefers the small ones.
         x, losses = x[:, first], losses[:, first] + 1e-12 * np.log1p(np.abs(x[:, first]).sum(axis=0) / self.margin.unit)
-        risks = lattice(16).T @ losses
-        kept = np.flatnonzero((risks - risks.min(axis=1, keepdims=True)).min(axis=0) < _HOPELESS)
+        kept = self.coordinates.hopeful(losses)
         ways = 1 if self.is_convex else _PARTS_EACH_WAY
         order: Index = np.resize(kept, -(-kept.size // ways**2) * ways**2)
         order = order[np.argsort(losses[0, order])].reshape(ways, -1)
@@ -59,9 +62,9 @@ class Search:
         return x[:, order], losses[:, order]
 
     def _starts(self, weights: Array) -> tuple[Index, Array]:
-        """Where to search from, and for which distribution each start is."""
+        """Where to search from, and for which weights each start is."""
         x, losses = self._scan
-        flat, parts = losses.reshape(3, -1), np.arange(losses.shape[1])
+        flat, parts = losses.reshape(len(losses), -1), np.arange(losses.shape[1])
         chunks = (weights[:, at : at + _AT_ONCE] for at in range(0, weights.shape[1], _AT_ONCE))
         best = np.vstack([(each.T @ flat).reshape(-1, *losses.shape[1:]).argmin(axis=2) for each in chunks])
         vectors, rows = losses[:, parts, best], np.arange(weights.shape[1])
@@ -78,7 +81,11 @@ class Search:
         return np.concatenate(owners), np.hstack(starts)
 
     def least(self, weights: Array) -> Found:
-        """`weights` has shape (3, n). Like the results, it has the classes on its first axis."""
+        """`weights` has a column for each problem, and a row for each entry of a loss vector."""
+        chunks = np.array_split(weights, 1 + weights.shape[1] // _MOST_AT_ONCE, axis=1)
+        return Found(*map(np.hstack, zip(*map(self._least, chunks), strict=True)))
+
+    def _least(self, weights: Array) -> Found:
         owners, x = self._starts(weights)
         risk = self._improve(weights[:, owners], x)
         # A rival must be really better, or the best scores would flicker between equal ones.

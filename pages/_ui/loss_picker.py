@@ -98,6 +98,13 @@ def weight_switch(screen: Screen[ThresholdChoice], forced: bool = False) -> None
     switch(screen, "weighted", "Weight by cost", screen.view.weighted or forced, explained, disabled=forced)
 
 
+def own_parameter_boxes(screen: Screen[LossChoice]) -> None:
+    """For a page on which each new value takes too long for a slider."""
+    with st.container(horizontal=True, horizontal_alignment="right", key="parameters"):
+        for name in screen.view.chosen.params:
+            text_box(screen, f"p.{name}", f"Parameter {name}", width="content")
+
+
 def parameter_boxes(screen: Screen[LossComparison]) -> None:
     """A row with the parameters of the listed losses, which have no sliders."""
     with st.container(horizontal=True, key="parameters"):

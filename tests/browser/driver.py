@@ -158,7 +158,8 @@ class Visitor:
                 const panels = [...document.querySelectorAll(".calib-panel")];
                 const ended = document.querySelector("[data-test-script-state=notRunning]");
                 const answered = document.documentElement.dataset.calibUnanswered === "0";
-                if (!answered || !((panels.length && panels.every(isDrawn)) || ended)) window.busyAt = performance.now();
+                const drawn = panels.length && panels.every(isDrawn);
+                if (!answered || !(drawn || ended)) window.busyAt = performance.now();
                 return performance.now() - window.busyAt > 200;
             }""".replace("IS_DRAWN", _IS_DRAWN)
         )

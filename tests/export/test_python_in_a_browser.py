@@ -22,6 +22,8 @@ REFERENCE_TESTS = [
     "formula/test_conventions.py::test_reference_case",
     "costs/test_bound.py::test_reference_case",
     "three_classes/test_three_classes.py::test_reference_case",
+    "targets/test_abstaining.py::test_reference_case",
+    "targets/test_ranking.py::test_reference_case",
     "engine/test_cancellation_and_steps.py::test_reference",
 ]
 # The other tests in those files use libraries that are not there.

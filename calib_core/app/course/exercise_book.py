@@ -15,6 +15,8 @@ from calib_core.costs.noise import noise
 from calib_core.formula.printing import to_latex
 from calib_core.formula.tree import Parameter
 from calib_core.losses.loss import Loss
+from calib_core.targets.abstaining import abstain
+from calib_core.targets.ranking import ranking
 from calib_core.theory.calibration import Calibration, calibrate
 from calib_core.theory.checking_formulas import (
     EPSILON,
@@ -41,7 +43,7 @@ _ASKED = {
     "series": r"$c_k$ in $\psi(\varepsilon) = \sum_{k \ge 1} c_k\,\varepsilon^{2k}$, as a formula in $k$",
     "inverse_link": r"the $\eta$ for which the score $t$ is best, as a formula in $t$",
 }
-KINDS = (*_ASKED, "eta_pos", "noisy_psi", "class_gap", "proof")
+KINDS = (*_ASKED, "eta_pos", "noisy_psi", "class_gap", "band", "ranking_gap", "proof")
 _RELATIONS = {None: ("=", "="), "lower": ("≥", r"\ge"), "upper": ("≤", r"\le")}
 _LOGISTIC_COEFFICIENTS = "1/(2k(2k - 1))"
 
@@ -223,6 +225,10 @@ def _target(exercise: Exercise) -> Target:
             return _bound_under_noise(exercise.plain_loss, exercise.sigma)
         case "class_gap":
             return _gap_of_three_classes(exercise.plain_loss)
+        case "band":
+            return _band_for_abstaining(exercise.plain_loss)
+        case "ranking_gap":
+            return _gap_of_three_items(exercise.plain_loss)
     target = exercise.curve(exercise.quantity)
     has_two_sides = (
         exercise.bound and exercise.quantity == "optimal_risk" and (exercise.answer.strip() or exercise.answer_values)
@@ -292,3 +298,23 @@ def _gap_of_three_classes(loss: Loss) -> Target:
 
     quantity = Quantity("H", "H(p)", NamedVariable("p", ("p", "p_1", "p1")))
     return Target(quantity, gap, (1 / 3, 1), sample_points(1 / 3, 1)[15:-15:12], scale, loss.params, 1e-6 * scale)
+
+
+def _band_for_abstaining(loss: Loss) -> Target:
+    found = link(loss)
+    if not (loss.is_margin and found.recoverable and not found.spikes.size and abstain(loss).verdict.calibrated):
+        raise InputError("This needs a margin loss with exactly one band that works at each cost.")
+    quantity, span = Quantity("δ", r"\delta(d)", NamedVariable("d", ("d",))), (0.005, 0.5)
+    return Target(
+        quantity, lambda d: found.score(1 - d), span, sample_points(*span), loss.curve.score_scale, loss.params
+    )
+
+
+def _gap_of_three_items(loss: Loss) -> Target:
+    pairs, scale = ranking(loss), loss.curve.scale
+
+    def gap(p: Array) -> Array:
+        return np.asarray(pairs.gap(np.stack([1 - p, 0 * p + 0.5, p], axis=-1)))
+
+    quantity = Quantity("H", "H(p)", NamedVariable("p", ("p",)))
+    return Target(quantity, gap, (0.5, 1), sample_points(0.5, 1)[15:-15:12], scale, loss.params, 1e-6 * scale)

@@ -66,7 +66,7 @@ SEALED: dict[str, Any] = {}
 
 
 def sealable(reader: Callable[[], T]) -> Callable[[], T]:
-    """Marks a function that reads a part of the course."""
+    """Marks a function that reads a part of the course, or that no reader's browser should have to compute."""
     name = reader.__name__
     READERS[name] = reader
     return wraps(reader)(lambda: SEALED[name] if SEALED else reader())

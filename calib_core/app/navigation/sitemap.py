@@ -9,6 +9,7 @@ from typing import Any
 from urllib.parse import urlencode
 
 from calib_core.app.course.deck_files import as_slide
+from calib_core.app.views.abstaining import Abstaining
 from calib_core.app.views.bound import Bound
 from calib_core.app.views.classes import Classes
 from calib_core.app.views.costs import Costs
@@ -18,6 +19,7 @@ from calib_core.app.views.explorer import Explorer
 from calib_core.app.views.lessons import Lessons
 from calib_core.app.views.panel import View
 from calib_core.app.views.probabilities import Probabilities
+from calib_core.app.views.ranking import ThreeItems
 from calib_core.app.views.training import Training
 from calib_core.export import snippets
 
@@ -99,6 +101,8 @@ PAGES = {
         Page("decks", "Decks", "Course", Decks),
         Page("probabilities", "Probabilities", "Other targets", Probabilities, snippets.probabilities),
         Page("classes", "Three classes", "Other targets", Classes, snippets.classes),
+        Page("abstaining", "Abstaining", "Other targets", Abstaining, snippets.abstaining),
+        Page("ranking", "Ranking", "Other targets", ThreeItems, snippets.ranking),
         Page("training", "Training", "Tools", Training, snippets.training, needs_a_server=True),
         Page("reference", "Reference", "Tools"),
     )

@@ -5,6 +5,7 @@ from functools import partial
 from typing import Generic, TypeVar
 
 from calib_core._util.errors import InputError
+from calib_core.app.views.abstaining import Abstaining
 from calib_core.app.views.comparison import Listed
 from calib_core.app.views.costs import Costs
 from calib_core.app.views.explorer import Explorer
@@ -58,7 +59,7 @@ def _typed(view: View) -> list[Listed]:
 
 def example_called(title: str, kind: type[View]) -> Example[View]:
     """The example of this title on the page of this kind."""
-    for example in (*GALLERY, *PROBABILITIES, *COSTS, *TRAINING):
+    for example in (*GALLERY, *PROBABILITIES, *ABSTAINING, *COSTS, *TRAINING):
         if example.title == title and type(example.view) is kind:
             return example
     raise InputError("There is no such example on this page.")
@@ -146,6 +147,22 @@ PROBABILITIES = (
         "A class weight shifts every output",
         "With a weight w on the positives, the model reports wη/(wη + 1 − η).",
         _probabilities(loss="-w*y*log(p) - (1 - y)*log(1 - p)", params=(("w", 3.0),), eta=0.4),
+    ),
+)
+
+ABSTAINING = (
+    Example(
+        "The hinge cannot abstain",
+        "Its best score jumps from −1 to 1 at η = ½, whatever the cost. Drag δ: no band holds just the doubtful cases.",
+        Abstaining(loss="hinge", named=()),
+        ("eta", "cost", "band"),
+    ),
+    Example(
+        "The double hinge: the flaw is the feature",
+        "Its kink holds the best score at 0 for η from d to 1 − d. That spoils it for classifying, but here any δ "
+        "between 0 and 1 works.",
+        Abstaining(loss="double hinge", named=()),
+        ("eta", "cost", "band"),
     ),
 )
 

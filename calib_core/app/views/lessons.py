@@ -9,6 +9,7 @@ from calib_core.app.course import lesson_files
 from calib_core.app.course.folder import Contents, sealable
 from calib_core.app.course.progress import PLACE_IN_LESSONS
 from calib_core.app.views import addresses, state
+from calib_core.app.views.abstaining import Abstaining
 from calib_core.app.views.bound import Bound
 from calib_core.app.views.classes import Classes
 from calib_core.app.views.costs import Costs
@@ -16,6 +17,7 @@ from calib_core.app.views.excerpts import Borrowing
 from calib_core.app.views.explorer import Explorer
 from calib_core.app.views.panel import Panel, Slide, View
 from calib_core.app.views.probabilities import Probabilities
+from calib_core.app.views.ranking import ThreeItems
 
 Lesson = lesson_files.Lesson[View]
 # The links that the format of a lesson file allows.
@@ -25,6 +27,8 @@ BORROWED: dict[str, type[View]] = {
     "bound": Bound,
     "probabilities": Probabilities,
     "classes": Classes,
+    "abstaining": Abstaining,
+    "ranking": ThreeItems,
 }
 
 

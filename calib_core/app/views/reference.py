@@ -13,6 +13,7 @@ from calib_core.theory.convexity import convexity
 SECTIONS = {
     "notation": "Notation",
     "catalogue": "The catalogue",
+    "aims": "Which loss for which aim",
     "conventions": "Conventions and pitfalls",
     "credits": "Credits",
 }
@@ -65,6 +66,15 @@ NOTATION = r"""
 | $p$, $v$ | The three classes' chances, and their scores. The top score is the prediction. | `p`, `minimizer` |
 | $C_k(p)$ | The least risk among scores that have class $k$ on top | `class_risks` |
 | $H(p)$ | The least $C_k - C^*$ among the classes that are not the most likely | `gap` |
+
+### Abstaining and ranking
+
+| Symbol | Meaning | In Python |
+|---|---|---|
+| $d$, $\delta$ | The cost of abstaining, where a mistake costs 1; and the band: scores from $-\delta$ to $\delta$ abstain | `cost`, `band` |
+| $C_k(\eta)$ | The least risk among the scores of action $k$: predict $-1$, abstain, or predict $+1$ | `action_risks` |
+| $\eta_i$, $m_i$, $\pi$ | An item's chance of being positive, its mass, and the share of positives | `eta`, `mass`, `prior` |
+| AUC | The chance that a random positive scores above a random negative, with a tie counted half | `regrets` |
 """  # noqa: E501
 
 ABOUT_THE_CATALOGUE = r"""
@@ -108,6 +118,8 @@ CREDITS = """
 | What the focal loss reports | Charoenphakdee et al. (2021) |
 | Flipped labels | Natarajan et al. (2013); van Rooyen, Menon and Williamson (2015) |
 | Bounded scores | Awasthi, Mao, Mohri and Zhong (2022) |
+| Abstaining | Chow (1970); Bartlett and Wegkamp (2008); Yuan and Wegkamp (2010) |
+| Ranking | Clémençon, Lugosi and Vayatis (2008); Agarwal (2014); Gao and Zhou (2015) |
 | The low-noise condition | Polonik; Tsybakov |
 | Further reading | Steinwart (2007); Reid and Williamson (2011); for many classes, Tewari and Bartlett (2007) |
 

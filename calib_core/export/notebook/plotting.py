@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import replace
+from functools import partial
 from itertools import count
 from typing import Any
 
@@ -9,32 +10,35 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.cbook import normalize_kwargs
 from matplotlib.lines import Line2D
+from numpy.typing import ArrayLike
 
-from calib_core._util.arrays import number
+from calib_core._util.arrays import checked, number
 from calib_core._util.errors import InputError
 from calib_core.app.views.wording.three_classes import RULE_NAMES
 from calib_core.costs.bound import CostBound
 from calib_core.export import on_axes
 from calib_core.export.drawing import Drawing, Series
-from calib_core.figures import calibration, cost_bounds, probabilities, three_classes
+from calib_core.figures import abstaining, calibration, cost_bounds, probabilities, ranking, three_classes
 from calib_core.figures.chart import Axis, Chart, in_full, round_up
 from calib_core.figures.key import with_values
 from calib_core.losses.changes import FLIP, FLIP_NEG, FLIP_POS, THRESHOLD
 from calib_core.losses.loss import Loss
+from calib_core.targets.abstaining import Abstention
+from calib_core.targets.ranking import Ranking
 from calib_core.theory.calibration import Calibration
 from calib_core.theory.links.link import Link
 from calib_core.three_classes.analysis import ThreeClasses
 
 # By name, a chart with its mark at some η or surrogate regret.
-_Charts = dict[str, Callable[[float], Chart]]
+_Charts = dict[str, Callable[[Any], Chart]]
 _USUAL_MARK = 0.75
 _SYMBOLS = {THRESHOLD: "γ", FLIP: "ρ", FLIP_POS: "ρ₊", FLIP_NEG: "ρ₋"}
 # These have several quantities of one loss. In the others the main line stands for the loss, and is named after it.
-_SEVERAL = ("risk", "infima", "guarantees", "triangle")
+_SEVERAL = ("risk", "infima", "guarantees", "triangle", "strip", "scores", "pairs")
 
 
 def plot(
-    result: Any, name: str | None, ax: Axes | None, eta: float | None, r: float | None, style: Mapping[str, Any]
+    result: Any, name: str | None, ax: Axes | None, eta: ArrayLike | None, r: float | None, style: Mapping[str, Any]
 ) -> Axes:
     charts = _charts_of(result)
     name = next(iter(charts)) if name is None else name
@@ -44,9 +48,12 @@ def plot(
         raise InputError("A chart for three classes takes neither eta nor r.")
     mark, unused = (r, eta) if isinstance(result, CostBound) else (eta, r)
     if unused is not None:
-        raise InputError("A cost bound takes r, and a loss, a calibration or a link takes eta.")
-    at = _USUAL_MARK if mark is None else number(mark, "eta", 0, 1) if r is None else number(mark, "r", 0)
-    chart = charts[name](at)
+        raise InputError("A cost bound takes r, and the other results take eta.")
+    at = _USUAL_MARK if mark is None else mark
+    if isinstance(result, Ranking):
+        chart = charts[name](_three_items(result, eta))
+    else:
+        chart = charts[name](number(at, "eta", 0, 1) if r is None else number(at, "r", 0))
     drawing = Drawing.of((chart.unmarked() if mark is None else chart).figure())
     series = list(drawing.series)
     lines = [each for each in series if each.kind == "line" and each.is_keyed]
@@ -76,6 +83,8 @@ def _own_style(result: Any, ax: Axes, taken: set[str]) -> dict[str, Any]:
     settings = dict(loss.general.settings if loss.general else ())
     if isinstance(result, Calibration) and result.threshold != 0.5:
         settings[THRESHOLD] = result.threshold
+    if isinstance(result, Abstention):
+        settings |= {"cost": result.cost, "upper cut" if sum(result.cuts) else "δ": float(f"{result.cuts[1]:.4g}")}
     remarks = (f"{_SYMBOLS.get(name, name)} = {in_full(value)}" for name, value in settings.items())
     rule = f", {RULE_NAMES[result.rule]}" if isinstance(result, ThreeClasses) else ""
     name = with_values(loss, loss.params, *remarks) + rule
@@ -101,7 +110,29 @@ def _charts_of(result: Any) -> _Charts:
             "psi": lambda _: three_classes.bound_chart(result, None, three_classes.highest_gap(result)),
             "triangle": lambda _: three_classes.triangle_chart(result, None),
         }
+    if isinstance(result, Abstention):
+        return {
+            "psi": lambda eta: abstaining.psi_chart(result, eta, abstaining.highest_nu(result)),
+            "gap": lambda eta: abstaining.gap_chart(result, eta, abstaining.AbstainRanges.fitting(result)),
+            "risk": lambda eta: abstaining.risk_chart(result, eta, abstaining.AbstainRanges.fitting(result)),
+            "strip": lambda eta: abstaining.strip_chart(result, eta),
+        }
+    if isinstance(result, Ranking):
+        axes = partial(ranking.RankRanges.fitting, result)
+        return {
+            "scores": lambda point: ranking.scores_chart(point, axes(point).score),
+            "pairs": lambda point: ranking.pairs_chart(point, axes(point).score),
+            "pairwise": lambda point: ranking.pairwise_chart(result, point, axes(point)),
+            "classifier": lambda point: ranking.classifier_chart(result, point, axes(point)),
+        }
     return {"loss": lambda _: _loss_chart(result)}
+
+
+def _three_items(pairs: Ranking, eta: ArrayLike | None) -> ranking.Ranked:
+    chances = checked(ranking.USUAL_CHANCES if eta is None else eta, "eta", 0, 1)
+    if chances.shape != (3,):
+        raise InputError("A chart for ranking takes the chances of three items as eta.")
+    return ranking.ranked(pairs, chances[None], (1, 1, 1))[0]
 
 
 def _loss_chart(loss: Loss) -> Chart:

@@ -7,13 +7,16 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from calib_core.app.views.wording import three_classes
+from calib_core.app.views.wording import abstaining, ranking, three_classes
 from calib_core.app.views.wording.calibration import BASIS, verdict_sentence
 from calib_core.app.views.wording.probabilities import link_sentence
 from calib_core.app.views.wording.quoting import rounded_up
 from calib_core.costs.bound import CostBound
 from calib_core.figures.chart import in_full, shown
+from calib_core.figures.ranking import USUAL_CHANCES
 from calib_core.losses.loss import Loss
+from calib_core.targets.abstaining import Abstention
+from calib_core.targets.ranking import Ranking
 from calib_core.theory.calibration import Calibration, calibrate
 from calib_core.theory.links.link import Link
 from calib_core.theory.verdict import unresolved
@@ -49,6 +52,14 @@ def summary(result: Any) -> str:
         settings.append(f"rule: {result.rule}")
         formulas.append(RULES[result.rule].equation)
         rows = {"ε": _SHARES, "ν(ε)": result.nu(_SHARES), "ψ(ε)": result.psi(_SHARES)}
+    elif isinstance(result, Abstention):
+        topic, sentence = "Abstaining", abstaining.verdict_sentence(result)[0]
+        settings += [f"cost = {in_full(result.cost)}", abstaining.band_words(result.band)]
+        rows = {"ε": _SHARES, "ν(ε)": result.nu(_SHARES), "ψ(ε)": result.psi(_SHARES)}
+    elif isinstance(result, Ranking):
+        topic, sentence = "Ranking", ranking.verdict_sentence(result)[0]
+        sentence += f" {result.verdict.reason}" * (result.verdict.consistent is not None)
+        rows = {"η of three items": USUAL_CHANCES, "best scores": result.minimizer(USUAL_CHANCES)}
     else:
         topic, sentence = "Loss", f"At γ = ½: {verdict_sentence(calibrate(loss), _EXAMPLE_REGRET)[0]}"
         rows = {"t": _SCORES, "L(+1, t)": loss(1, _SCORES), "L(−1, t)": loss(-1, _SCORES)}

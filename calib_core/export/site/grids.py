@@ -65,4 +65,5 @@ def _ladder(slider: Slider) -> list[Slider]:
 def _closed(slider: Slider) -> Slider:
     """With no values but its stops, of which the present value is one."""
     limits = min(slider.low, slider.value), max(slider.high, slider.value)
-    return replace(slider, limits=limits, only_stops=True, extra=None if slider.value in slider.stops else slider.value)
+    extra = slider.extra if slider.value in slider.stops else slider.value
+    return replace(slider, limits=limits, only_stops=True, extra=extra)

@@ -87,7 +87,7 @@ class SliderView {
     const text = Math.abs(short) >= 1e6 ? short.toExponential() : String(short);
     this.box.show(text);
     // A wider box would move the slider under the hand.
-    if (!this.held) this.box.node.style.minWidth = `${Math.min(text.length, 9) + 2}ch`;
+    if (!this.held) this.box.node.style.minWidth = `${Math.min(text.length, 11) + 2}ch`;
   }
 
   explain(problem) {
@@ -163,9 +163,9 @@ class SliderView {
 
   // A key goes on past a stop that gives no figure. A pointer keeps to the side that it came from, so nothing flickers.
   usableStop(wanted, byKey) {
-    const { step, gaps, only_stops: onlyStops } = this.spec;
+    const { step, gaps, extra, only_stops: onlyStops } = this.spec;
     const usable = (stop) => !gaps.includes(stop) && !this.refused(stop);
-    if (!onlyStops && usable(wanted)) return wanted;
+    if (!onlyStops && extra === null && usable(wanted)) return wanted;
     const stops = this.stops.filter(usable);
     const beyond = (from) => (stop) => (stop - from) * (wanted - this.value) > 0;
     const distance = (stop) => Math.round((1e6 * Math.abs(stop - wanted)) / step);

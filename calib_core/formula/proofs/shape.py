@@ -52,8 +52,8 @@ def _first_cut(deciders: list[Facts], span: Interval) -> Fraction | None:
     return next((t for t in points if span.lo < t < span.hi), None)
 
 
-def _examine(steps: list[Instruction], span: Interval) -> tuple[bool, Fraction | None]:
-    """Whether the rules show convexity on the open interval, and a point to cut it at otherwise."""
+def _examine(steps: list[Instruction], span: Interval) -> tuple[Facts | None, Fraction | None]:
+    """What the rules show on the open interval, and a point to cut it at to learn more."""
     facts: list[Facts | None] = []  # None for a step that may be undefined or jump.
     cuts: list[Fraction | None] = []
     for step in steps:
@@ -76,7 +76,7 @@ def _examine(steps: list[Instruction], span: Interval) -> tuple[bool, Fraction |
         inherited = next((cuts[position] for position in used if cuts[position] is not None), None)
         facts.append(None if result is None else curvature.settled(result))
         cuts.append(_first_cut(deciders, span) if inherited is None else inherited)
-    return facts[-1] is not None and facts[-1].convex, cuts[-1]
+    return facts[-1], cuts[-1]
 
 
 def _joins_convexly(steps: list[Instruction], t: Fraction) -> bool:
@@ -91,17 +91,23 @@ def is_convex(node: Node) -> bool:
 
     False means "not established", not "not convex". Pieces may miss each other by a few ulps.
     """
+    return bool(convex_pieces(node))
+
+
+def convex_pieces(node: Node) -> list[Facts]:
+    """The facts about each part of the line, if they show the whole to be convex; else none."""
     steps = to_steps(node)
     passes_left = max(1, _STEP_BUDGET // len(steps))
-    spans = [REALS]
+    spans, pieces = [REALS], []
     while spans and passes_left > 0:
         span = spans.pop()
-        convex, cut = _examine(steps, span)
+        facts, cut = _examine(steps, span)
         passes_left -= 1
-        if convex:
+        if facts is not None and facts.convex:
+            pieces.append(facts)
             continue
         if cut is None or not _joins_convexly(steps, cut):
-            return False
+            return []
         passes_left -= _PASSES_PER_JOINT
         spans += [Interval(span.lo, cut), Interval(cut, span.hi)]
-    return not spans
+    return [] if spans else pieces

@@ -110,7 +110,7 @@ def recovery(loss: Loss, scores: Array) -> Finding:
         return _unconfirmed("No score was found to be best twice, but the risks do not tell the best scores apart.")
     if is_known:
         return Finding(True, "proved", "Its best score is known in closed form, and rises strictly with η.")
-    if _is_smooth_and_convex(loss):
+    if is_smooth_and_convex(loss):
         reason = "Both sides are convex and smooth, and pull in opposite ways, so each η has best scores of its own."
         return Finding(True, "proved", reason)
     places = "or at any corner of the formula" if loss.tree else "which is all that a callable allows"
@@ -196,7 +196,7 @@ def _is_known_proper(loss: Loss) -> bool:
     return bool(loss.entry and loss.entry.closed_forms.get("minimizer") == LOG_ODDS and pos == neg)
 
 
-def _is_smooth_and_convex(loss: Loss) -> bool:
+def is_smooth_and_convex(loss: Loss) -> bool:
     """Then a finite score that is best for two η has both slopes 0, and so is best for all: the grid would show it."""
     return loss.proved_convex and all(isinstance(side, FormulaSide) and _is_smooth(side.tree) for side in loss.sides)
 

@@ -31,6 +31,7 @@ _BAND_PROBE = 0.01
 _SAME_ETA, _SAME_RISK = 1e-4, 1e-9
 # Relative steps in η for the slope of C*′. Across the shorter one only a spike still shows in full.
 _STEPS_FORMULA, _STEPS_CALLABLE = (1e-4, 1e-7), (2e-3, 1e-5)
+_MOST_CUTS_IN_A_JUMP = 10
 _MOST_JUMPS, _SECTIONS = 6, np.linspace(0, 1, 33)
 
 
@@ -310,12 +311,23 @@ class Link(Showable, Value):
         if not far_below < far_above:
             return None
         with np.errstate(invalid="ignore"):
-            if not above - below < 0.9 * (far_above - far_below):
-                ends = np.clip([below, above], min(above, 0) - 2 * unit, max(below, 0) + 2 * unit)
-                at = 0.0 if below < 0 < above else float(ends.mean())
-        if not np.isfinite(at):
-            return None
-        return None if calibrate(self.loss.with_cut(at), gamma).verdict.calibrated is False else float(at)
+            is_a_jump = not above - below < 0.9 * (far_above - far_below)
+        for _ in range(_MOST_CUTS_IN_A_JUMP if is_a_jump else 1):
+            if is_a_jump:
+                ends, near = np.array([below, above]), 2 * np.array([min(above, 0) - unit, max(below, 0) + unit])
+                ends = np.where(np.isinf(ends), near, ends)
+                at = 0.0 if below < 0 < above else float(f"{ends.mean():.10g}")
+            if not np.isfinite(at):
+                return None
+            verdict = calibrate(self.loss.with_cut(at), gamma).verdict
+            if verdict.calibrated is not False:
+                return float(at)
+            # Other best scores may lie within the jump. A cut that fails only below γ is too low.
+            sides = {low + high < 2 * gamma for low, high in verdict.failing}
+            if len(sides) != 1:
+                return None
+            below, above = (at, above) if True in sides else (below, at)
+        return None
 
 
 def link(loss: LossLike) -> Link:

@@ -44,6 +44,20 @@ def test_classes():
     assert view.three.losses([1, 0, 0]) @ view.p == approx(2 * (1 - view.p1))
 
 
+def test_abstaining():
+    view, found = at("abstaining"), cc.abstain("logistic", 0.2)
+    score, costs = cc.calibrate("logistic").minimizer(view.eta), (view.cost, 1 - view.cost, 1 - view.eta)
+    quotes("abstaining", "Exactly one", view.band, view.eta, score, *costs, found.band)
+    assert score > view.band and view.found.verdict.calibrated is False and cc.abstain("hinge").working_band is None
+
+
+def test_ranking():
+    pairs, close = cc.ranking("hinge"), (0.4, 0.45, 0.55)
+    quotes("ranking", "They tie two", *close, pairs.regrets(close, pairs.minimizer(close)).regret)
+    assert pairs.minimizer(close) == approx([0, 0, 1]) and pairs.gap(at("ranking").eta) > 0
+    assert cc.ranking("logistic").adds_up
+
+
 def test_risk():
     cal, eta, t = at("risk").calibration, at("risk").eta, np.linspace(-1, 1, 9)
     quotes("risk", "Still at 1", eta, 0.95, *cal.optimal_risk([eta, 0.95]), cc.calibrate("squared").minimizer(0.95))
@@ -137,7 +151,7 @@ def test_flips():
 
 def test_each_lesson_is_a_slide_that_can_be_drawn():
     view = Lessons()
-    assert view.course.mistakes == () and len(LESSONS) == 11
+    assert view.course.mistakes == () and len(LESSONS) == 13
     for slide, lesson in zip(view.slides(), LESSONS.values(), strict=True):
         assert (slide.title, tuple(slide.panel.scene().charts)) == (lesson.title, lesson.charts)
 

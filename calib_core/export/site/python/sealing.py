@@ -11,7 +11,7 @@ from calib_core.app.course import folder, prose
 from calib_core.app.course.deck_files import DeckSlide
 from calib_core.app.course.exercise_book import Exercise
 from calib_core.app.course.front import read_front
-from calib_core.app.views import decks  # noqa: F401  It registers the last of the readers.
+from calib_core.app.views import aims, decks  # noqa: F401  They register the last of the readers.
 
 _FILE = "course.pickle"
 

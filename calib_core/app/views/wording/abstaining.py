@@ -1,0 +1,59 @@
+"""The sentences about abstaining, shared by its page, a notebook and the command line."""
+
+from calib_core._util.values import remembered
+from calib_core.app.views.wording.calibration import BASIS
+from calib_core.app.views.wording.quoting import equals, rounded_inward
+from calib_core.figures.scene import Tone
+from calib_core.targets.abstaining import Abstention, Band, abstain
+
+
+def band_words(band: Band, other: Band = 0.0) -> str:
+    """In digits that differ from those of the `other` band: `band_words(0.5)` is "δ = 1/2"."""
+    others = other if isinstance(other, tuple) else (-other, other)
+    if isinstance(band, tuple):
+        return f"the band from t {equals(band[0], *others)} to t {equals(band[1], *others)}"
+    return f"δ {equals(band, *others)}"
+
+
+def remedy(found: Abstention) -> str:
+    """Which band works for this loss and cost, if that is known."""
+    if (band := found.working_band) is None:
+        return "No band works at this cost (checked numerically)."
+    works = abstain(found.loss, found.cost, band).verdict.calibrated
+    return f"It works with {band_words(band, found.band)}." if works else ""
+
+
+@remembered(64)
+def verdict_sentence(found: Abstention) -> tuple[str, Tone]:
+    """
+    >>> import calib_core as cc
+    >>> verdict_sentence(cc.abstain("logistic", 0.2))[0]
+    'Calibrated for abstaining (proved): the best score abstains just where η is between d and 1 − d.'
+    """
+    verdict = found.verdict
+    if verdict.calibrated is None:
+        return f"Undecided. {verdict.reason}", "doubt"
+    basis = BASIS[verdict.basis]
+    if verdict.calibrated:
+        return (
+            f"Calibrated for abstaining ({basis}): the best score abstains just where η is between d and 1 − d.",
+            "good",
+        )
+    spans = (
+        f"at η {equals(low)}" if high - low < 1e-12 else "from {} to {}".format(*rounded_inward(low, high, 1e-8))
+        for low, high in verdict.failing[:2]
+    )
+    where = " and ".join(spans).replace("from", "for η from", 1) + ", and elsewhere" * (len(verdict.failing) > 2)
+    return f"Not calibrated for abstaining ({basis}): H = 0 {where}. {remedy(found)}".strip(), "bad"
+
+
+def short_verdict(found: Abstention) -> str:
+    """Whether some band works, for a result that was left to choose its own.
+
+    >>> [short_verdict(abstain(name, 0.25)) for name in ("squared", "hinge")]
+    ['yes, with δ = 1/2 (proved)', 'no band works (checked numerically)']
+    """
+    verdict = found.verdict
+    if verdict.calibrated:
+        return f"yes, with {band_words(found.band)} ({BASIS[verdict.basis]})"
+    return "undecided" if verdict.calibrated is None else f"no band works ({BASIS['numerical']})"

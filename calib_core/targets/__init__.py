@@ -1,0 +1,1 @@
+"""Aims other than the right label: when to abstain, and how to rank."""
