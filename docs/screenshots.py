@@ -14,6 +14,8 @@ VIEWS = {
     "lecture": ("/", {"loss": "truncated hinge", "lecture": 1, "slide": 4}),
     "lesson": ("/lessons", {"lesson": "risk"}),
     "exercise": ("/exercises", {"exercise": "exponential-psi", "answer": "eps^2/2"}),
+    "abstaining": ("/abstaining", {"band": 0.5}),
+    "ranking": ("/ranking", {}),
     "comparison": ("/", FOCAL),
 }
 

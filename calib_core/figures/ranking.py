@@ -76,7 +76,11 @@ def ranked(pairs: Ranking, eta: Array, mass: tuple[float, ...]) -> list[Ranked]:
     """For each row of `eta`. Where a loss that is not consistent has several best scores, these are the worst."""
     populations = Populations.of(eta, mass)[0]
     found, curve = pairs.orders.solve(populations), pairs.loss.curve
-    scores = found.best_scores(rather_wrong=True) if pairs.verdict.consistent is False else pairs.polished(populations, found)
+    scores = (
+        found.best_scores(rather_wrong=True)
+        if pairs.verdict.consistent is False
+        else pairs.polished(populations, found)
+    )
     # Digits below the search's tolerance would show 0 as 1e-14.
     grain = 10.0 ** np.floor(np.log10(1e-10 * curve.scale))
     excess = np.round((found.risks - found.risks.min(axis=1, keepdims=True)) / grain) * grain

@@ -13,7 +13,7 @@ from calib_core._util.errors import InputError
 from calib_core._util.threads import cached_property
 from calib_core._util.values import Value, remembered, wording_of
 from calib_core.engine.hull import Hull
-from calib_core.engine.ranges import ScoreRange
+from calib_core.engine.ranges import ScoreRange, least_in_each
 from calib_core.losses import catalog
 from calib_core.losses.loss import Loss, LossLike, as_loss
 from calib_core.theory.calibration import calibrate
@@ -114,7 +114,7 @@ class Abstention(Showable, Value):
         [1.2, 0.8, 0.6]
         """
         etas = checked_eta(eta)
-        return np.stack([each.least(etas, 1 - etas) for each in self._ranges], axis=-1)
+        return least_in_each(self._ranges, etas, 1 - etas)
 
     def action_minimizers(self, eta: ArrayLike) -> Array:
         """For each action, a score that attains its risk, or ±∞.
@@ -130,7 +130,7 @@ class Abstention(Showable, Value):
 
     def _excess(self, w_pos: Array, w_neg: Array) -> Array:
         """H_k, or 0 where rounding can explain it."""
-        risks = np.stack([each.least(w_pos, w_neg) for each in self._ranges], axis=-1)
+        risks = least_in_each(self._ranges, w_pos, w_neg)
         best = risks.min(axis=-1, keepdims=True)
         return np.where(risks - best > 8 * EPS * np.abs(best) + 4 * self.loss.curve.rounding, risks - best, 0.0)
 
@@ -221,7 +221,10 @@ class Abstention(Showable, Value):
         if doubt := unresolved(self.loss) or next((each.fault for each in self._ranges if each.fault), None):
             return Verdict(None, "undecided", doubt)
         thresholds = (self.cost,) if self._is_symmetric else (self.cost, 1 - self.cost)
-        moved = [calibrate(self.loss.with_cut(cut), at) for cut, at in zip(self.cuts, thresholds, strict=False)]
+        try:
+            moved = [calibrate(self.loss.with_cut(cut), at) for cut, at in zip(self.cuts, thresholds, strict=False)]
+        except InputError:
+            return Verdict(None, "undecided", "The loss has no reliable values around a cut that is so far out.")
         gaps = np.min([each.gap(_COMPARED_AT) for each in moved], axis=0)
         gaps = np.minimum(gaps, gaps[::-1]) if self._is_symmetric else gaps
         allowed = _SAME_GAP * self.loss.curve.scale + 64 * max(each.curve.rounding for each in moved)
@@ -304,7 +307,10 @@ def abstain(loss: LossLike, cost: float = USUAL_COST, band: ArrayLike | None = N
     entry = catalog.find(loss) if isinstance(loss, str) else None
     chosen = Loss.parse(entry.name, {"d": d}) if entry and entry.name == MADE_FOR_THE_COST else as_loss(loss)
     if band is None:
-        return _abstain(chosen, d, USUAL_BAND if (found := working_band(chosen, d)) is None else found)
+        try:
+            return _abstain(chosen, d, USUAL_BAND if (found := working_band(chosen, d)) is None else found)
+        except InputError:  # A steep loss overflows long before ½.
+            return _abstain(chosen, d, chosen.curve.score_scale)
     cuts = finite(band, "The band", -1e100, 1e100)
     if cuts.shape == () and cuts >= 0:
         return _abstain(chosen, d, float(cuts))

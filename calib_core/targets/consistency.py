@@ -114,7 +114,12 @@ def _by_a_theorem(orders: Orders) -> RankingVerdict | None:
     """For a calibrated loss."""
     loss, side, found = orders.loss, orders.loss.sides[0], link(orders.loss)
     pieces = convex_pieces(side.tree) if isinstance(side, FormulaSide) else []
-    if convexity(loss) != "no" and orders.search.margin.never_rises and not kinks(loss, 1)[0].size and found.recoverable:
+    if (
+        convexity(loss) != "no"
+        and orders.search.margin.never_rises
+        and not kinks(loss, 1)[0].size
+        and found.recoverable
+    ):
         is_proved = is_smooth_and_convex(loss) and all(each.falling for each in pieces)
         reason = "φ is convex and differentiable, it never rises, and φ′(0) < 0 (Gao and Zhou, 2015)."
         return RankingVerdict(True, "proved" if is_proved else "numerical", reason)

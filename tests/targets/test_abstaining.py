@@ -78,6 +78,14 @@ def test_a_band_within_a_jump_of_the_best_score_is_found_past_other_best_scores(
     assert 1.7 < found.band < 2 and found.verdict.calibrated
 
 
+@pytest.mark.parametrize(
+    ("text", "cost"), [("0.2*min(1.5, max(0, 0.36*(1 - a)))", 0.39), ("expm1(-9200*a) + 9200*a", 0.2), ("exp(a)", 0.2)]
+)
+def test_no_band_works_at_a_kink_placed_to_rounding_at_a_steep_wall_or_with_a_falling_link(text, cost):
+    found = cc.abstain(text, cost)
+    assert (found.working_band, found.verdict.calibrated) == (None, False)
+
+
 def test_a_loss_that_treats_the_labels_differently_gets_two_cuts():
     found = cc.abstain(cc.Loss.parse("logistic").cost_weighted(0.25), 0.1)
     assert found.band == approx(logit([0.1, 0.9]) + np.log(3)) and found.verdict.calibrated

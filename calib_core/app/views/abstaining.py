@@ -151,7 +151,11 @@ def _follows_the_cost(loss: Loss) -> bool:
 def _fit(loss: Loss, cost: float) -> Fit:
     found = abstain(loss, cost)
     low, high = found.cuts
-    reach = max(score_reach(loss), round_up(1.2 * max(-low, high))) if found.working_band else score_reach(loss)
+    reach = score_reach(loss)
+    if found.working_band is not None:
+        reach = max(reach, round_up(1.2 * max(-low, high)))
+    elif not reach / 20 < high < reach:  # The usual band would not show at this loss's scale.
+        low, high = -round_step(reach / 5), round_step(reach / 5)
     return Fit((low + high) / 2, (high - low) / 2, found.verdict.calibrated, reach, loss.is_margin)
 
 

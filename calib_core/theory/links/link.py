@@ -14,6 +14,7 @@ from calib_core._util.display import Showable
 from calib_core._util.special import expit
 from calib_core._util.threads import cached_property
 from calib_core._util.values import Value, remembered, wording_of
+from calib_core.engine.search import SAME_PLACE
 from calib_core.losses.loss import Loss, LossLike, as_loss, checked_threshold
 from calib_core.losses.sides import is_single_precision
 from calib_core.losses.slopes import best_scores, is_best, slopes, stationary_chances
@@ -308,15 +309,16 @@ class Link(Showable, Value):
         gamma, unit = checked_threshold(threshold), self.loss.curve.score_scale
         near = gamma + min(gamma, 1 - gamma) * np.array([-1e-3, -1e-8, 0, 1e-8, 1e-3])
         far_below, below, at, above, far_above = best_scores(self.loss, near)
-        if not far_below < far_above:
+        # A kink is placed only to rounding, which must not pass for a rise.
+        if not far_below < far_above or np.isclose(far_below, far_above, rtol=SAME_PLACE, atol=0):
             return None
         with np.errstate(invalid="ignore"):
             is_a_jump = not above - below < 0.9 * (far_above - far_below)
         for _ in range(_MOST_CUTS_IN_A_JUMP if is_a_jump else 1):
             if is_a_jump:
                 ends, near = np.array([below, above]), 2 * np.array([min(above, 0) - unit, max(below, 0) + unit])
-                ends = np.where(np.isinf(ends), near, ends)
-                at = 0.0 if below < 0 < above else float(f"{ends.mean():.10g}")
+                ends = np.where(np.abs(ends) > 1e9 * np.abs(near), near, ends)
+                at = 0.0 if below < 0 < above else _round_middle(*ends.tolist())
             if not np.isfinite(at):
                 return None
             verdict = calibrate(self.loss.with_cut(at), gamma).verdict
@@ -328,6 +330,12 @@ class Link(Showable, Value):
                 return None
             below, above = (at, above) if True in sides else (below, at)
         return None
+
+
+def _round_middle(low: float, high: float) -> float:
+    """A short number that is very near the middle."""
+    short = (float(f"{(low + high) / 2:.{digits}g}") for digits in range(1, 18))
+    return next((it for it in short if abs(2 * it - low - high) <= 0.01 * (high - low)), (low + high) / 2)
 
 
 def link(loss: LossLike) -> Link:
