@@ -21,7 +21,9 @@ _BESIDE_AN_END = np.append([0, CLOSE], np.geomspace(2e-7, 1e-2, 8))
 
 @dataclass(frozen=True, eq=False)
 class ScoreRange:
-    """`lines` has each half-line that the range meets, with the sign of its scores. A margin loss has only right halves.
+    """`lines` has each half-line that the range meets, with the sign of its scores.
+
+    A margin loss uses its right half for both signs.
 
     >>> import calib_core as cc
     >>> scores = ScoreRange.of(cc.Loss.parse("squared").curve, 0.5, 2.0)

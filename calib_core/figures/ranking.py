@@ -114,6 +114,7 @@ def scores_chart(point: Ranked, reach: float) -> Chart:
     scores, eta = np.clip(point.scores, -reach, reach), np.where(point.mass > 0, point.eta, np.nan)
     is_wrong, tie = np.isin(range(3), PAIRS[point.is_wrong]), PAIRS[point.is_wrong & (point.leads == 0), 0][:1]
     items = dots(point.scores, eta, theme.RISK, "items", size=15, line={"color": "white", "width": 2})
+    is_far, beside = np.abs(point.scores) > reach, np.clip(scores, -0.9 * reach, 0.9 * reach)
     sides = ("middle left", "middle right", "top center")
     return Chart(
         "The best scores",
@@ -125,8 +126,9 @@ def scores_chart(point: Ranked, reach: float) -> Chart:
             segments(scores[is_wrong], 0 * eta[is_wrong], eta[is_wrong], theme.WRONG, "in a pair that costs AUC"),
             dots(scores, 0 * eta, theme.RISK, "score on the line", True, 11, symbol="diamond"),
             label(scores[tie], 0.0 * tie, "a tie", theme.WRONG, "top right"),
+            label(0.9 * scores[is_far], 0 * eta[is_far], "far off", theme.STEP),
             draggable(pinned(items)[0], *(along_y(f"eta{at + 1}") for at in range(3))),
-            *(label(scores[at], eta[at], f" {at + 1} ", theme.RISK, side) for at, side in enumerate(sides)),
+            *(label(beside[at], eta[at], f" {at + 1} ", theme.RISK, side) for at, side in enumerate(sides)),
         ),
         (Readout("lost", "AUC lost", shown(point.lost, 3)), Readout("gap", "gap H", shown(point.gap))),
     )
@@ -139,7 +141,7 @@ def pairs_chart(point: Ranked, reach: float) -> Chart:
 
     def bars(shift: float, heights: Array, style: theme.Style, name: str) -> Trace:
         x = places[point.is_present, None] + shift + np.array([-0.15, -0.15, 0.15, 0.15, np.nan])
-        y = np.clip(heights[point.is_present, None], *span) * [0, 1, 1, 0, np.nan]
+        y = np.clip(heights[point.is_present, None], -reach, 2 * reach) * [0, 1, 1, 0, np.nan]
         return area(x.ravel(), y.ravel(), style, name, 0.55)
 
     def words(wish: float, lead: float) -> str:

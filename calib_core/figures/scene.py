@@ -20,6 +20,7 @@ class Slider:
     `gaps` are stops known to give no figure. The slider passes over them, and over any that its frames refuse.
     With `only_stops`, a typed value goes to the nearest stop. `extra` is one more, which need not be a step away.
     A light slider moves a mark along curves that stay as they are, so its scenes are quick to compute.
+    At each stop of a slow one a loss is analysed anew, so a few of its frames go ahead.
     `moves_with` is the key of a slider that a drag in a figure moves at the same time.
     An optional slider has not been moved, and a figure that is taken away does without it.
     """
@@ -38,6 +39,7 @@ class Slider:
     is_light: bool = False
     moves_with: str = ""
     is_optional: bool = False
+    is_slow: bool = False
 
     @property
     def stops(self) -> tuple[float, ...]:

@@ -1,7 +1,7 @@
 """`abstain`: a loss whose scores near 0 decline to answer, with its risks, its bound and its verdict."""
 
 from collections.abc import Hashable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -48,6 +48,8 @@ class Abstention(Showable, Value):
         d, the cost of abstaining.
     band : float or (float, float)
         δ, or the two cuts.
+    is_makeshift : bool
+        Whether the band was left open, and none works.
 
     Examples
     --------
@@ -60,15 +62,16 @@ class Abstention(Showable, Value):
     loss: Loss
     cost: float
     band: Band
+    is_makeshift: bool = field(default=False, repr=False)
 
     def _meaning(self) -> Hashable:
         return self.loss, self.cost, self.band
 
     def _wording(self) -> Hashable:
-        return wording_of(self.loss)
+        return wording_of(self.loss), self.is_makeshift
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return _abstain, (self.loss, self.cost, self.band)
+        return _abstain, (self.loss, self.cost, self.band, self.is_makeshift)
 
     @property
     def cuts(self) -> tuple[float, float]:
@@ -252,7 +255,7 @@ class Abstention(Showable, Value):
         # Adding the cut rounds a score, which can matter at a jump.
         score = own if np.isfinite(own := float(self.action_minimizers(eta)[action])) else score
         reason = f"At η = {eta:.10g} a score that {DOES[action]} does as well as any, but {ACTIONS[best]} is best."
-        reason += " No band works at this cost." * (self.working_band is None)
+        reason += " No band works at this cost." * self.is_makeshift
         return replace(verdict, reason=reason, witness=Counterexample(eta, score), failing=_joined(spans))
 
 
@@ -307,15 +310,17 @@ def abstain(loss: LossLike, cost: float = USUAL_COST, band: ArrayLike | None = N
     entry = catalog.find(loss) if isinstance(loss, str) else None
     chosen = Loss.parse(entry.name, {"d": d}) if entry and entry.name == MADE_FOR_THE_COST else as_loss(loss)
     if band is None:
+        if (found := working_band(chosen, d)) is not None:
+            return _abstain(chosen, d, found, False)
         try:
-            return _abstain(chosen, d, USUAL_BAND if (found := working_band(chosen, d)) is None else found)
+            return _abstain(chosen, d, USUAL_BAND, True)
         except InputError:  # A steep loss overflows long before ½.
-            return _abstain(chosen, d, chosen.curve.score_scale)
+            return _abstain(chosen, d, chosen.curve.score_scale, True)
     cuts = finite(band, "The band", -1e100, 1e100)
     if cuts.shape == () and cuts >= 0:
-        return _abstain(chosen, d, float(cuts))
+        return _abstain(chosen, d, float(cuts), False)
     if cuts.shape == (2,) and cuts[0] <= cuts[1]:
-        return _abstain(chosen, d, (float(cuts[0]), float(cuts[1])))
+        return _abstain(chosen, d, (float(cuts[0]), float(cuts[1])), False)
     raise InputError("The band must be one number δ of at least 0, or two cuts with the lower one first.")
 
 
@@ -331,7 +336,7 @@ def checked_cost(cost: float) -> float:
 
 
 @remembered(128)
-def _abstain(loss: Loss, cost: float, band: Band) -> Abstention:
-    found = Abstention(loss, cost, band)
+def _abstain(loss: Loss, cost: float, band: Band, is_makeshift: bool) -> Abstention:
+    found = Abstention(loss, cost, band, is_makeshift)
     _ = found._ranges
     return found

@@ -1,5 +1,6 @@
 """The page for abstaining: one loss, a cost and a band, at one η."""
 
+import math
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import NamedTuple, Self
@@ -105,23 +106,22 @@ class Abstaining(LossChoice):
 
     def sliders(self) -> list[Slider]:
         fit, (centre, half) = self.fit, self.place
-        top = max(fit.reach, round_up(max(half, abs(centre))))
-        step = round_step(top / 50)
-        top = step * round(top / step + 0.49)
+        step = round_step((top := max(fit.reach, half, abs(centre))) / 50)
 
-        def cut_slider(key: str, symbol: str, meaning: str, value: float, low: float, fitting: float) -> Slider:
-            limits, own_step = (-_WIDEST if low else 0.0, _WIDEST), 2 * step if low else step
-            slider = Slider(key, symbol, meaning, value, low, top, own_step, limits)
-            # The hand can then find the very value that works.
-            return replace(slider, extra=fitting) if fit.works and low < fitting < top else slider
+        def cut_slider(key: str, symbol: str, meaning: str, value: float, fitting: float, ways: int) -> Slider:
+            """From 0 up, or with two `ways` on both sides of 0. The hand can find the very value that works."""
+            high, lower = float(f"{ways * step * math.ceil(top / (ways * step) - 1e-9):.12g}"), 1 - ways
+            extra, limits = fitting if fit.works else None, (lower * _WIDEST, _WIDEST)
+            return Slider(
+                key, symbol, meaning, value, lower * high, high, ways * step, limits, extra=extra, is_slow=True
+            )
 
-        even = 2 * step * round(top / (2 * step) + 0.25)
-        middle = replace(cut_slider("centre", "c", "middle of the band", centre, -even, fit.centre), high=even)
+        middle = cut_slider("centre", "c", "middle of the band", centre, fit.centre, 2)
         return [
-            Slider("cost", "d", "cost of abstaining", self.cost, 0.02, 0.48, 0.01, COST_LIMITS),
-            cut_slider("band", "δ", "scores within δ abstain", half, 0.0, fit.band),
-            *([middle] if centre or not fit.is_margin else []),
             Slider("eta", "η", "chance that the label is +1", self.eta, 0, 1, 0.01, is_light=True),
+            cut_slider("band", "δ", "scores within δ abstain", half, fit.band, 1),
+            *([middle] if centre or not fit.is_margin else []),
+            Slider("cost", "d", "cost of abstaining", self.cost, 0.02, 0.48, 0.01, COST_LIMITS, is_slow=True),
             *([] if _follows_the_cost(self.chosen) else self.parameter_sliders()),
         ]
 
@@ -137,7 +137,7 @@ class Abstaining(LossChoice):
             "gap": lambda: charts.gap_chart(found, self.eta, axes),
             "psi": lambda: charts.psi_chart(found, self.eta, top),
         }
-        return Scene({name: builders[name]() for name in names}, *verdict_sentence(found))
+        return Scene({name: builders[name]() for name in names}, *verdict_sentence(found, draft))
 
     def slides(self) -> list[Slide]:
         return [Slide(self.slide_title(title), Panel(replace(self, tab=tab), names)) for title, tab, names in _SLIDES]

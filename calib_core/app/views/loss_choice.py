@@ -323,16 +323,15 @@ def _span_for(value: float) -> float:
 @PICTURES.runs(remember=256)
 @remembered(64)
 def _parameter_slider(loss: Loss, name: str, fitted_to: float) -> Slider:
-    key, value = f"p.{name}", loss.params[name]
+    key, value, symbol = f"p.{name}", loss.params[name], _SYMBOLS.get(name, name)
     if loss.entry:
         known = loss.entry.parameters[name]
         return Slider(
-            key, _SYMBOLS.get(name, name), known.meaning, value, known.low, known.high, known.step, (known.least, 1e12)
+            key, symbol, known.meaning, value, known.low, known.high, known.step, (known.least, 1e12), is_slow=True
         )
     span = _span_for(fitted_to)
     low, top = min(span, 0.0), abs(span)
-    symbol = _SYMBOLS.get(name, name)
     slider = Slider(key, symbol, "parameter of the loss", value, low, top, (top - low) / 40, (-1e300, 1e300))
     # These are known at once, whereas the frames that find any others take seconds to arrive.
     gaps = (stop for stop in slider.stops if loss.tree and singular_parts(loss.tree, {**loss.params, name: stop}))
-    return replace(slider, gaps=tuple(gaps))
+    return replace(slider, gaps=tuple(gaps), is_slow=True)

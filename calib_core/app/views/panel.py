@@ -192,12 +192,12 @@ class Panel:
         return payload.picture(self.scene(), self.sliders, self.base, self.view.subject)
 
     def frame_stops(self) -> list[dict[str, Sequence[float]]]:
-        """The frames to send, in order. Each stop of a parameter is a new loss, so a few of those go ahead."""
+        """The frames to send, in order."""
         stops = {slider.key: slider.stops for slider in self.sliders}
         whole: list[dict[str, Sequence[float]]] = [
             {key: stops[key] for key in group} for group in moving_groups(self.sliders)
         ]
-        slow = [key for key in stops if "p" in key.split(".")[-2:-1] and len(stops[key]) > 2 * _COARSE_STEPS]
+        slow = [each.key for each in self.sliders if each.is_slow and len(each.stops) > 2 * _COARSE_STEPS]
         coarse: list[dict[str, Sequence[float]]] = [
             {key: stops[key][:: (len(stops[key]) - 1) // _COARSE_STEPS]} for key in slow
         ]

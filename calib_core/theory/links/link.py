@@ -11,6 +11,7 @@ from numpy.typing import ArrayLike
 
 from calib_core._util.arrays import Array, Values, checked, unwrap
 from calib_core._util.display import Showable
+from calib_core._util.errors import InputError
 from calib_core._util.special import expit
 from calib_core._util.threads import cached_property
 from calib_core._util.values import Value, remembered, wording_of
@@ -321,7 +322,10 @@ class Link(Showable, Value):
                 at = 0.0 if below < 0 < above else _round_middle(*ends.tolist())
             if not np.isfinite(at):
                 return None
-            verdict = calibrate(self.loss.with_cut(at), gamma).verdict
+            try:
+                verdict = calibrate(self.loss.with_cut(at), gamma).verdict
+            except InputError:  # So far out, the loss has no reliable values.
+                return None
             if verdict.calibrated is not False:
                 return float(at)
             # Other best scores may lie within the jump. A cut that fails only below γ is too low.

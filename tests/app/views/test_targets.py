@@ -27,6 +27,7 @@ def test_the_band_starts_where_it_works_stays_when_the_cost_moves_and_is_set_aga
             "Not calibrated for abstaining (proved): H = 0 for η from 0.2 to 0.3 and from 0.7 to 0.8. "
             "It works with δ ≈ 0.8473."
         )
+        assert dearer.scene((), dearer.ranges(), draft=True).headline == Panel(dearer).scene().headline
         assert dearer.acted("fit band", "").found.verdict.calibrated
     band = dearer.sliders()[1]
     assert [dearer.moved({"band": it}).found.verdict.calibrated for it in band.stops[8:11]] == [False, True, False]

@@ -5,6 +5,7 @@ from calib_core.app.views.wording.calibration import BASIS
 from calib_core.app.views.wording.quoting import equals, rounded_inward
 from calib_core.figures.scene import Tone
 from calib_core.targets.abstaining import Abstention, Band, abstain
+from calib_core.theory.links.link import link
 
 
 def band_words(band: Band, other: Band = 0.0) -> str:
@@ -15,8 +16,12 @@ def band_words(band: Band, other: Band = 0.0) -> str:
     return f"δ {equals(band, *others)}"
 
 
-def remedy(found: Abstention) -> str:
+def remedy(found: Abstention, draft: bool) -> str:
     """Which band works for this loss and cost, if that is known."""
+    # A link that rises without a jump crosses each score once, which spares a frame the verdict on a second band.
+    if draft and (own := link(found.loss)).recoverable and own.increasing and not own.spikes.size:
+        low, high = own.score([found.cost, 1 - found.cost]).tolist()
+        return f"It works with {band_words(-low if found.loss.is_margin else (low, high), found.band)}."
     if (band := found.working_band) is None:
         return "No band works at this cost (checked numerically)."
     works = abstain(found.loss, found.cost, band).verdict.calibrated
@@ -24,7 +29,7 @@ def remedy(found: Abstention) -> str:
 
 
 @remembered(64)
-def verdict_sentence(found: Abstention) -> tuple[str, Tone]:
+def verdict_sentence(found: Abstention, draft: bool = False) -> tuple[str, Tone]:
     """
     >>> import calib_core as cc
     >>> verdict_sentence(cc.abstain("logistic", 0.2))[0]
@@ -44,7 +49,7 @@ def verdict_sentence(found: Abstention) -> tuple[str, Tone]:
         for low, high in verdict.failing[:2]
     )
     where = " and ".join(spans).replace("from", "for η from", 1) + ", and elsewhere" * (len(verdict.failing) > 2)
-    return f"Not calibrated for abstaining ({basis}): H = 0 {where}. {remedy(found)}".strip(), "bad"
+    return f"Not calibrated for abstaining ({basis}): H = 0 {where}. {remedy(found, draft)}".strip(), "bad"
 
 
 def short_verdict(found: Abstention) -> str:
