@@ -23,7 +23,7 @@ providers._get_local_constants = lambda: providers._local_constants
 THOROUGH = (
     r"ends_where_a_patient_one_does\[/(?!costs|exercises)",
     r"test_a_random_walk_over_the_controls\[/(?!\]|lessons)",
-    r"test_every_slide_fits_a_projector\[/(probabilities|costs|bound)",
+    r"test_every_slide_fits_a_projector\[/(probabilities|costs|bound|abstaining|ranking)",
     r"test_the_(cost_)?page_as_an_offline_file",
     r"test_moved_shapes_are_where_plotly_would_draw_them\[/probabilities",
     r"test_axe_finds_nothing_serious\[dark",

@@ -107,7 +107,7 @@ class Ranking(Showable, Value):
         Examples
         --------
         >>> import calib_core as cc
-        >>> cc.ranking("hinge").best_differences([0.4, 0.45, 0.55])[2].tolist()
+        >>> cc.ranking("hinge").best_differences([0.4, 0.45, 0.55])[2].round(9).tolist()
         [1.0, 1.0, 0.0]
         """
         populations, shape = Populations.of(eta, None)

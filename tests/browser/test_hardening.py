@@ -121,6 +121,8 @@ def work_a_control(user, rng):
         "/costs",
         "/bound",
         "/classes",
+        "/abstaining",
+        "/ranking",
         "/training",
         "/training?tab=real&splits=2",
         "/lessons",

@@ -25,10 +25,10 @@ def test_a_phone_walks_the_course_to_the_exercises(visit):
     user = visit(width=390, height=800)
     page = user.open("/lessons").page
     lessons = ("risk", "gap", "hull", "bound", "calibration", "costs", "noise", "probabilities", "flips", "classes")
-    for step, lesson in enumerate(lessons, 2):
+    for step, lesson in enumerate((*lessons, "abstaining", "ranking"), 2):
         page.get_by_role("button", name="Next:").click()
         user.expect_query("lesson", lesson)
-        expect(page.get_by_role("button", name=f"Step {step} of 11")).to_be_in_viewport()
+        expect(page.get_by_role("button", name=f"Step {step} of 13")).to_be_in_viewport()
         assert page.locator(".katex-error").count() == 0
         assert page.get_by_test_id("stMain").evaluate("(main) => main.scrollWidth <= main.clientWidth")
     page.get_by_role("link", name="Next: the exercises").click()
@@ -40,7 +40,7 @@ def test_the_lecture_view_ends_on_the_lesson_last_shown(user):
     page.keyboard.press("PageDown")
     expect(user.slider("s.gap.eta")).to_be_visible()
     page.get_by_role("button", name="Exit").click()
-    expect(page.get_by_role("button", name="Step 3 of 11")).to_be_visible()
+    expect(page.get_by_role("button", name="Step 3 of 13")).to_be_visible()
 
 
 def test_the_reference_typesets_every_loss_and_links_to_it(user):

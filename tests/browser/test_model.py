@@ -90,7 +90,7 @@ class Hands:
         return button
 
     def turn_lessons(self):
-        self.click(" of 11")
+        self.click(" of 13")
         return self.click("2 · ", "3 · ", "4 · ", "5 · "), self.click("Next: "), self.click("Next: ", "← Previous")
 
 

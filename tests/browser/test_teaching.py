@@ -15,7 +15,16 @@ from tests.browser.files import download, open_offline
 
 
 @pytest.mark.parametrize(
-    ("path", "count"), [("/", 5), ("/probabilities", 5), ("/costs", 6), ("/bound", 4), ("/exercises", 14)]
+    ("path", "count"),
+    [
+        ("/", 5),
+        ("/probabilities", 5),
+        ("/costs", 6),
+        ("/bound", 4),
+        ("/abstaining", 3),
+        ("/ranking", 3),
+        ("/exercises", 16),
+    ],
 )
 def test_every_slide_fits_a_projector(visit, path, count):
     user = visit(width=1280, height=720).open(path, lecture=1)
@@ -189,7 +198,7 @@ def test_hidden_answers_include_the_curves_and_the_lessons_own(user):
     user.page.keyboard.press("r")
     expect(user.page.get_by_text("H = 0: not calibrated")).to_be_visible()
     user.open("/lessons", lesson="hull", lecture=1, hide=1)
-    expect(user.page.locator(".calib-bar")).to_contain_text("4 / 11")
+    expect(user.page.locator(".calib-bar")).to_contain_text("4 / 13")
     expect(user.page.locator(".calib-answer")).to_be_hidden()
     user.page.keyboard.press("PageDown")
     expect(user.page.locator(".calib-answer")).to_be_visible()

@@ -23,7 +23,7 @@ def test_engine_matches_the_closed_forms(name, params):
         tolerance = 1e-6 if form.quantity == "minimizer" else 1e-10
         np.testing.assert_allclose(getattr(cal, form.quantity)(GRID), form(GRID), rtol=tolerance, atol=tolerance)
     assert cal.verdict.basis == "proved"
-    assert cal.verdict.calibrated is (name != "perceptron")
+    assert cal.verdict.calibrated is (name != "perceptron" and cal.loss.params.get("d", 0.5) == 0.5)
     assert cc.calibrate(cc.Loss.from_function(cal.loss)).verdict.calibrated is cal.verdict.calibrated
 
 

@@ -13,7 +13,7 @@ from tests.sample_losses import losses, rounded
 
 ETA = np.array([0.003, 0.1, 0.27, 0.45, 0.6, 0.85, 0.999])
 INNER = np.linspace(0.03, 0.97, 24)
-LOSE_ETA = {"zero-one", "hinge", "sigmoid", "ramp", "truncated hinge", "perceptron", "pinball"}
+LOSE_ETA = {"zero-one", "hinge", "sigmoid", "ramp", "truncated hinge", "perceptron", "pinball", "double hinge"}
 PROPER = {"logistic", "logistic, base 2", "Savage", "Brier", "spherical"}
 
 

@@ -46,7 +46,7 @@ def everything():
 def test_a_new_course_is_the_built_in_one_and_is_sound(tmp_path, capsys):
     built_in, mine = everything(), str(tmp_path / "my course")
     assert [main(["course", command, mine]) for command in ("check", "new", "check", "new")] == [2, 0, 0, 2]
-    assert "No mistakes in 11 lessons, 14 exercises, 4 decks, 58 slides" in capsys.readouterr().out
+    assert "No mistakes in 13 lessons, 16 exercises, 4 decks, 58 slides" in capsys.readouterr().out
     with folder.using(Path(mine)):
         assert everything() == built_in and not Decks().shows_notes
         assert read_front().items[0].id != "calib"
@@ -274,7 +274,7 @@ def test_the_manuals_examples_make_a_sound_course(course):
     for doc in ("courses.md", "exercises.md"):
         for name, text in re.findall(r"```toml\n# (\S+)\n(.*?)```", (DOCS / doc).read_text("utf-8"), re.DOTALL):
             (course / name).write_text(text, "utf-8")
-    assert check_course()[:2] == ({"lesson": 12, "exercise": 1, "deck": 5, "slide": 61, "named loss": 2}, [])
+    assert check_course()[:2] == ({"lesson": 14, "exercise": 1, "deck": 5, "slide": 61, "named loss": 2}, [])
 
 
 def test_a_displayed_formula_may_interrupt_a_paragraph():
