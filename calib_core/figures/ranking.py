@@ -171,7 +171,7 @@ def pairs_chart(point: Ranked, reach: float) -> Chart:
             ),
         ],
         tuple(
-            Readout(f"pair {at}", f"lead, {name}", words(wanted[at], leads[at]) if point.is_present[at] else "–")
+            Readout(f"pair {at}", f"lead {name[0]}–{name[-1]}", words(wanted[at], leads[at]) if point.is_present[at] else "–")
             for at, name in enumerate(_PAIR_AXIS.names)
         ),
     )
