@@ -106,7 +106,7 @@ def _other_targets(loss: Loss, cost: float) -> dict[str, tuple[str, dict[str, An
     found: dict[str, tuple[str, dict[str, Any] | None]] = {}
     for key, question, answer in (
         ("abstaining", f"Calibrated for abstaining at the cost d = {cost:g}", abstains),
-        ("ranking", "Consistent for ranking by the AUC", ranks),
+        ("ranking", "Trained on pairs, consistent for the AUC", ranks),
     ):
         try:
             words, known = answer()

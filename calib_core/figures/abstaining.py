@@ -91,7 +91,7 @@ def risk_chart(found: Abstention, eta: float, ranges: AbstainRanges) -> Chart:
     )
 
 
-def _done(found: Abstention, eta: Array) -> Index:
+def _actions_taken(found: Abstention, eta: Array) -> Index:
     """The action of the best score. Where a wrong one does as well, it is that."""
     gaps, verdict = found.wrong_action_gaps(eta), found.verdict
     # The verdict tells a gap that is 0 from one that is too small to see.
@@ -109,7 +109,10 @@ def _marks(found: Abstention) -> Array:
 def _strips(found: Abstention) -> list[Trace]:
     edges = np.union1d(np.linspace(0, 1, 201), _marks(found))
     middles, traces = (edges[1:] + edges[:-1]) / 2, []
-    for row, actions in (_BEST_ROW, found.action_regrets(middles).argmin(axis=1)), (_OWN_ROW, _done(found, middles)):
+    for row, actions in (
+        (_BEST_ROW, found.action_regrets(middles).argmin(axis=1)),
+        (_OWN_ROW, _actions_taken(found, middles)),
+    ):
         for action, (style, name) in enumerate(zip(_STYLES, NAMES, strict=True)):
             first, last = runs(actions == action)
             spans = list(zip(edges[first].tolist(), edges[last + 1].tolist(), strict=True))
@@ -129,9 +132,11 @@ def _strips(found: Abstention) -> list[Trace]:
 
 def strip_chart(found: Abstention, eta: float) -> Chart:
     """Along η, the best action above the action of the best score."""
-    is_best, done = found.action_regrets(eta) == 0, int(_done(found, np.array([eta]))[0])
+    is_best, done = found.action_regrets(eta) == 0, int(_actions_taken(found, np.array([eta]))[0])
     cursor = draggable(line([eta, eta], [0, _BEST_ROW[1]], theme.RISK.thin()), along_x("eta", "line"))
-    does = _named(is_best if is_best[done] else np.arange(3) == done)
+    # At d and at 1 − d two actions are right, and the best scores may take either or both.
+    right = is_best & (found.action_gaps(eta) == 0)
+    does = _named(right if is_best[done] and right.any() else np.arange(3) == done)
     return Chart(
         "What is done at each η",
         "The upper strip has the best action, and the lower one the action of the loss's best score. Where they "

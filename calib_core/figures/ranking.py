@@ -40,6 +40,7 @@ class Ranked(NamedTuple):
     """One population of three items, with best scores and the AUC that they lose.
 
     `wanted` is each pair's best difference. `orders` has each order's surrogate regret, and then its AUC regret.
+    The `gap` is NaN where it is positive, but too small to compute.
     """
 
     eta: Array
@@ -67,9 +68,7 @@ class Ranked(NamedTuple):
     @property
     def is_wrong(self) -> Mask:
         """For each pair, whether its scores cost AUC."""
-        return np.asarray(
-            self.is_present & (self.leads <= 0) & (np.ptp(self.eta[PAIRS], axis=1) > 1e-12) & (self.lost > 0)
-        )
+        return np.asarray(self.is_present & (self.leads <= 0) & (np.ptp(self.eta[PAIRS], axis=1) > 0) & (self.lost > 0))
 
 
 def ranked(pairs: Ranking, eta: Array, mass: tuple[float, ...]) -> list[Ranked]:
@@ -79,12 +78,14 @@ def ranked(pairs: Ranking, eta: Array, mass: tuple[float, ...]) -> list[Ranked]:
     scores = (
         found.best_scores(rather_wrong=True)
         if pairs.verdict.consistent is False
-        else pairs.polished(populations, found)
+        else pairs.best_scores(populations, found)
     )
     # Digits below the search's tolerance would show 0 as 1e-14.
     grain = 10.0 ** np.floor(np.log10(1e-10 * curve.scale))
     excess = np.round((found.risks - found.risks.min(axis=1, keepdims=True)) / grain) * grain
     lost, gaps = populations.auc_regret(scores[:, None])[:, 0], np.round(found.gap / grain) * grain
+    if pairs.verdict.consistent:  # Then a tie, or a gap of 0 between unequal chances, is only beyond the search.
+        lost, gaps = 0 * lost, np.where((gaps == 0) & found.regrets.any(axis=1), np.nan, gaps)
     wanted = pairs.best_differences(eta)[:, PAIRS[:, 0], PAIRS[:, 1]]
     return list(map(Ranked, *populations, scores, lost, gaps, wanted, np.stack([excess, found.regrets], axis=1)))
 
@@ -130,7 +131,10 @@ def scores_chart(point: Ranked, reach: float) -> Chart:
             draggable(pinned(items)[0], *(along_y(f"eta{at + 1}") for at in range(3))),
             *(label(beside[at], eta[at], f" {at + 1} ", theme.RISK, side) for at, side in enumerate(sides)),
         ),
-        (Readout("lost", "AUC lost", shown(point.lost, 3)), Readout("gap", "gap H", shown(point.gap))),
+        (
+            Readout("lost", "AUC lost", shown(point.lost, 3)),
+            Readout("gap", "gap H", "too small to see" if np.isnan(point.gap) else shown(point.gap)),
+        ),
     )
 
 
@@ -171,7 +175,7 @@ def pairs_chart(point: Ranked, reach: float) -> Chart:
             ),
         ],
         tuple(
-            Readout(f"pair {at}", f"lead {name[0]}–{name[-1]}", words(wanted[at], leads[at]) if point.is_present[at] else "–")
+            Readout(f"pair {at}", f"pair {name}", words(wanted[at], leads[at]) if point.is_present[at] else "–")
             for at, name in enumerate(_PAIR_AXIS.names)
         ),
     )

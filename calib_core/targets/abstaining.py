@@ -137,10 +137,14 @@ class Abstention(Showable, Value):
         best = risks.min(axis=-1, keepdims=True)
         return np.where(risks - best > 8 * EPS * np.abs(best) + 4 * self.loss.curve.rounding, risks - best, 0.0)
 
-    def wrong_action_gaps(self, eta: ArrayLike) -> Array:
-        """H_k = C_k − C* for each action that is not best, and ∞ for the others."""
+    def action_gaps(self, eta: ArrayLike) -> Array:
+        """H_k = C_k − C* for each action."""
         etas = checked_eta(eta)
-        return np.where(self.action_regrets(etas) > 0, self._excess(etas, 1 - etas), np.inf)
+        return self._excess(etas, 1 - etas)
+
+    def wrong_action_gaps(self, eta: ArrayLike) -> Array:
+        """The same, with ∞ for an action that is best."""
+        return np.where(self.action_regrets(eta) > 0, self.action_gaps(eta), np.inf)
 
     def gap(self, eta: ArrayLike) -> Values:
         """H(η): the least that an action which is not best costs the surrogate.
@@ -173,7 +177,8 @@ class Abstention(Showable, Value):
             gaps = np.minimum(gaps, self._excess(against, 1 - against)[rows, 2 - actions])
         nu = gaps[: flat.size]
         nu[is_near] = np.minimum(nu[is_near], gaps[flat.size :])
-        return unwrap(nu.reshape(given.shape))
+        # A whole range of η has no regret, and a bound must not charge for being right.
+        return unwrap(np.where(flat == 0, 0.0, nu).reshape(given.shape))
 
     @property
     def corners(self) -> Array:
@@ -271,13 +276,17 @@ def _joined(spans: list[tuple[float, float]]) -> tuple[tuple[float, float], ...]
 
 @remembered(128)
 def working_band(loss: Loss, cost: float) -> Band | None:
-    """δ for a margin loss and two cuts for another, at which its verdict is no "no". None if there is no such band."""
-    if (lower := link(loss).cut(cost)) is None:
+    """δ for a margin loss and two cuts for another, or None if no band works. Its own verdict says if it does."""
+    found, thresholds = link(loss), [cost] if loss.is_margin else [cost, 1 - cost]
+    cuts = [cut for at in thresholds if (cut := found.cut(at)) is not None]
+    if len(cuts) < len(thresholds):
+        # A link may rise by less than floats can show. That is no evidence against a band.
+        if (found.recoverable is False and not found.recovery.within) or not found.increasing:
+            return None
+        cuts = found.score(thresholds).tolist()
+    if not np.isfinite(cuts).all() or cuts[0] > (0 if loss.is_margin else cuts[1]):
         return None
-    if loss.is_margin:
-        return -lower if lower <= 0 else None
-    upper = link(loss).cut(1 - cost)
-    return None if upper is None or upper < lower else (lower, upper)
+    return 0.0 - cuts[0] if loss.is_margin else (cuts[0], cuts[1])
 
 
 def abstain(loss: LossLike, cost: float = USUAL_COST, band: ArrayLike | None = None) -> Abstention:

@@ -11,7 +11,7 @@ from calib_core._util.special import expit, logit
 from calib_core.engine.sides import FormulaSide
 from calib_core.formula.proofs.shape import convex_pieces
 from calib_core.losses.loss import Loss
-from calib_core.losses.slopes import kinks
+from calib_core.losses.slopes import corners, kinks, stationary_chances
 from calib_core.targets.orders import ByOrder, Orders, Populations
 from calib_core.theory.calibration import calibrate
 from calib_core.theory.confirmation import witnesses
@@ -24,7 +24,7 @@ from calib_core.theory.verdict import Basis, unresolved
 _VISIBLE, _AUDIT_TOLERANCE = 1e-6, 1e-7
 # Steps from a witness, in the loss's own unit. Moving one item keeps the other two on any kink that they share.
 _STEPS = np.vstack([size * np.eye(3) for size in np.outer([1e-8, 1e-4, 0.03], [-1, 1]).ravel()])
-_MOST_WITNESSES = 3
+_MOST_WITNESSES, _MOST_KINKS = 3, 12
 _KNOWN_TO_FAIL = ("hinge", "abs(1 - a)")
 
 
@@ -73,12 +73,17 @@ class RankingVerdict:
     witness: RankingWitness | None = None
 
 
-def _trials() -> tuple[Array, Array]:
+def _trials(loss: Loss) -> tuple[Array, Array]:
     """Chances and masses. Swapping the labels and the order changes nothing, so one of each such pair is enough."""
     even = [each for each in combinations([0.1, 0.25, 0.4, 0.45, 0.55, 0.6, 0.75, 0.9], 3) if each[1] < 0.5]
     # Beside a heavy item, two light ones each take their own best difference. So a flat or falling link shows.
     rising = np.union1d(np.arange(11, 20) / 20, expit(np.arange(3.5, 8, 0.75)).round(4))
     light = [(0.5, *rising[at : at + 2]) for at in range(rising.size - 1)]
+    # A kink is best for a band of η, which may lie between those chances.
+    t = np.unique(np.abs(corners(loss)))[1:_MOST_KINKS]
+    low, high = np.clip(stationary_chances(loss, np.outer([1 - 1e-9, 1 + 1e-9], t))[0], 0.5, 1)
+    inside = (low + np.outer([0.3, 0.7], np.nan_to_num(high, nan=1.0) - low)).round(5).T
+    light += [(0.5, first, second) for first, second in inside if 0.5 < first < second < 1]
     uneven = (
         ([1, 1, 1], even),
         ([1, 6, 1], even[::2]),
@@ -97,7 +102,7 @@ def judge(orders: Orders) -> RankingVerdict:
         # Against an item with the chance ½, a pair's own chance is that of the other item.
         witness = RankingWitness((two.witness.eta, 0.5), (1.0, 1.0), (two.witness.score, 0.0))
         return RankingVerdict(False, two.basis, "It is not calibrated, so it fails even for two items.", witness)
-    eta, mass = _trials()
+    eta, mass = _trials(loss)
     populations = Populations.of(eta, mass)[0]
     found = orders.solve(populations)
     if not _passes_audit(loss, populations, found):

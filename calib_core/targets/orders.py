@@ -20,7 +20,7 @@ from calib_core.three_classes.search import Search
 
 # The places in an order of the positive and of the negative, for each entry of a loss vector.
 _POSITIVE, _NEGATIVE = np.array([[0, 1, 0, 1, 2, 2], [1, 2, 2, 0, 1, 0]])
-_SAME_CHANCE = 1e-12
+_SAME_ODDS = 1e-12
 
 
 class Populations(NamedTuple):
@@ -60,8 +60,8 @@ class Populations(NamedTuple):
 
     def auc_regret(self, scores: Array) -> Array:
         """For several sets of scores for each population, of shape (populations, sets, items)."""
-        weights, is_likelier = self.weights, self.eta[:, :, None] > self.eta[:, None] + _SAME_CHANCE
-        stakes = np.where(is_likelier, weights - weights.transpose(0, 2, 1), 0.0)[:, None]
+        wins, defeats = self.weights, self.weights.transpose(0, 2, 1)
+        stakes = np.where(wins > (1 + _SAME_ODDS) * defeats, wins - defeats, 0.0)[:, None]
         own, other = scores[..., :, None], scores[..., None, :]
         return np.asarray((stakes * ((own < other) + 0.5 * (own == other))).sum(axis=(2, 3)))
 

@@ -91,10 +91,10 @@ class Ranking(Showable, Value):
         [0.0, 0.0, 1.0]
         """
         populations, shape = Populations.of(eta, mass)
-        return self.polished(populations, self.orders.solve(populations)).reshape(*shape, populations.eta.shape[1])
+        return self.best_scores(populations, self.orders.solve(populations)).reshape(*shape, populations.eta.shape[1])
 
-    def polished(self, populations: Populations, found: ByOrder) -> Array:
-        """The best scores. A search gives them to five digits, and where the differences add up the link gives all."""
+    def best_scores(self, populations: Populations, found: ByOrder) -> Array:
+        """A search gives them to five digits. Where the differences add up, the link gives them in full."""
         scores, rows = found.best_scores(), ((populations.eta > 0) & (populations.eta < 1)).all(axis=1)
         if self.adds_up:
             own = link(self.loss).score(populations.eta[rows])

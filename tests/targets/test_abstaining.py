@@ -112,7 +112,7 @@ def test_against_a_dense_grid_of_scores(text, band):
     assert attained == approx(least, abs=1e-9 * scale)
 
 
-@pytest.mark.parametrize(("text", "band"), [*AWKWARD, ("logistic", None), ("double hinge", None)])
+@pytest.mark.parametrize(("text", "band"), [*AWKWARD, ("exp(a)", 0.5), ("logistic", None), ("double hinge", None)])
 def test_the_bound_holds_on_random_distributions(text, band):
     found, rng = cc.abstain(text, 0.3, band), np.random.default_rng(0)
     cal, (low, high) = cc.calibrate(found.loss), found.cuts
@@ -127,6 +127,10 @@ def test_the_bound_holds_on_random_distributions(text, band):
     assert (found.psi(regret) <= surrogate + 1e-9 * scale).all()
     assert (regret <= found.regret_bound(surrogate + 1e-9 * scale) + 1e-9).all()
     assert (surrogate - found.psi(regret)).min() < 1e-3 * scale
+
+
+def test_being_right_costs_nothing_even_if_the_link_falls():
+    assert cc.abstain("log(1 + exp(a))").psi([0, 0.05]).tolist() == [0, 0]
 
 
 def test_a_planted_fault_in_a_range_makes_the_verdict_undecided():

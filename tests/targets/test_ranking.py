@@ -136,6 +136,7 @@ def test_a_bound_is_refused_where_it_does_not_hold():
         ("1e-8*max(0, 1e6 - a)", False, "numerical"),
         ("max(0.05, log(1 + exp(-a)))", False, "numerical"),
         ("(1-a)^2/(0.5+a^2)", False, "numerical"),
+        ("max(0.5*exp(-a/2), exp(-a))", False, "numerical"),
         ("perceptron", False, "proved"),
         ("1[a < 0]", False, "numerical"),
         ("sigmoid", None, "undecided"),
@@ -166,6 +167,7 @@ def test_planted_faults_give_no_verdict(monkeypatch):
 def test_equal_chances_are_no_failure():
     assert cc.ranking("logistic").gap([0.3, 0.3, 0.3]) == 0 < cc.ranking("logistic").gap([0.3, 0.3, 0.6])
     assert cc.ranking("hinge").regrets([0.3, 0.3], [1, 0]).regret == 0
+    assert cc.ranking("logistic").regrets([1e-13, 3e-13], [2, 1]).regret == approx(0.25)
 
 
 @pytest.mark.parametrize(

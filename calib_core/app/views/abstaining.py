@@ -98,6 +98,8 @@ class Abstaining(LossChoice):
     def acted(self, name: str, value: str) -> Self:
         if name == "fit band":
             return replace(self, band=None, centre=None)
+        if name == "pick" and value:  # Like a parameter, a band belongs to its loss.
+            return replace(super().acted(name, value), band=None, centre=None)
         is_held = name == "cost" or name.startswith("tried.p.")
         return super(Abstaining, self._with_band_held() if is_held else self).acted(name, value)
 
@@ -116,13 +118,14 @@ class Abstaining(LossChoice):
                 key, symbol, meaning, value, lower * high, high, ways * step, limits, extra=extra, is_slow=True
             )
 
+        own = [] if _follows_the_cost(self.chosen) else self.parameter_sliders()
         middle = cut_slider("centre", "c", "middle of the band", centre, fit.centre, 2)
         return [
             Slider("eta", "η", "chance that the label is +1", self.eta, 0, 1, 0.01, is_light=True),
             cut_slider("band", "δ", "scores within δ abstain", half, fit.band, 1),
             *([middle] if centre or not fit.is_margin else []),
             Slider("cost", "d", "cost of abstaining", self.cost, 0.02, 0.48, 0.01, COST_LIMITS, is_slow=True),
-            *([] if _follows_the_cost(self.chosen) else self.parameter_sliders()),
+            *(replace(each, symbol="d in L") if each.symbol == "d" else each for each in own),
         ]
 
     def ranges(self) -> tuple[AbstainRanges, float]:
@@ -152,7 +155,7 @@ def _fit(loss: Loss, cost: float) -> Fit:
     found = abstain(loss, cost)
     low, high = found.cuts
     reach = score_reach(loss)
-    if found.working_band is not None:
+    if not found.is_makeshift:
         reach = max(reach, round_up(1.2 * max(-low, high)))
     elif not reach / 20 < high < reach:  # The usual band would not show at this loss's scale.
         low, high = -round_step(reach / 5), round_step(reach / 5)

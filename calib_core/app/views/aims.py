@@ -13,9 +13,9 @@ from calib_core.three_classes.analysis import multiclass
 ABOUT = f"""
 Every entry is computed, with the loss's default parameters. **Bold** answers are proved, and plain ones are checked
 numerically. A question mark means undecided. Three classes are by the rule *pairwise*, and abstaining is at the cost
-$d = {USUAL_COST}$, with a band $\\delta$ that works.
+$d = {USUAL_COST}$, with a band $\\delta$ that works. Ranking is training on pairs, judged by the AUC.
 """
-_HEADER = ("Loss", "The right label", "Gives η back", "Proper", "Three classes", "Abstaining", "Ranking")
+_HEADER = ("Loss", "The right label", "Gives η back", "Proper", "Three classes", "Abstaining", "Ranking by pairs")
 
 
 @sealable

@@ -109,6 +109,7 @@ def _point(pairs: Ranking, eta: Triple, mass: Triple) -> Ranked:
 def _line(pairs: Ranking, before: Triple, after: Triple, mass: Triple) -> dict[Triple, Ranked]:
     """Every point that one slider can reach. They are solved together in the time that a few would take one by one."""
     eta = np.array([(*before, stop, *after) for stop in _STOPS])
+    # The page refuses an end at which one class is left.
     eta = eta[(eta @ mass > 0) & ((1 - eta) @ mass > 0)]
     return {tuple(each.eta.tolist()): each for each in charts.ranked(pairs, eta, mass)}
 

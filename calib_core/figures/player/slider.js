@@ -87,7 +87,7 @@ class SliderView {
     const text = Math.abs(short) >= 1e6 ? short.toExponential() : String(short);
     this.box.show(text);
     // A wider box would move the slider under the hand.
-    if (!this.held) this.box.node.style.minWidth = `${Math.min(text.length, 11) + 2}ch`;
+    if (!this.held) this.box.node.style.minWidth = `${Math.min(text.length, 12) + 2}ch`;
   }
 
   explain(problem) {

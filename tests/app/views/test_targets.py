@@ -47,6 +47,28 @@ def test_the_strip_says_what_the_best_score_does(band, eta, does):
     assert readouts(Panel(Abstaining(band=band, eta=eta)).scene())["does"] == does
 
 
+def test_where_two_actions_are_right_the_strip_names_only_those_that_the_loss_takes():
+    assert readouts(Panel(Abstaining().acted("cost", "0.3")).scene())["does"] == "abstain"
+    assert readouts(Panel(Abstaining(cost=0.3)).scene())["does"] == "abstain or predict +1"
+
+
+def test_a_band_stays_with_an_edited_formula_but_not_with_another_loss():
+    view = Abstaining(loss="-3*y*log(p) - (1 - y)*log(1 - p)").acted("cost", "0.3")
+    assert view.acted("pick", "double hinge").found.verdict.calibrated
+    assert Panel(view.acted("formula", "log(1 + exp(-a))")).scene().headline.endswith("δ ≈ 0.8473 around 0.")
+
+
+@pytest.mark.parametrize("draft", [False, True])
+def test_a_band_that_is_too_fine_for_floats_is_neither_denied_nor_promised(draft):
+    view = Abstaining(loss="max(0, 1 - a)^1.1", cost=0.02, band=0.5)
+    assert view.scene((), view.ranges(), draft).headline.endswith("No band is known to work.")
+
+
+def test_a_gap_beyond_the_search_is_not_shown_as_0_under_a_theorem():
+    scene = Panel(ThreeItems(loss="squared", eta1=0, eta2=0.5, eta3=0.51, mass1=1e4)).scene()
+    assert (scene.tone, readouts(scene)["gap"], readouts(scene)["lost"]) == ("good", "too small to see", "0")
+
+
 def test_the_examples_hold_wherever_their_sliders_are():
     hinge, double = (each.view for each in ABSTAINING)
     for cost, band in ((0.05, 0.1), (0.45, 0.95)):
@@ -107,8 +129,8 @@ def test_rows_of_the_table():
 @pytest.mark.parametrize(
     ("arguments", "lines"),
     [
-        (["squared"], ["d = 0.2: yes, with δ = 3/5 (proved).", "by the AUC: yes (proved)."]),
-        (["double hinge", "--abstain-cost", "0.3"], ["d = 0.3: yes, with δ = 1/2", "by the AUC: no (proved)."]),
+        (["squared"], ["d = 0.2: yes, with δ = 3/5 (proved).", "for the AUC: yes (proved)."]),
+        (["double hinge", "--abstain-cost", "0.3"], ["d = 0.3: yes, with δ = 1/2", "for the AUC: no (proved)."]),
         (["hinge", "--weighted", "--threshold", "0.3"], ["no band works", "Ranking needs a margin loss"]),
     ],
 )

@@ -18,14 +18,25 @@ def band_words(band: Band, other: Band = 0.0) -> str:
 
 def remedy(found: Abstention, draft: bool) -> str:
     """Which band works for this loss and cost, if that is known."""
-    # A link that rises without a jump crosses each score once, which spares a frame the verdict on a second band.
-    if draft and (own := link(found.loss)).recoverable and own.increasing and not own.spikes.size:
-        low, high = own.score([found.cost, 1 - found.cost]).tolist()
-        return f"It works with {band_words(-low if found.loss.is_margin else (low, high), found.band)}."
-    if (band := found.working_band) is None:
-        return "No band works at this cost (checked numerically)."
-    works = abstain(found.loss, found.cost, band).verdict.calibrated
-    return f"It works with {band_words(band, found.band)}." if works else ""
+    band = _by_the_link(found) if draft else None
+    if band is None:
+        if (band := found.working_band) is None:
+            return "No band works at this cost (checked numerically)."
+        if not abstain(found.loss, found.cost, band).verdict.calibrated:
+            return "No band is known to work."
+    middle = " around 0" * (isinstance(found.band, tuple) and not isinstance(band, tuple))
+    return f"It works with {band_words(band, found.band)}{middle}."
+
+
+def _by_the_link(found: Abstention) -> Band | None:
+    """A link that visibly rises, with no jump, crosses each score once. That spares a frame a second verdict."""
+    own, d = link(found.loss), found.cost
+    if not (own.recoverable and own.increasing) or own.spikes.size:
+        return None
+    before, low, high, after = own.score([0.999 * d, d, 1 - d, 1 - 0.999 * d]).tolist()
+    if min(low - before, after - high) < 1e-9 * (high - low):
+        return None
+    return -low if found.loss.is_margin else (low, high)
 
 
 @remembered(64)
@@ -49,7 +60,7 @@ def verdict_sentence(found: Abstention, draft: bool = False) -> tuple[str, Tone]
         for low, high in verdict.failing[:2]
     )
     where = " and ".join(spans).replace("from", "for η from", 1) + ", and elsewhere" * (len(verdict.failing) > 2)
-    return f"Not calibrated for abstaining ({basis}): H = 0 {where}. {remedy(found, draft)}".strip(), "bad"
+    return f"Not calibrated for abstaining ({basis}): H = 0 {where}. {remedy(found, draft)}", "bad"
 
 
 def short_verdict(found: Abstention) -> str:
@@ -61,4 +72,6 @@ def short_verdict(found: Abstention) -> str:
     verdict = found.verdict
     if verdict.calibrated:
         return f"yes, with {band_words(found.band)} ({BASIS[verdict.basis]})"
-    return "undecided" if verdict.calibrated is None else f"no band works ({BASIS['numerical']})"
+    return (
+        f"no band works ({BASIS['numerical']})" if found.is_makeshift and verdict.calibrated is False else "undecided"
+    )

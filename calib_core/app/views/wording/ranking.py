@@ -19,6 +19,8 @@ def verdict_sentence(pairs: Ranking, point: Ranked | None = None) -> tuple[str, 
     'Not consistent for the AUC (proved), though it is calibrated.'
     """
     verdict = pairs.verdict
+    if verdict.consistent is None and point and point.lost and not unresolved(pairs.loss):
+        return f"Undecided, but it seems to fail (computed, not confirmed).{_at_this_point(point)}", "doubt"
     if verdict.consistent is None:
         return f"Undecided. {verdict.reason}", "doubt"
     basis = BASIS[verdict.basis]
@@ -27,12 +29,12 @@ def verdict_sentence(pairs: Ranking, point: Ranked | None = None) -> tuple[str, 
     two = {True: ", though it is calibrated", False: ", nor calibrated", None: ""}[
         calibrate(pairs.loss).verdict.calibrated
     ]
-    return f"Not consistent for the AUC ({basis}){two}.{_here(point) if point else ''}", "bad"
+    return f"Not consistent for the AUC ({basis}){two}.{_at_this_point(point) if point else ''}", "bad"
 
 
-def _here(point: Ranked) -> str:
+def _at_this_point(point: Ranked) -> str:
     if not point.lost:
-        return " At these chances it loses no AUC, but at others it does."
+        return " Here it loses no AUC, but for other items it does."
     wrong = PAIRS[point.is_wrong] + 1
     does = "tie" if (point.leads[point.is_wrong] == 0).all() else "misorder"
     which = "all three items" if len(wrong) == 3 else "items " + ", and ".join(f"{a} and {b}" for a, b in wrong)
