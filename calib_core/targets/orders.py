@@ -14,7 +14,7 @@ from calib_core._util.arrays import Array, Index, Mask, checked, finite
 from calib_core._util.errors import InputError
 from calib_core._util.threads import cached_property
 from calib_core.losses.loss import Loss
-from calib_core.three_classes.coordinates import Differences, Phi
+from calib_core.three_classes.coordinates import Differences, Phi, moved
 from calib_core.three_classes.margin import FAR, Margin
 from calib_core.three_classes.search import Search
 
@@ -117,6 +117,29 @@ class _Descending(Differences):
 
     def mirrored(self, x: Array) -> Array:
         return x[::-1]
+
+    @property
+    def lines(self) -> int:
+        return 3
+
+    def neighbours(self, x: Array, step: Array, unit: float) -> Array:
+        """A move that would leave the order stops at the tie, so ties need no lines of their own."""
+        lower, span, upper = np.abs(x)
+        new_lower, new_upper, least = moved(
+            np.array([lower, upper, np.minimum(lower, upper)])[:, None], step[:, None], unit
+        ).clip(0)
+        # With the span fixed, the smaller difference is moved and the other follows, so that no digits are lost.
+        least, rest = np.minimum(least, span), np.maximum(span - least, 0)
+        turned = np.where(lower <= upper, [least, rest], [rest, least])
+        lower, span, upper = np.broadcast_arrays(lower, span, upper, least)[:3]
+        return np.concatenate(
+            [
+                [new_lower, -(new_lower + upper), upper],
+                [lower, -(lower + new_upper), new_upper],
+                [turned[0], -span, turned[1]],
+            ],
+            axis=1,
+        )
 
     def hopeful(self, losses: Array) -> Index:
         return np.arange(losses.shape[1])

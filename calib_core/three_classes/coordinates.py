@@ -59,7 +59,8 @@ class Coordinates(ABC):
         """
 
 
-def _moved(value: Array, step: Array, unit: float) -> Array:
+def moved(value: Array, step: Array, unit: float) -> Array:
+    """Both ways, on the last axis but one."""
     return np.asarray(value + _BOTH_WAYS * step * (unit + np.abs(value)))
 
 
@@ -99,13 +100,13 @@ class _Linked(Coordinates, ABC):
     def neighbours(self, x: Array, step: Array, unit: float) -> Array:
         fixed, one, other = x[_TURNS][:, :, None]
         leads = self.size(one) <= self.size(other)
-        moved = _moved(np.where(leads, one, other), step[:3, None], unit)
-        follower = self.third(fixed, moved)
-        found = np.empty((3, 5, *moved.shape[1:]))
-        parts = fixed + 0 * moved, np.where(leads, moved, follower), np.where(leads, follower, moved)
+        lead = moved(np.where(leads, one, other), step[:3, None], unit)
+        follower = self.third(fixed, lead)
+        found = np.empty((3, 5, *lead.shape[1:]))
+        parts = fixed + 0 * lead, np.where(leads, lead, follower), np.where(leads, follower, lead)
         found[_TURNS, np.arange(3)] = parts
         places = np.array([self.place_of(x), self.place_of(self.mirrored(x))])[:, None]
-        level = self.level_with_second(_moved(places, step[3:5, None], unit))
+        level = self.level_with_second(moved(places, step[3:5, None], unit))
         found[:, 3], found[:, 4] = level[:, 0], self.mirrored(level[:, 1])
         return found.reshape(3, -1, x.shape[1])
 
@@ -177,7 +178,7 @@ class Logits(_Linked):
 
     def neighbours(self, x: Array, step: Array, unit: float) -> Array:
         _, second, third = self.scores(x)
-        along = self._with_first_at(_moved(x[0], step[-1], unit), second - third)
+        along = self._with_first_at(moved(x[0], step[-1], unit), second - third)
         return np.concatenate([super().neighbours(x, step, unit), along], axis=1)
 
     def third(self, one: Array, other: Array) -> Array:
@@ -206,7 +207,7 @@ class _Unlinked(Coordinates, ABC):
     def neighbours(self, x: Array, step: Array, unit: float) -> Array:
         found = np.repeat(x[:, None], 2 * len(self.GROUPS), axis=1)
         for at, group in enumerate(self.GROUPS):
-            found[list(group), 2 * at : 2 * at + 2] += _moved(x[group[0]], step[at], unit) - x[group[0]]
+            found[list(group), 2 * at : 2 * at + 2] += moved(x[group[0]], step[at], unit) - x[group[0]]
         return np.asarray(np.minimum(found, found[0]))
 
 
