@@ -64,12 +64,7 @@ def run() -> Iterator[Result]:
         for name, path, query, least in PANELS:
             sliders = user.open(path, **query).settle().page.locator("[data-slider]")
             for key in sliders.evaluate_all("(all) => all.map((node) => node.dataset.slider)"):
-                steps = (
-                    user.open(path, **query)
-                    .settle()
-                    .slider(key)
-                    .evaluate("(it) => Math.round((it.max - it.min) / it.step)")
-                )
+                steps = int(user.open(path, **query).settle().slider(key).get_attribute("data-steps"))
                 (left, y), (right, _) = user.point(key, 0), user.point(key, 1)
                 ours = rate(page, {"x": left, "y": y, "width": right - left}, steps, OUR_REDRAWS)
                 # Letting go over the page would make the server compute during the baseline's turn.

@@ -73,6 +73,7 @@ class SliderView {
     this.box.node.setAttribute("aria-label", `Exact value of ${spec.symbol}`);
     this.play.setAttribute("aria-label", `Sweep ${spec.symbol}`);
     this.play.title = `Sweep ${spec.symbol}`;
+    this.range.dataset.steps = Math.round((spec.high - spec.low) / spec.step);
     // Finer positions let the hand reach a stop between the steps.
     if (!this.held) Object.assign(this.range, { min: spec.low, max: spec.high, step: spec.step / (spec.extra === null ? 1 : 10) });
   }
