@@ -4,7 +4,7 @@ PYTHON ?= $(shell for python in python3 python3.13 python3.12 python3.11 python;
 BIN := .venv/bin
 SLOW := browser export/test_python_in_a_browser.py symbolic cli app/runtime theory/test_nets.py engine/test_against_mpmath.py
 
-.PHONY: run quick test test-latest test-browsers test-libraries lint compiled bench screenshots
+.PHONY: run quick test test-latest test-browsers test-libraries lint compiled chromium bench screenshots
 
 run: .venv/installed
 	$(BIN)/calib $(ARGS)
@@ -14,13 +14,12 @@ quick: lint compiled
 	$(BIN)/pytest --numprocesses 2 --dist worksteal $(SLOW:%=--ignore tests/%) -m "not hypothesis" $(ARGS)
 
 # At a low priority of their own, the tests leave the app's background workers a share of the cores.
-test: lint compiled
-	$(BIN)/python tests/browser/chromium.py
+test: .venv/installed-dev
+	$(MAKE) --jobs 3 lint compiled chromium
 	nice -n 12 $(BIN)/pytest --numprocesses 3 --dist worksteal $(ARGS)
 
 # As a user's install: the wheel, away from the checkout, with the newest versions that pyproject.toml allows.
-test-latest: .venv/installed-dev
-	$(BIN)/python tests/browser/chromium.py
+test-latest: chromium
 	$(BIN)/python tests/latest.py $(ARGS)
 
 test-browsers: .venv/installed-dev
@@ -42,12 +41,13 @@ lint: .venv/installed-dev
 compiled: .venv/installed
 	$(BIN)/python -m compileall -q calib_core pages
 
-bench: .venv/installed-dev
-	$(BIN)/python tests/browser/chromium.py
+bench: chromium
 	$(BIN)/python -m benchmarks $(ARGS)
 
-screenshots: .venv/installed-dev
+chromium: .venv/installed-dev
 	$(BIN)/python tests/browser/chromium.py
+
+screenshots: chromium
 	PYTHONPATH=. $(BIN)/python docs/screenshots.py
 
 .venv/installed: pyproject.toml requirements.txt

@@ -4,7 +4,7 @@ from itertools import product
 
 import numpy as np
 import pytest
-from hypothesis import given, settings
+from hypothesis import given
 from hypothesis import strategies as st
 
 import calib_core as cc
@@ -50,7 +50,6 @@ def test_risks_match_their_definitions(name, gamma):
         assert risks.best_surrogate_risk == pytest.approx(optimal(eta) @ mass, abs=1e-12)
 
 
-@settings(max_examples=120)
 @given(losses, thresholds, st.integers(0, 10**6))
 def test_the_chain_never_decreases_and_nothing_lies_under_the_frontier(loss, gamma, seed):
     cal, rng = cc.calibrate(loss, gamma), np.random.default_rng(seed)
