@@ -9,7 +9,7 @@ from calib_core._util.arrays import Array, Index, runs, weighted_sum
 from calib_core._util.values import remembered
 from calib_core.engine.hull import biconjugate
 from calib_core.figures import theme
-from calib_core.figures.calibration import ETA_AXIS, ETA_GRID, Ranges
+from calib_core.figures.calibration import ETA_AXIS, ETA_GRID, Ranges, hull_traces
 from calib_core.figures.chart import (
     Axis,
     Chart,
@@ -18,7 +18,6 @@ from calib_core.figures.chart import (
     Trace,
     answers,
     bands,
-    between,
     dots,
     label,
     line,
@@ -120,7 +119,10 @@ def _strips(found: Abstention) -> list[Trace]:
             words = label(
                 middle, [sum(row) / 2] * len(middle), name.removeprefix("predict "), theme.RISK, "middle center"
             )
-            drawn = [bands(spans, row, style, name * (row is _BEST_ROW), 0.5), words]
+            # A region is not exported as numbers, so its ends are marked.
+            who, ends = "best" if row is _BEST_ROW else "the loss", np.ravel(spans)
+            marks = dots(ends, 0 * ends + row[0], style, f"{who}: {name}, from and to", size=4)
+            drawn = [bands(spans, row, style, name * (row is _BEST_ROW), 0.5), words, marks]
             traces += drawn if row is _BEST_ROW else answers(*drawn)
     return [
         *traces,
@@ -189,8 +191,8 @@ def psi_curve(found: Abstention) -> tuple[Array, Array, Array]:
 
 def psi_chart(found: Abstention, eta: float, top: float) -> Chart:
     """ν and its hull ψ, with the wrong actions at η."""
-    (eps, nu, psi), regrets = psi_curve(found), found.action_regrets(eta)
-    removed, is_wrong = slice(None if (nu - psi).max() > 1e-4 * top else 0), regrets > 0
+    regrets = found.action_regrets(eta)
+    is_wrong = regrets > 0
     here = dots(
         regrets[is_wrong],
         found.wrong_action_gaps(eta)[is_wrong],
@@ -205,9 +207,7 @@ def psi_chart(found: Abstention, eta: float, top: float) -> Chart:
         Axis("regret ε of a wrong action", (0.0, 1.0)),
         Axis("surrogate regret", (0.0, top)),
         answers(
-            line(eps, psi, theme.PSI, "ψ = ν**"),
-            line(eps, nu, theme.NU, "ν"),
-            between(eps[removed], psi[removed], nu[removed], theme.NU, "removed by the hull", 0.22),
+            *hull_traces(*psi_curve(found), top),
             *markers(*pinned(here)),
         ),
     )

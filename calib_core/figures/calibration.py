@@ -229,6 +229,16 @@ def psi_chart(cal: Calibration, eta: float, ranges: Ranges, others: list[Calibra
     )
 
 
+def hull_traces(eps: Array, nu: Array, psi: Array, top: float) -> list[Trace]:
+    """ψ, ν, and the region between them if it can be seen on an axis that ends at `top`."""
+    removed = slice(None if (nu - psi).max() > 1e-4 * top else 0)
+    return [
+        line(eps, psi, theme.PSI, "ψ = ν**"),
+        line(eps, nu, theme.NU, "ν"),
+        between(eps[removed], psi[removed], nu[removed], theme.NU, "removed by the hull", 0.22),
+    ]
+
+
 def loss_chart(loss: Loss, ranges: Ranges, others: list[Loss], origin: Loss, is_changed: bool) -> Chart:
     """The loss among others, over the 0/1 step.
 

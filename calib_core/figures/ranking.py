@@ -143,10 +143,12 @@ def pairs_chart(point: Ranked, reach: float) -> Chart:
     places, wanted, leads = np.arange(3.0), point.ways * point.wanted + 0.0, point.leads
     span = (-0.15 * reach, reach)
 
-    def bars(shift: float, heights: Array, style: theme.Style, name: str) -> Trace:
+    def bars(shift: float, heights: Array, style: theme.Style, name: str) -> list[Trace]:
         x = places[point.is_present, None] + shift + np.array([-0.15, -0.15, 0.15, 0.15, np.nan])
         y = np.clip(heights[point.is_present, None], -reach, 2 * reach) * [0, 1, 1, 0, np.nan]
-        return area(x.ravel(), y.ravel(), style, name, 0.55)
+        # A bar is not exported as numbers, so its top is marked.
+        tops = dots(places[point.is_present] + shift, heights[point.is_present], style, name, size=5)
+        return [area(x.ravel(), y.ravel(), style, name, 0.55), *pinned(tops)]
 
     def words(wish: float, lead: float) -> str:
         # The search stands in for an infinite lead with a large one.
@@ -158,9 +160,9 @@ def pairs_chart(point: Ranked, reach: float) -> Chart:
         _PAIR_AXIS,
         Axis("lead of the likelier item", span),
         [
-            bars(-0.17, wanted, theme.STEP, "wants"),
+            *bars(-0.17, wanted, theme.STEP, "wants"),
             *answers(
-                bars(0.17, leads, theme.BEST, "gets"),
+                *bars(0.17, leads, theme.BEST, "gets"),
                 *pinned(
                     dots(
                         places[point.is_wrong] + 0.17,

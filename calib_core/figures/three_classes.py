@@ -8,7 +8,7 @@ import numpy as np
 from calib_core._util.arrays import Array, Mask
 from calib_core._util.values import remembered
 from calib_core.figures import theme
-from calib_core.figures.calibration import psi_curve
+from calib_core.figures.calibration import hull_traces, psi_curve
 from calib_core.figures.chart import (
     Axis,
     Chart,
@@ -17,7 +17,6 @@ from calib_core.figures.chart import (
     Trace,
     answers,
     area,
-    between,
     dots,
     label,
     line,
@@ -174,23 +173,19 @@ def highest_gap(three: ThreeClasses) -> float:
 
 def bound_chart(three: ThreeClasses, point: Point | None, top: float) -> Chart:
     """With a `point`, its wrong classes are marked."""
-    eps, nu, psi = three.curves
     marks, readouts = list[Trace](), tuple[Readout, ...]()
     if point:
         wrong = is_wrong(point.p)
         regrets, costs = (point.p.max() - point.p)[wrong], (point.risks - point.risks.min())[wrong]
         marks += markers(*pinned(dots(regrets, costs, theme.GAP, "the wrong classes at p", True, 9)))
         readouts = (Readout("gap here", "H(p)", shown(point.gap)),)
-    removed = slice(None if (nu - psi).max() > 1e-4 * top else 0)
     return Chart(
         "The bound ψ",
         "ν is the least gap among all wrong predictions with the regret ε, and ψ its convex hull.",
         Axis("regret ε of a wrong class", (0.0, 1.0)),
         Axis("surrogate regret", (0.0, top)),
         answers(
-            line(eps, psi, theme.PSI, "ψ = ν**"),
-            line(eps, nu, theme.NU, "ν"),
-            between(eps[removed], psi[removed], nu[removed], theme.NU, "removed by the hull", 0.22),
+            *hull_traces(*three.curves, top),
             line(*psi_curve(calibrate(three.loss))[::2], theme.FRONTIER, "ψ for two classes"),
             *marks,
         ),

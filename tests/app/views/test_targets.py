@@ -120,6 +120,15 @@ def test_the_snippets_and_the_notebook_give_the_same_results():
     assert "Consistent for the AUC (proved)" in names["pairs"]._repr_markdown_()
 
 
+def test_the_strips_and_the_bars_have_numbers_to_export():
+    def exported(chart):
+        return {trace["name"]: trace for trace in chart.traces if trace["name"] and "fill" not in trace}
+
+    strips = exported(Panel(Abstaining(band=0.5)).scene().charts["strip"])
+    assert strips["the loss: abstain, from and to"]["x"] == approx(1 / (1 + np.exp([0.5, -0.5])))
+    assert exported(Panel(ThreeItems()).scene().charts["pairs"])["gets"]["y"] == approx([0, 1, 1])
+
+
 def test_rows_of_the_table():
     assert row_of("logistic")[1:] == ("**yes**", "**yes**", "**yes**", "yes", "**yes, δ ≈ 1.39**", "**yes**")
     assert row_of("double hinge")[1:] == ("**no**", "**no**", "**no**", "no", "**yes, δ ≈ 0.5**", "**no**")
