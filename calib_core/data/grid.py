@@ -108,6 +108,8 @@ def read_grid(rows: Rows, keep: Collection[int], skip: Collection[int], notes: l
     for record in chain(below, records):
         if record.spanned and _spans_lines(record, len(names), rows.separator):
             spanning.append(record.line)
+        if not any(record.cells):  # A quoted line break is as blank as any row that the reader has left out.
+            continue
         if record.line not in keep and (reason := _not_data(record, header, extra)):
             skipped.append(skipped_as(reason, record))
             continue

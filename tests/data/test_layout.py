@@ -140,6 +140,10 @@ def test_a_ditto_mark_swallows_no_row(rows):
         read_table(f"a,b,c\n5,6,7\n{rows}8,9,10\n".encode())
 
 
+def test_a_last_row_that_holds_only_a_quoted_line_break_is_blank():
+    assert read_table(b'age,gift\n20,1\n21,3\n"\n",\n').lines.tolist() == [2, 3]
+
+
 def test_an_address_over_two_lines_is_one_cell():
     table = read_table(b'gift,address\n0,"Ann Smith\n12, High Street"\n5,Bern\n')
     assert table.lines.tolist() == [2, 4] and "runs over several lines" in table.notes[0]

@@ -128,7 +128,9 @@ def test_the_score_is_best_and_gives_eta_back_or_nothing(loss):
 @given(losses)
 def test_recoverable_means_that_the_best_risk_is_strictly_concave(loss):
     if cc.link(loss).recoverable:
-        assert np.diff(cc.calibrate(loss).optimal_risk(INNER), 2).max() < -1e-12
+        bend, steps = np.diff(cc.calibrate(loss).optimal_risk(INNER), 2), np.abs(np.diff(cc.link(loss).score(INNER)))
+        # Values can show the bend only where the best score moves by more than the root of their rounding.
+        assert steps.min() > 0 and (bend[steps[1:] + steps[:-1] > 1e-5] < -1e-12).all()
     else:
         assert cc.link(loss).reason
 
