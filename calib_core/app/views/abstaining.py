@@ -38,7 +38,6 @@ class Fit(NamedTuple):
     band: float
     works: bool | None
     reach: float
-    is_margin: bool
 
 
 @dataclass(frozen=True)
@@ -64,8 +63,9 @@ class Abstaining(LossChoice):
     @property
     def place(self) -> tuple[float, float]:
         """The band's centre and half its width."""
-        if self.band is not None and self.centre is not None:
-            return self.centre, self.band
+        # A fit takes a new scan for each cost, and a margin loss's is centred on 0 anyway.
+        if self.band is not None and (self.centre is not None or _is_margin(self.chosen)):
+            return self.centre or 0.0, self.band
         fit = self.fit
         return fit.centre if self.centre is None else self.centre, fit.band if self.band is None else self.band
 
@@ -89,7 +89,7 @@ class Abstaining(LossChoice):
     def _with_band_held(self) -> Self:
         """A slider's frames cannot move another slider, so the band stays when the cost or the loss is dragged."""
         centre, half = self.place
-        return replace(self, band=half, centre=centre if centre or not self.fit.is_margin else self.centre)
+        return replace(self, band=half, centre=centre if centre or not _is_margin(self.chosen) else self.centre)
 
     def moved(self, values: Mapping[str, float]) -> Self:
         is_held = any(key not in ("eta", "band", "centre", "slide") for key in values)
@@ -123,7 +123,7 @@ class Abstaining(LossChoice):
         return [
             Slider("eta", "η", "chance that the label is +1", self.eta, 0, 1, 0.01, is_light=True),
             cut_slider("band", "δ", "scores within δ abstain", half, fit.band, 1),
-            *([middle] if centre or not fit.is_margin else []),
+            *([middle] if centre or not _is_margin(self.chosen) else []),
             Slider("cost", "d", "cost of abstaining", self.cost, 0.02, 0.48, 0.01, COST_LIMITS, is_slow=True),
             *(replace(each, symbol="d in L") if each.symbol == "d" else each for each in own),
         ]
@@ -159,7 +159,12 @@ def _fit(loss: Loss, cost: float) -> Fit:
         reach = max(reach, round_up(1.2 * max(-low, high)))
     elif not reach / 20 < high < reach:  # The usual band would not show at this loss's scale.
         low, high = -round_step(reach / 5), round_step(reach / 5)
-    return Fit((low + high) / 2, (high - low) / 2, found.verdict.calibrated, reach, loss.is_margin)
+    return Fit((low + high) / 2, (high - low) / 2, found.verdict.calibrated, reach)
+
+
+@PICTURES.runs(remember=64)
+def _is_margin(loss: Loss) -> bool:
+    return loss.is_margin
 
 
 @PICTURES.runs(remember=64)
