@@ -13,8 +13,8 @@ from calib_core.app.runtime import pools
 from calib_core.app.runtime.progress import reporting
 from calib_core.app.views.derivation import blackboard
 from calib_core.app.views.explorer import Explorer
-from calib_core.app.views.wording import abstaining, ranking
-from calib_core.app.views.wording.calibration import reasoning, verdict_sentence
+from calib_core.app.views.wording import abstaining
+from calib_core.app.views.wording.calibration import answer_in_words, reasoning, verdict_sentence
 from calib_core.app.views.wording.probabilities import link_reasons, link_sentence
 from calib_core.app.views.wording.quoting import equals
 from calib_core.cli.common import add_reading_flags, loss_text, real, write_file
@@ -23,7 +23,7 @@ from calib_core.losses import catalog
 from calib_core.losses.loss import Loss
 from calib_core.symbolic.steps import Blackboard
 from calib_core.targets.abstaining import MADE_FOR_THE_COST, USUAL_COST, abstain, checked_cost
-from calib_core.targets.ranking import ranking as ranking_by
+from calib_core.targets.ranking import ranking
 from calib_core.theory.calibration import Calibration, calibrate
 from calib_core.theory.convexity import convexity
 from calib_core.theory.links.link import link
@@ -101,7 +101,8 @@ def _other_targets(loss: Loss, cost: float) -> dict[str, tuple[str, dict[str, An
         return abstaining.short_verdict(found), {"cost": cost, "band": found.working_band} | facts(found.verdict)
 
     def ranks() -> tuple[str, dict[str, Any]]:
-        return ranking.short_verdict(pairs := ranking_by(loss)), facts(pairs.verdict)
+        verdict = ranking(loss).verdict
+        return answer_in_words(verdict.consistent, verdict.basis), facts(verdict)
 
     found: dict[str, tuple[str, dict[str, Any] | None]] = {}
     for key, question, answer in (

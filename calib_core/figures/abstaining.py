@@ -9,7 +9,7 @@ from calib_core._util.arrays import Array, Index, runs, weighted_sum
 from calib_core._util.values import remembered
 from calib_core.engine.hull import biconjugate
 from calib_core.figures import theme
-from calib_core.figures.calibration import ETA_AXIS, ETA_GRID, Ranges, hull_traces
+from calib_core.figures.calibration import ETA_AXIS, ETA_GRID, Ranges, failing_bands, hull_traces
 from calib_core.figures.chart import (
     Axis,
     Chart,
@@ -45,11 +45,6 @@ class AbstainRanges(NamedTuple):
         plain = Ranges.fitting([found.loss], 0.5)
         reach = max(plain.score, round_up(1.25 * max(map(abs, found.cuts))))
         return cls(reach, plain.risk, 1.5 * float(_gap_curve(found)[1].max()) or found.loss.curve.scale)
-
-
-def _failing(found: Abstention, height: Span, name: str) -> Trace:
-    # A range too narrow to see is widened to a hairline.
-    return bands([(low - 0.002, high + 0.002) for low, high in found.verdict.failing], height, theme.WRONG, name, 0.75)
 
 
 def _named(actions: Array) -> str:
@@ -126,7 +121,7 @@ def _strips(found: Abstention) -> list[Trace]:
             traces += drawn if row is _BEST_ROW else answers(*drawn)
     return [
         *traces,
-        *answers(_failing(found, (_OWN_ROW[0] - 0.07, _OWN_ROW[0] - 0.02), "wrong action")),
+        *answers(failing_bands(found.verdict, (_OWN_ROW[0] - 0.07, _OWN_ROW[0] - 0.02), "wrong action", 0.75)),
         label(0, _BEST_ROW[1], "what is best", theme.RISK, "top right"),
         label(0, _OWN_ROW[1], "what the loss does", theme.RISK, "top right"),
     ]
@@ -170,7 +165,7 @@ def gap_chart(found: Abstention, eta: float, ranges: AbstainRanges) -> Chart:
         [
             *answers(
                 line(*_gap_curve(found), theme.GAP, "H(η)"),
-                _failing(found, span, "H = 0: not calibrated") | {"fillcolor": theme.WRONG.tint(0.18)},
+                failing_bands(found.verdict, span),
             ),
             *(line([at, at], span, theme.GUIDE) for at in ties),
             label(ties[0], span[1], "d", theme.GUIDE, "bottom left"),

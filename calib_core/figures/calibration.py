@@ -31,6 +31,7 @@ from calib_core.figures.key import KeyEntry, key_entries
 from calib_core.figures.score_axis import ScoreAxis, sides_along
 from calib_core.losses.loss import Loss
 from calib_core.theory.calibration import Calibration, calibrate
+from calib_core.theory.verdict import Verdict
 
 CLASSICS = ("hinge", "squared", "exponential", "logistic")
 ETA_AXIS = Axis("η = P(Y = +1 | x)", (0.0, 1.0))
@@ -179,12 +180,15 @@ def _entries(cal: Calibration, others: list[Calibration], alone: KeyEntry) -> li
     return key_entries([each.loss for each in (cal, *others)]) if others else [alone]
 
 
+def failing_bands(verdict: Verdict, height: Span, name: str = "H = 0: not calibrated", opacity: float = 0.18) -> Trace:
+    """The ranges of η where H is 0. One that is too narrow to see is widened to a hairline."""
+    return bands([(low - 0.002, high + 0.002) for low, high in verdict.failing], height, theme.WRONG, name, opacity)
+
+
 def gap_chart(cal: Calibration, eta: float, ranges: Ranges, others: list[Calibration]) -> Chart:
     """H against η."""
     span, gap = (0.0, ranges.gap), cal.gap(eta)
     entries = _entries(cal, others, KeyEntry(theme.GAP, "H(η) = C⁻ − C*"))
-    # A band too narrow to see is widened to a hairline.
-    failing = [(low - 0.002, high + 0.002) for low, high in cal.verdict.failing]
     stroke = line([eta, eta], [0, gap], theme.Style(theme.GAP.colour, width=5))
     return Chart(
         "The gap H",
@@ -194,7 +198,7 @@ def gap_chart(cal: Calibration, eta: float, ranges: Ranges, others: list[Calibra
         [
             *answers(
                 *(line(*gap_curve(each), *entry) for each, entry in zip((cal, *others), entries, strict=True)),
-                bands(failing, span, theme.WRONG, "H = 0: not calibrated", 0.18),
+                failing_bands(cal.verdict, span),
             ),
             *_threshold_line(cal, span),
             *answers(*markers(stroke, draggable(dots(eta, gap, theme.GAP, "H at this η"), along_x("eta")))),

@@ -30,6 +30,7 @@ from calib_core.figures.handles import along_y, draggable
 from calib_core.targets.orders import Populations
 from calib_core.targets.ranking import Ranking
 from calib_core.theory.calibration import calibrate
+from calib_core.three_classes.search import searched_digits
 
 USUAL_CHANCES = (0.4, 0.45, 0.55)
 PAIRS = np.array([[0, 1], [1, 2], [0, 2]])
@@ -80,10 +81,8 @@ def ranked(pairs: Ranking, eta: Array, mass: tuple[float, ...]) -> list[Ranked]:
         if pairs.verdict.consistent is False
         else pairs.best_scores(populations, found)
     )
-    # Digits below the search's tolerance would show 0 as 1e-14.
-    grain = 10.0 ** np.floor(np.log10(1e-10 * curve.scale))
-    excess = np.round((found.risks - found.risks.min(axis=1, keepdims=True)) / grain) * grain
-    lost, gaps = populations.auc_regret(scores[:, None])[:, 0], np.round(found.gap / grain) * grain
+    excess = searched_digits(found.risks - found.risks.min(axis=1, keepdims=True), curve.scale)
+    lost, gaps = populations.auc_regret(scores[:, None])[:, 0], searched_digits(found.gap, curve.scale)
     if pairs.verdict.consistent:  # Then a tie, or a gap of 0 between unequal chances, is only beyond the search.
         lost, gaps = 0 * lost, np.where((gaps == 0) & found.regrets.any(axis=1), np.nan, gaps)
     wanted = pairs.best_differences(eta)[:, PAIRS[:, 0], PAIRS[:, 1]]

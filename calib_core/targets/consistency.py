@@ -19,9 +19,8 @@ from calib_core.theory.convexity import convexity
 from calib_core.theory.links.findings import ETAS, is_smooth_and_convex, score_tolerance
 from calib_core.theory.links.link import link
 from calib_core.theory.verdict import Basis, unresolved
+from calib_core.three_classes.search import AUDIT_TOLERANCE, VISIBLE
 
-# Shares of the loss's scale: a gap of two items that a search for three can see, and how far that search may be off.
-_VISIBLE, _AUDIT_TOLERANCE = 1e-6, 1e-7
 # Steps from a witness, in the loss's own unit. Moving one item keeps the other two on any kink that they share.
 _STEPS = np.vstack([size * np.eye(3) for size in np.outer([1e-8, 1e-4, 0.03], [-1, 1]).ravel()])
 _MOST_WITNESSES, _MOST_KINKS = 3, 12
@@ -152,7 +151,7 @@ def _failure(loss: Loss, eta: Array, mass: Array, found: ByOrder) -> RankingVerd
     weights, lost = populations.weights, populations.auc_regret(wrong[:, None])[:, 0]
     pos, neg = weights[:, [1, 2], [0, 1]], weights[:, [0, 1], [1, 2]]
     # Where even two items have a gap too small to see, finding none shows nothing.
-    is_visible = calibrate(loss).gap(pos / (pos + neg)).min(axis=1, initial=np.inf) > _VISIBLE * loss.curve.scale
+    is_visible = calibrate(loss).gap(pos / (pos + neg)).min(axis=1, initial=np.inf) > VISIBLE * loss.curve.scale
     plainest_first = np.lexsort((-lost, mass[rows].sum(axis=1)))
     for at in plainest_first[is_visible[plainest_first]][:_MOST_WITNESSES]:
         w, steps = weights[at].reshape(-1, 1), wrong[at] + loss.curve.score_scale * _STEPS
@@ -180,7 +179,7 @@ def _passes_audit(loss: Loss, populations: Populations, found: ByOrder) -> bool:
     scores[::3, 1] = scores[::3, 0]
     some = Populations(*(each[::5] for each in populations))
     risks = some.risk(lambda a: loss(1, a), scores[None]).min(axis=1)
-    return bool((risks >= found.risks[::5].min(axis=1) - _AUDIT_TOLERANCE * curve.scale - 8 * curve.rounding).all())
+    return bool((risks >= found.risks[::5].min(axis=1) - AUDIT_TOLERANCE * curve.scale - 8 * curve.rounding).all())
 
 
 def differences_add_up(loss: Loss) -> bool:

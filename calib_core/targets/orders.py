@@ -47,11 +47,6 @@ class Populations(NamedTuple):
         return found, shape
 
     @property
-    def prior(self) -> Array:
-        """π, the share of positives."""
-        return np.asarray((self.mass * self.eta).sum(axis=1))
-
-    @property
     def weights(self) -> Array:
         """w[i, j]: the chance that a random positive is item i, and a random negative is item j."""
         positive, negative = self.mass * self.eta, self.mass * (1 - self.eta)

@@ -16,14 +16,13 @@ from calib_core.theory.verdict import Basis, unresolved
 from calib_core.three_classes.coordinates import lattice
 from calib_core.three_classes.least_gap import Least
 from calib_core.three_classes.rules import RULES
+from calib_core.three_classes.search import AUDIT_TOLERANCE, VISIBLE
 
 if TYPE_CHECKING:
     from calib_core.three_classes.analysis import ThreeClasses
 
 # Below this ε, only a gap that then rises like a line, and this steeply, can be told from a tiny one.
 _NEAR_THE_TIE, _LEAST_SLOPE = 0.015, 0.02
-# In units of the loss's scale.
-_VISIBLE, _AUDIT_TOLERANCE = 1e-6, 1e-7
 # Steps from a witness, in the loss's own unit.
 _STEPS = np.array([1e-4, 1e-2, 0.3])
 _KNOWN = {
@@ -101,7 +100,7 @@ def judge(three: ThreeClasses, eps: Array, least: Least) -> ThreeClassVerdict:
     binary_nu = np.asarray(binary.nu(eps)) / three.loss.curve.scale
     is_zero = (least.nu == 0) & (eps > 0)
     # Where even two classes have a gap too small to see, finding none shows nothing.
-    is_faint = (binary_nu < _VISIBLE) & ((binary_nu > 0) | (binary.verdict.calibrated is not False))
+    is_faint = (binary_nu < VISIBLE) & ((binary_nu > 0) | (binary.verdict.calibrated is not False))
     is_sure = is_zero & ~is_faint
     by_link = _by_the_link(three) if binary.verdict.calibrated else None
     seems_to_fail = is_sure.any() and _leaves_zero_sharply(eps, least.nu)
@@ -154,7 +153,7 @@ def _leaves_zero_sharply(eps: Array, nu: Array) -> bool:
     last = int(np.flatnonzero(nu == 0)[-1])
     if last + 2 >= eps.size:
         return True
-    return bool(nu[last + 2] > (_VISIBLE * 10 if eps[last] >= _NEAR_THE_TIE else _LEAST_SLOPE * eps[last + 2]))
+    return bool(nu[last + 2] > (VISIBLE * 10 if eps[last] >= _NEAR_THE_TIE else _LEAST_SLOPE * eps[last + 2]))
 
 
 def _witness(three: ThreeClasses, failing: Array) -> ThreeClassWitness:
@@ -177,7 +176,7 @@ def _audit(three: ThreeClasses) -> str | None:
     scores[::2, 1] = scores[::2, 0]
     if three.rule == "constrained":
         scores -= scores.mean(axis=1, keepdims=True)
-    least, allowed = np.asarray(three.class_risks(p)), _AUDIT_TOLERANCE * curve.scale + 8 * curve.rounding
+    least, allowed = np.asarray(three.class_risks(p)), AUDIT_TOLERANCE * curve.scale + 8 * curve.rounding
     with np.errstate(over="ignore"):
         risks = p @ np.asarray(three.losses(scores)).T
     tops = scores == scores.max(axis=1, keepdims=True)

@@ -16,12 +16,20 @@ from calib_core.three_classes.margin import FAR, Margin
 
 # A search ends when no neighbour's risk differs by more than this.
 TOLERANCE = 2e-10
+# Shares of the loss's scale: a gap for two classes that a search can see, and how far an audit may find it off.
+VISIBLE, AUDIT_TOLERANCE = 1e-6, 1e-7
 _LEAST_GAIN, _FIRST_STEP, _LEAST_STEP, _MOST_ROUNDS = 1e-13, 0.06, 1e-11, 300
 # Another basin is searched too if its scanned risk is this near the best, and its loss vector this far from it.
 _RIVAL_RISK, _RIVAL_DISTANCE, _RIVALS = 0.02, 0.1, 2
 # A line that was blocked may open again, so its step keeps this share of the longest.
 _LEAST_SHARE, _LONGEST_STEP = 1e-3, 4.0
 _PARTS_EACH_WAY, _AT_ONCE, _MOST_AT_ONCE = 5, 256, 3000
+
+
+def searched_digits(risks: Array, scale: float) -> Array:
+    """Without the digits below the search's tolerance, which would show 0 as 1e-14."""
+    grain = 10.0 ** np.floor(np.log10(1e-10 * scale))
+    return np.asarray(np.round(risks / grain) * grain + 0.0)
 
 
 class Found(NamedTuple):

@@ -24,6 +24,7 @@ from calib_core.three_classes.analysis import ThreeClasses, multiclass
 from calib_core.three_classes.coordinates import lattice
 from calib_core.three_classes.judging import ThreeClassVerdict
 from calib_core.three_classes.rules import RULES
+from calib_core.three_classes.search import searched_digits
 
 TABS = {"main": ("triangle", "risks", "scores"), "bound": ("triangle", "psi"), "rules": tuple(RULES)}
 TAB_NAMES = {"main": "At one distribution", "bound": "ν and ψ", "rules": "All five rules"}
@@ -121,9 +122,7 @@ def _small_triangle(three: ThreeClasses) -> Chart:
 
 
 def _point(three: ThreeClasses, p: Array) -> Point:
-    # Digits below the search's tolerance would show 0 as 1e-14.
-    grain = 10.0 ** np.floor(np.log10(1e-10 * three.loss.curve.scale))
-    return Point(p, np.round(three.class_risks(p) / grain) * grain + 0.0, three.minimizer(p))
+    return Point(p, searched_digits(three.class_risks(p), three.loss.curve.scale), three.minimizer(p))
 
 
 @remembered(4)

@@ -317,8 +317,8 @@ class Link(Showable, Value):
             is_a_jump = not above - below < 0.9 * (far_above - far_below)
         for _ in range(_MOST_CUTS_IN_A_JUMP if is_a_jump else 1):
             if is_a_jump:
-                ends, near = np.array([below, above]), 2 * np.array([min(above, 0) - unit, max(below, 0) + unit])
-                ends = np.where(np.abs(ends) > 1e9 * np.abs(near), near, ends)
+                ends, stand_ins = np.array([below, above]), 2 * np.array([min(above, 0) - unit, max(below, 0) + unit])
+                ends = np.where(np.abs(ends) > 1e9 * np.abs(stand_ins), stand_ins, ends)
                 at = 0.0 if below < 0 < above else _round_middle(*ends.tolist())
             if not np.isfinite(at):
                 return None

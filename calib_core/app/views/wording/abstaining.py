@@ -1,8 +1,8 @@
 """The sentences about abstaining, shared by its page, a notebook and the command line."""
 
 from calib_core._util.values import remembered
-from calib_core.app.views.wording.calibration import BASIS
-from calib_core.app.views.wording.quoting import equals, rounded_inward
+from calib_core.app.views.wording.calibration import BASIS, eta_range
+from calib_core.app.views.wording.quoting import equals
 from calib_core.figures.scene import Tone
 from calib_core.targets.abstaining import Abstention, Band, abstain
 from calib_core.theory.links.link import link
@@ -55,11 +55,8 @@ def verdict_sentence(found: Abstention, draft: bool = False) -> tuple[str, Tone]
             f"Calibrated for abstaining ({basis}): the best score abstains just where η is between d and 1 − d.",
             "good",
         )
-    spans = (
-        f"at η {equals(low)}" if high - low < 1e-12 else "from {} to {}".format(*rounded_inward(low, high, 1e-8))
-        for low, high in verdict.failing[:2]
-    )
-    where = " and ".join(spans).replace("from", "for η from", 1) + ", and elsewhere" * (len(verdict.failing) > 2)
+    start, lead, rest = " and ".join(eta_range(*span, False) for span in verdict.failing[:2]).partition("for η ")
+    where = start + lead + rest.replace("for η ", "") + ", and elsewhere" * (len(verdict.failing) > 2)
     return f"Not calibrated for abstaining ({basis}): H = 0 {where}. {remedy(found, draft)}", "bad"
 
 

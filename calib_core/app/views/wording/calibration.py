@@ -26,7 +26,13 @@ _SHAPES = {
 }
 
 
-def _eta_range(low: float, high: float, draft: bool) -> str:
+def answer_in_words(answer: bool | None, basis: str) -> str:
+    """`answer_in_words(False, "numerical")` is "no (checked numerically)"."""
+    return "undecided" if answer is None else f"{'yes' if answer else 'no'} ({BASIS[basis]})"
+
+
+def eta_range(low: float, high: float, draft: bool) -> str:
+    """Where H is 0, in digits that stay within that range."""
     if high - low < 1e-12:
         return f"at η {equals(low)}"
     first, last = rounded_inward(low, high, error=5e-5 if draft else 1e-8)
@@ -53,7 +59,7 @@ def verdict_sentence(cal: Calibration, r: float) -> tuple[str, Tone]:
     if verdict.at_jump:
         return f"Not calibrated ({basis}), but only through the jump at t = 0: {promise}.", "bad"
     spans = verdict.failing
-    where = _eta_range(spans[0][0], spans[-1][1], cal.curve.is_draft) if spans else "beside γ"
+    where = eta_range(spans[0][0], spans[-1][1], cal.curve.is_draft) if spans else "beside γ"
     joined = all(before[1] == after[0] for before, after in pairwise(spans))
     return f"Not calibrated ({basis}): H = 0 {'' if joined else 'in places '}{where}, and {promise}.", "bad"
 
@@ -114,8 +120,7 @@ def rate_sentence(cal: Calibration) -> str:
 def comparison(cals: list[Calibration], names: list[str], r: float) -> ShownTable:
     def row(cal: Calibration, name: str) -> tuple[str, ...]:
         verdict = cal.verdict
-        answer = "yes" if verdict.calibrated else "no"
-        calibrated = "undecided" if verdict.calibrated is None else f"{answer} ({BASIS[verdict.basis]})"
+        calibrated = answer_in_words(verdict.calibrated, verdict.basis)
         if unresolved(cal.loss):
             return name, _CONVEX[convexity(cal.loss)], calibrated, "undecided", "undecided"
         order = "not established" if verdict.calibrated and cal.order is None else shown(cal.order or math.nan)

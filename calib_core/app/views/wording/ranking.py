@@ -53,14 +53,3 @@ def bounds_sentence(pairs: Ranking) -> tuple[str, Tone]:
     if not pairs.classifier_obstacle:
         second = f"AUC regret ≤ √(2r/λ)/(π(1 − π)), with λ = {shown(link(pairs.loss).strong_properness or 0, 5)}"
     return f"On pairs: {first}. As a classifier: {second}.", "plain"
-
-
-def short_verdict(pairs: Ranking) -> str:
-    """
-    >>> import calib_core as cc
-    >>> short_verdict(cc.ranking("hinge"))
-    'no (proved)'
-    """
-    verdict = pairs.verdict
-    answer = "yes" if verdict.consistent else "no"
-    return "undecided" if verdict.consistent is None else f"{answer} ({BASIS[verdict.basis]})"
